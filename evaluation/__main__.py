@@ -8,19 +8,19 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from evaluation.benchmarks import load, unique
-from evaluation.compare import Comparison, compare_results, overall
-from evaluation.reading import read_benchmark
-from evaluation.results import Result
+from evaluation.benchmarks.gather import load, unique
+from evaluation.benchmarks.reading import read_benchmark
+from evaluation.benchmarks.sets import Benchmark, Half
+from evaluation.results.compare import Comparison, compare_results, overall
+from evaluation.results.outcomes import Result
+from evaluation.results.summary import estimate, mean_estimate, percent, show
+from evaluation.results.terminal import print_table
 from evaluation.score import score
-from evaluation.sets import Benchmark, Half
+from evaluation.scorers.lookup import Space
 from evaluation.settings import BenchmarkSettings, Kind
-from evaluation.space import Space
-from evaluation.summary import estimate, mean_estimate, percent, show
-from evaluation.terminal import print_table
 from hanvec.errors import clean_exit
-from hanvec.formats import read_vectors
-from hanvec.locate import find_model
+from hanvec.model.locate import find_model
+from hanvec.model.read import read_vectors
 from hanvec.settings import parse
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
 from hanvec.errors import HanvecError
-from hanvec.model import Model, write_model
-from hanvec.neighbours import Search, unit
+from hanvec.model.folder import Model, write_model
+from hanvec.model.neighbours import Search, unit
 from hanvec.text.tokenizer import Tokenizer
 
 # The commonest shared words: rarer ones move from one seed to the next, whatever the text.

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from evaluation.analogy import score_analogy
-from evaluation.results import Result, write_results
-from evaluation.sets import Benchmark, read_benchmarks
-from evaluation.similarity import score_similarity
-from evaluation.space import UNKNOWN, Space
-from evaluation.summary import Scored, mean_estimate
-from hanvec.model import read_model
+from evaluation.benchmarks.sets import Benchmark, read_benchmarks
+from evaluation.results.outcomes import Result, write_results
+from evaluation.results.summary import Scored, mean_estimate
+from evaluation.scorers.analogy import score_analogy
+from evaluation.scorers.lookup import UNKNOWN, Space
+from evaluation.scorers.similarity import score_similarity
+from hanvec.model.folder import read_model
 
 UNKNOWN_SHOWN = 12
 
@@ -34,7 +34,7 @@ def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
 
 def score(space: Space, benchmark: Benchmark) -> Result:
     if benchmark.kind == "topics":
-        from evaluation.probe import score_topics
+        from evaluation.scorers.topics import score_topics
 
         scores, items = score_topics(space, benchmark.rows)
     else:

@@ -2,7 +2,7 @@
 
 import os
 
-from tasks.layout import home
+from tasks.support.layout import home
 
 # Each workspace keeps its own history and deployments. Prefect reads this once, as it is imported.
 if (home() / "dvc.yaml").exists():

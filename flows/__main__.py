@@ -8,7 +8,7 @@ import typer
 from ruamel.yaml import YAML, YAMLError
 
 from hanvec.errors import HanvecError, clean_exit
-from tasks import schema
+from tasks.support import schema
 
 app = typer.Typer(
     help="Run hanvec's pipeline under Prefect, and manage its MLflow registry.",
@@ -89,7 +89,7 @@ def _axis(text: str) -> tuple[str, list[Any]]:
 @app.command()
 def sync() -> None:
     """Rebuild the runs that MLflow lacks from DVC's outputs."""
-    from tasks.tracking import sync
+    from tasks.tracking.runs import sync
 
     if not sync(list(schema.load().models)):
         raise HanvecError("there was nothing to log")
@@ -98,7 +98,7 @@ def sync() -> None:
 @app.command()
 def promote(version: Annotated[str | None, typer.Argument(help="By default the newest.")] = None) -> None:
     """Make a registered version the champion."""
-    from tasks.registry import promote
+    from tasks.tracking.registry import promote
 
     name = schema.load().refresh.name
     print(f"models:/{name}@champion is version {promote(name, version)}")
@@ -107,7 +107,7 @@ def promote(version: Annotated[str | None, typer.Argument(help="By default the n
 @app.command()
 def rollback() -> None:
     """Go back to the previous champion."""
-    from tasks.registry import rollback
+    from tasks.tracking.registry import rollback
 
     name = schema.load().refresh.name
     print(f"models:/{name}@champion is version {rollback(name)}")
@@ -120,7 +120,7 @@ def align(
     to: Annotated[str | None, typer.Option(help="By default the champion before it.")] = None,
 ) -> None:
     """Rotate one registered version's vectors into another's space."""
-    from tasks.registry import align
+    from tasks.tracking.registry import align
 
     version, to = align(schema.load().refresh.name, out, version, to)
     print(f"{out} holds version {version} in the space of version {to}")

@@ -13,7 +13,7 @@ from prefect import get_run_logger
 from flows.processes import child
 from hanvec.errors import PREFIX, HanvecError
 from hanvec.workspace import git_identity
-from tasks.layout import home, work
+from tasks.support.layout import home, work
 
 
 def dvc(*arguments: str, log: bool = True, env: dict[str, str] | None = None) -> str:

@@ -5,7 +5,7 @@ import logging
 from prefect.artifacts import create_markdown_artifact
 
 from hanvec.errors import HanvecError
-from hanvec.markdown import plain, table
+from hanvec.io.markdown import plain, table
 
 
 def leave_artifact(key: str, headline: str, *tables: tuple[list[str], list[list[str]]]) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from evaluation.summary import leaderboard
+from evaluation.results.summary import leaderboard
 from flows.dvc import dvc, exclusive, stages
 from flows.logs import leave_artifact
-from tasks import schema
-from tasks.layout import SCORES
+from tasks.support import schema
+from tasks.support.layout import SCORES
 
 # Seconds to wait before each new try of what needs the network.
 RETRY_DELAYS = [2.0, 10.0]

@@ -8,19 +8,20 @@ from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events import emit_event
 
-from evaluation.benchmarks import user_files
-from evaluation.summary import leaderboard
+from evaluation.benchmarks.gather import user_files
+from evaluation.results.summary import leaderboard
 from flows.dvc import dvc, exclusive, stages
 from flows.logs import leave_artifact
 from flows.pipeline import RETRY_DELAYS, run_stages
-from hanvec.corpus.dumps import newest_date, prune
-from hanvec.files import write_text
-from tasks import digests, params, registry, schema
-from tasks.gate import required_words
-from tasks.inputs import inputs
-from tasks.layout import METRICS, SCORES, home, user_path, work
-from tasks.store import Unreachable
-from tasks.tracking import sync
+from hanvec.corpus.fetch.dumps import newest_date, prune
+from hanvec.io.files import write_text
+from tasks.support import digests, params, schema
+from tasks.support.inputs import inputs
+from tasks.support.layout import METRICS, SCORES, home, user_path, work
+from tasks.tracking import registry
+from tasks.tracking.client import Unreachable
+from tasks.tracking.gate import required_words
+from tasks.tracking.runs import sync
 
 local_task = task(cache_policy=NO_CACHE)
 network_task = task(cache_policy=NO_CACHE, retries=len(RETRY_DELAYS), retry_delay_seconds=RETRY_DELAYS)

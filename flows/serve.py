@@ -17,8 +17,8 @@ from flows.processes import child
 from flows.refresh import refresh
 from flows.sweep import sweep
 from hanvec.errors import HanvecError
-from tasks import schema
-from tasks.layout import home, work
+from tasks.support import schema
+from tasks.support.layout import home, work
 
 START_SECONDS = 300
 

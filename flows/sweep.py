@@ -13,16 +13,16 @@ from typing import Any
 from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
-from evaluation.summary import leaderboard
-from evaluation.terminal import print_table
+from evaluation.results.summary import leaderboard
+from evaluation.results.terminal import print_table
 from flows.dvc import dvc, exclusive, stages
 from flows.logs import leave_artifact
 from flows.pipeline import run_stages
 from hanvec.errors import HanvecError
 from hanvec.settings import nearest, parse
 from hanvec.train.settings import ModelSettings
-from tasks import params, schema
-from tasks.layout import SCORES, home
+from tasks.support import params, schema
+from tasks.support.layout import SCORES, home
 
 MAX_POINTS = 1000
 PER_MODEL = ("train", "evaluate", "report", "track")

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanvec.errors import HanvecError, warn
-from hanvec.files import read_json, staged, write_json
+from hanvec.io.files import read_json, staged, write_json
 
 # The wheel carries these as data (see pyproject.toml). In a clone they are the repository's own.
 PROJECT = (

@@ -1,10 +1,10 @@
 """Gather the sets that every model is scored on."""
 
-from evaluation.benchmarks import collect
+from evaluation.benchmarks.gather import collect
 from evaluation.settings import Benchmarks
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import BENCHMARKS, home, work
+from tasks.support import params
+from tasks.support.layout import BENCHMARKS, home, work
 
 
 def main() -> None:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from hanvec.errors import clean_exit
-from hanvec.files import remove, staged, write_json
+from hanvec.io.files import remove, staged, write_json
 from hanvec.parallel import workers
-from tasks import schema
-from tasks.imports import code_of
-from tasks.inputs import inputs
-from tasks.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS
+from tasks.support import schema
+from tasks.support.imports import code_of
+from tasks.support.inputs import inputs
+from tasks.support.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS
 
 
 def main() -> None:

@@ -1,11 +1,11 @@
 """Fetch `corpus.source`. Without a date, the newest complete Wikipedia dump is pinned in `params.yaml`."""
 
-from hanvec.corpus.dumps import newest_date
+from hanvec.corpus.fetch.dumps import newest_date
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.corpus.sources import fetch
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import RAW, work
+from tasks.support import params
+from tasks.support.layout import RAW, work
 
 
 def main() -> None:

@@ -4,12 +4,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanvec.corpus.encode import Source, encode
-from hanvec.corpus.funnel import MAIN
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import ENCODED, TOKENS
-from tasks.text import tokenizer
+from hanvec.io.funnel import MAIN
+from tasks.support import params
+from tasks.support.layout import ENCODED, TOKENS
+from tasks.support.text import tokenizer
 
 
 def main() -> None:

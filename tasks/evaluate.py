@@ -4,9 +4,9 @@ import sys
 
 from evaluation.score import evaluate
 from hanvec.errors import clean_exit
-from hanvec.files import write_json, write_text
-from tasks import digests
-from tasks.layout import BENCHMARKS, METRICS, MODELS, SCORED, SCORES
+from hanvec.io.files import write_json, write_text
+from tasks.support import digests
+from tasks.support.layout import BENCHMARKS, METRICS, MODELS, SCORED, SCORES
 
 
 def main(name: str) -> None:

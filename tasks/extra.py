@@ -6,10 +6,10 @@ from hanvec.corpus.extract import extract
 from hanvec.corpus.settings import ExtraSettings
 from hanvec.corpus.sources import fetch, source_files
 from hanvec.errors import HanvecError, clean_exit
-from hanvec.files import remove
-from tasks import params
-from tasks.layout import TOKENS, home, work
-from tasks.text import run_step
+from hanvec.io.files import remove
+from tasks.support import params
+from tasks.support.layout import TOKENS, home, work
+from tasks.support.text import run_step
 
 
 def main(name: str) -> None:

@@ -4,8 +4,8 @@ from hanvec.corpus.extract import extract
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.corpus.sources import source_files
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import EXTRACTED, RAW, home, work
+from tasks.support import params
+from tasks.support.layout import EXTRACTED, RAW, home, work
 
 
 def main() -> None:

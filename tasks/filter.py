@@ -1,11 +1,11 @@
 """Keep the words worth a vector, and count the rest."""
 
-from hanvec.corpus.funnel import MAIN
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import SEGMENTED, TOKENS
-from tasks.text import run_step
+from hanvec.io.funnel import MAIN
+from tasks.support import params
+from tasks.support.layout import SEGMENTED, TOKENS
+from tasks.support.text import run_step
 
 
 def main() -> None:

@@ -1,12 +1,12 @@
 """Compare the models of `params.yaml` on one page."""
 
 from evaluation.report.write import write_report
+from evaluation.results.summary import mean_score
 from evaluation.settings import ReportSettings
-from evaluation.summary import mean_score
 from hanvec.errors import clean_exit
-from hanvec.files import write_text
-from tasks import params
-from tasks.layout import ENCODED, METRICS, MODELS, REPORTS, SCORES
+from hanvec.io.files import write_text
+from tasks.support import params
+from tasks.support.layout import ENCODED, METRICS, MODELS, REPORTS, SCORES
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
-from tasks import params
-from tasks.layout import CONVERTED, SEGMENTED
-from tasks.text import run_step
+from tasks.support import params
+from tasks.support.layout import CONVERTED, SEGMENTED
+from tasks.support.text import run_step
 
 
 def main() -> None:

@@ -1,11 +1,11 @@
 """Log what MLflow lacks, and say where the results are. No fault of MLflow's fails the pipeline."""
 
-from evaluation.summary import leaderboard
-from evaluation.terminal import print_table
+from evaluation.results.summary import leaderboard
+from evaluation.results.terminal import print_table
 from hanvec.errors import HanvecError, clean_exit, warn
-from tasks import params
-from tasks.layout import METRICS, MODELS, REPORTS, SCORES
-from tasks.tracking import sync
+from tasks.support import params
+from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES
+from tasks.tracking.runs import sync
 
 
 def main() -> None:

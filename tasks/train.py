@@ -4,11 +4,11 @@ import sys
 import time
 
 from hanvec.errors import HanvecError, clean_exit
-from hanvec.files import write_json, write_text
+from hanvec.io.files import write_json, write_text
 from hanvec.train.run import train
 from hanvec.train.settings import ModelSettings
-from tasks import digests, params
-from tasks.layout import ENCODED, METRICS, MODELS, home, timing_file, work
+from tasks.support import digests, params
+from tasks.support.layout import ENCODED, METRICS, MODELS, home, timing_file, work
 
 
 def main(name: str) -> None:

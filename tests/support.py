@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.corpus.encode import Source, encode
-from hanvec.corpus.funnel import MAIN, Tally, write_funnel
-from hanvec.corpus.shards import pack, shard_path
-from hanvec.model import Model, write_model
+from hanvec.io.funnel import MAIN, Tally, write_funnel
+from hanvec.io.shards import pack, shard_path
+from hanvec.model.folder import Model, write_model
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.train.run import train

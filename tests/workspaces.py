@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from support import TOPICS, environment, prose, run
 
 from flows.processes import end_tree
-from hanvec.files import sha256
+from hanvec.io.files import sha256
 from hanvec.workspace import init
 
 TOY = {"size": 16, "epochs": 4}

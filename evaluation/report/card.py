@@ -1,9 +1,9 @@
 """A model's card: what it is, what it learnt from, how it scored, and what it cannot do."""
 
 from evaluation.report.standings import Standings
-from evaluation.summary import percent, show
-from hanvec.markdown import plain, table
-from hanvec.model import Model
+from evaluation.results.summary import percent, show
+from hanvec.io.markdown import plain, table
+from hanvec.model.folder import Model
 
 LIMITS = """\
 A word has one vector, whatever its sense. The vectors repeat the habits and prejudices of their text, and

@@ -2,9 +2,9 @@
 
 from itertools import permutations
 
-from evaluation.compare import Comparison, compare_results, overall
-from evaluation.results import Result
-from evaluation.summary import lacking, mean_estimate, ranking
+from evaluation.results.compare import Comparison, compare_results, overall
+from evaluation.results.outcomes import Result
+from evaluation.results.summary import lacking, mean_estimate, ranking
 
 BASELINE = "baseline"
 # Every model is compared with the reference, and this many of the best with each other.

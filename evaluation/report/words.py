@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evaluation.space import UNKNOWN, Space
-from hanvec.model import Model
-from hanvec.neighbours import Search
+from evaluation.scorers.lookup import UNKNOWN, Space
+from hanvec.model.folder import Model
+from hanvec.model.neighbours import Search
 
 NEIGHBOURS = 8
 # Ten kinds of ten words. Each kind has its colour.

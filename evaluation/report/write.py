@@ -8,13 +8,13 @@ from evaluation.report.card import card
 from evaluation.report.curves import Curve
 from evaluation.report.standings import Standings
 from evaluation.report.words import view_words
-from evaluation.results import read_results
+from evaluation.results.outcomes import read_results
+from evaluation.results.summary import estimate, percent, show
 from evaluation.settings import ReportSettings
-from evaluation.summary import estimate, percent, show
-from hanvec.corpus.funnel import read_funnel
-from hanvec.export import write_projector
-from hanvec.files import read_json, staged, write_text
-from hanvec.model import read_model
+from hanvec.io.files import read_json, staged, write_text
+from hanvec.io.funnel import read_funnel
+from hanvec.model.folder import read_model
+from hanvec.model.write import write_projector
 
 
 def write_report(

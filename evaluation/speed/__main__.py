@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
+from evaluation.results.terminal import print_table
 from evaluation.speed.jobs import timed
-from evaluation.terminal import print_table
-from hanvec.corpus.local import list_files
+from hanvec.corpus.fetch.local import list_files
 from hanvec.errors import clean_exit
 from hanvec.parallel import workers
 

@@ -8,10 +8,10 @@ from itertools import cycle, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from hanvec.corpus.funnel import Tally
-from hanvec.corpus.readers import read_pages
+from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.shards import list_shards, read_shard
+from hanvec.io.funnel import Tally
+from hanvec.io.shards import list_shards, read_shard
 from hanvec.parallel import workers
 
 FILE = "dump.xml.bz2"

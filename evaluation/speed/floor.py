@@ -6,11 +6,12 @@ import numpy as np
 from numba.core.caching import NullCache
 
 from evaluation.speed.training import LEARNERS, stage
-from hanvec.train import cbow, glove, skipgram
-from hanvec.train.glove import Rows, Sums
-from hanvec.train.jit import inline
-from hanvec.train.simd import LANES, Vector, load, prefetch, splat, store
-from hanvec.train.step import NOISE, TARGETS
+from hanvec.train.glove import fit as glove
+from hanvec.train.glove.fit import Rows, Sums
+from hanvec.train.kernels.jit import inline
+from hanvec.train.kernels.simd import LANES, Vector, load, prefetch, splat, store
+from hanvec.train.word2vec import cbow, skipgram
+from hanvec.train.word2vec.step import NOISE, TARGETS
 
 
 def measure(work: str, settings: dict[str, Any]) -> dict[str, float]:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from evaluation.speed.dump import FILE
 from hanvec.corpus.extract import extract
-from hanvec.corpus.funnel import MAIN, Tally
-from hanvec.corpus.local import list_files
-from hanvec.corpus.readers import read_pages
+from hanvec.corpus.fetch.local import list_files
+from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.shards import map_shards
 from hanvec.corpus.wikitext.clean import clean
+from hanvec.io.funnel import MAIN, Tally
+from hanvec.io.shards import map_shards
 from hanvec.parallel import workers
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer

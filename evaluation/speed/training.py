@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hanvec.files import remove
+from hanvec.io.files import remove
 from hanvec.parallel import workers
-from hanvec.train import cbow, glove, skipgram
+from hanvec.train.glove import fit as glove
+from hanvec.train.kernels.pool import Jobs, Team
 from hanvec.train.run import train
 from hanvec.train.settings import ModelSettings
-from hanvec.train.team import Jobs, Team
+from hanvec.train.word2vec import cbow, skipgram
 
 LEARNERS = cbow._learn, glove._train_blocks, skipgram._learn
 
@@ -43,9 +44,9 @@ def fasttext(work: str, settings: dict[str, Any]) -> dict[str, float]:
     """With no subwords, and word2vec's settings, so that it learns the same model."""
     import fasttext
 
-    from hanvec.corpus.shards import list_shards, read_shard_bytes
-    from hanvec.export import write_word2vec_binary
-    from hanvec.model import Model
+    from hanvec.io.shards import list_shards, read_shard_bytes
+    from hanvec.model.folder import Model
+    from hanvec.model.write import write_word2vec_binary
 
     tokens = Path(work) / "tokens.txt"
     with tokens.open("wb") as file:
@@ -64,11 +65,11 @@ def fasttext(work: str, settings: dict[str, Any]) -> dict[str, float]:
 
 def scores(work: str, benchmarks: str) -> dict[str, Any]:
     """Of the model that was trained last."""
-    from evaluation.benchmarks import load
+    from evaluation.benchmarks.gather import load
+    from evaluation.results.summary import mean_estimate
     from evaluation.score import score
-    from evaluation.space import Space
-    from evaluation.summary import mean_estimate
-    from hanvec.formats import read_vectors
+    from evaluation.scorers.lookup import Space
+    from hanvec.model.read import read_vectors
 
     space = Space(read_vectors(Path(work) / "model"))
     scored = [

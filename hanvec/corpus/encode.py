@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hanvec.corpus.funnel import Funnel, Tally, read_funnel, write_funnel
-from hanvec.corpus.shards import list_shards, read_shard_bytes
-from hanvec.files import sha256, staged, write_json, write_text
+from hanvec.io.files import sha256, staged, write_json, write_text
+from hanvec.io.funnel import Funnel, Tally, read_funnel, write_funnel
+from hanvec.io.shards import list_shards, read_shard_bytes
 from hanvec.parallel import workers
 from hanvec.progress import progress
 

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from hanvec.errors import HanvecError
-from hanvec.files import read_json
+from hanvec.io.files import read_json
 
 
 @dataclass(frozen=True)

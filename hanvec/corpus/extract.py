@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hanvec.corpus.funnel import MAIN, Tally, write_funnel
-from hanvec.corpus.page import Page, split_page
-from hanvec.corpus.readers import read_pages
-from hanvec.corpus.repeats import Seen, fingerprints
+from hanvec.corpus.deduplicate import Seen, fingerprints
+from hanvec.corpus.read.formats import read_pages
+from hanvec.corpus.read.page import Page, split_page
 from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.shards import pack, require_text, shard_path
-from hanvec.files import staged
+from hanvec.io.files import staged
+from hanvec.io.funnel import MAIN, Tally, write_funnel
+from hanvec.io.shards import pack, require_text, shard_path
 from hanvec.parallel import ordered_map
 from hanvec.progress import progress
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from hanvec.corpus.funnel import MAIN
+from hanvec.io.funnel import MAIN
 from hanvec.settings import Encoding, Name, Settings
 
 

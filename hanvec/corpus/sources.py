@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from hanvec.corpus.dumps import fetch_dump, newest_date, part_files
-from hanvec.corpus.dumpsite import Part
-from hanvec.corpus.local import list_files
+from hanvec.corpus.fetch.dumps import fetch_dump, newest_date, part_files
+from hanvec.corpus.fetch.dumpsite import Part
+from hanvec.corpus.fetch.local import list_files
+from hanvec.corpus.fetch.starter import write_starter
+from hanvec.corpus.fetch.transfer import download
+from hanvec.corpus.fetch.web import shown
 from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.starter import write_starter
-from hanvec.corpus.transfer import download
-from hanvec.corpus.web import shown
 from hanvec.errors import HanvecError
-from hanvec.files import read_json, staged, write_json
+from hanvec.io.files import read_json, staged, write_json
 
 MANIFEST = "manifest.json"
 FILES = "files"

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from hanvec.corpus.funnel import Tally
 from hanvec.errors import HanvecError
+from hanvec.io.funnel import Tally
 from hanvec.text.letters import count_characters
 from hanvec.text.particle import mend_particle
 from hanvec.text.phrases import Phrases, Translation

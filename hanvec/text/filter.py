@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from hanvec.corpus.funnel import Tally
 from hanvec.errors import warn
+from hanvec.io.funnel import Tally
 from hanvec.text import letters
 from hanvec.text.letters import fold, fold_long
 from hanvec.text.phrases import Phrases, from_codes, to_codes

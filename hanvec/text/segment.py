@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from hanvec.corpus.funnel import Tally
+from hanvec.io.funnel import Tally
 from hanvec.text.letters import ACCENTED, LATIN, count_characters, fold, fold_long, narrow_words
 from hanvec.text.phrases import Phrases
 from hanvec.text.settings import SegmentSettings

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from hanvec.corpus.funnel import Tally
 from hanvec.errors import HanvecError
-from hanvec.files import write_json, write_text
+from hanvec.io.files import write_json, write_text
+from hanvec.io.funnel import Tally
 from hanvec.settings import parse
 from hanvec.text.convert import convert, convert_step
 from hanvec.text.filter import Filter, filter_step, token_filter
@@ -17,7 +17,7 @@ from hanvec.text.segment import Segmenter, segment_step, segmenter
 from hanvec.text.settings import ConvertSettings, TextSettings
 
 if TYPE_CHECKING:
-    from hanvec.corpus.shards import Step
+    from hanvec.io.shards import Step
 
 Stage = Literal["convert", "segment", "filter"]
 _DICTIONARY, _STOPWORDS = "dictionary.txt", "stopwords.txt"

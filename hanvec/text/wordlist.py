@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
+from hanvec.io.text import read_lines
 from hanvec.text.letters import fold
-from hanvec.textfile import read_lines
 
 LONGEST = 100
 

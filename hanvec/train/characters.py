@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from hanvec.model import Model
+from hanvec.model.folder import Model
 from hanvec.text.letters import HAN
 
 PENALTY = 0.5

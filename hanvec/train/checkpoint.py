@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.errors import warn
-from hanvec.files import remove, staged
+from hanvec.io.files import remove, staged
 
 # Saves are at least this many seconds apart, and further where they would take over 2% of the time.
 SECONDS = 5.0
@@ -20,7 +20,7 @@ class Checkpoint:
     def __init__(self, work: Path, inputs: object) -> None:
         """`inputs` is JSON for all that decides the result. What other inputs left in `work` is deleted."""
         digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode())
-        for source in sorted(Path(__file__).parent.glob("*.py")):
+        for source in sorted(Path(__file__).parent.rglob("*.py")):
             digest.update(source.read_bytes())
         # A trainer may keep other files of this run here too.
         self.folder = work / f"checkpoint-{digest.hexdigest()[:16]}"

@@ -15,11 +15,11 @@ from hanvec.parallel import workers
 from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
-from hanvec.train.loss import STRETCH, Sample
-from hanvec.train.maths import key
-from hanvec.train.passage import Passage, divide
+from hanvec.train.kernels.maths import key
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
+from hanvec.train.word2vec.loss import STRETCH, Sample
+from hanvec.train.word2vec.passage import Passage, divide
 
 ROUND = 10_000_000
 LINE = 990

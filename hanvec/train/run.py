@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hanvec.corpus.encoded import EncodedCorpus
-from hanvec.files import sha256
-from hanvec.model import Model, write_model
+from hanvec.io.files import sha256
+from hanvec.model.folder import Model, write_model
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.settings import ModelSettings
 from hanvec.train.start import Start
@@ -19,7 +19,7 @@ def train(settings: ModelSettings, corpus: Path, out: Path, work: Path, start: P
     parameters = settings.parameters(encoded.info["tokens"])
     checkpoint = Checkpoint(work, [parameters, encoded.info["hash"], start and sha256(start)])
     if settings.algorithm == "bert":
-        from hanvec.train.bert import distil
+        from hanvec.train.encoder import distil
 
         vocabulary = encoded.vocabulary(settings.min_count)
         vectors = distil(start or settings.encoder, vocabulary.words, settings.size, checkpoint)
@@ -64,13 +64,13 @@ def _trainer(settings: ModelSettings) -> Callable[..., list[float]]:
 
         return gensim_engine.fit
     if settings.algorithm == "glove":
-        from hanvec.train import glove
+        from hanvec.train.glove import fit as glove
 
         return glove.fit
     if settings.loss == "softmax":
         from hanvec.train import softmax
 
         return softmax.fit
-    from hanvec.train import word2vec
+    from hanvec.train.word2vec import fit as word2vec
 
     return word2vec.fit

@@ -12,11 +12,11 @@ from hanvec.errors import HanvecError
 from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
-from hanvec.train.maths import key
-from hanvec.train.passage import NO_WORD, Passage, divide
+from hanvec.train.kernels.maths import key
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.windows import keep_chances
+from hanvec.train.word2vec.passage import NO_WORD, Passage, divide
+from hanvec.train.word2vec.windows import keep_chances
 
 # Every example costs a pass over both matrices: at this many words, some minutes for a million tokens.
 MOST_WORDS = 10_000

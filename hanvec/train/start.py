@@ -7,9 +7,9 @@ import numpy as np
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.errors import HanvecError, warn
-from hanvec.files import read_json
-from hanvec.formats import read_vectors
-from hanvec.model import Model
+from hanvec.io.files import read_json
+from hanvec.model.folder import Model
+from hanvec.model.read import read_vectors
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.train.maths import key, randomize
-from hanvec.train.simd import aligned
+from hanvec.train.kernels.maths import key, randomize
+from hanvec.train.kernels.simd import aligned
 
 
 class Weights(NamedTuple):

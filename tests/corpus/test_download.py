@@ -6,11 +6,11 @@ import pytest
 from dump_site import dump_xml
 
 from hanvec import HanvecError
-from hanvec.corpus import web
-from hanvec.corpus.dumps import newest_date, prune
+from hanvec.corpus.fetch import web
+from hanvec.corpus.fetch.dumps import newest_date, prune
+from hanvec.corpus.fetch.transfer import download
 from hanvec.corpus.settings import SourceSettings
 from hanvec.corpus.sources import fetch, source_files
-from hanvec.corpus.transfer import download
 
 DATA = bytes(range(256)) * 40
 CHECKSUM = "sha256:" + hashlib.sha256(DATA).hexdigest()

@@ -13,14 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.bzip2 import decompress
+from hanvec.corpus.deduplicate import Seen
 from hanvec.corpus.extract import extract, paragraphs
-from hanvec.corpus.funnel import Tally
-from hanvec.corpus.local import list_files
-from hanvec.corpus.records import _json_values
-from hanvec.corpus.repeats import Seen
+from hanvec.corpus.fetch.local import list_files
+from hanvec.corpus.read.records import _json_values
 from hanvec.corpus.settings import SourceSettings
-from hanvec.textfile import LIMIT
+from hanvec.io.bzip2 import decompress
+from hanvec.io.funnel import Tally
+from hanvec.io.text import LIMIT
 
 TEXT = [
     "数学是研究数量、结构以及空间的一门学科。",

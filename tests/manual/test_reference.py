@@ -10,7 +10,7 @@ from evaluation.settings import BenchmarkSettings
 from hanvec.corpus.settings import ExtraSettings, SourceSettings
 from hanvec.settings import Settings
 from hanvec.train.settings import ModelSettings
-from tasks.schema import Params
+from tasks.support.schema import Params
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 CONFIGURATION = (ROOT / "docs/configuration.md").read_text()

@@ -6,7 +6,7 @@ import pytest
 from support import prose, run
 from workspaces import TOY, Workspace, free_port
 
-from hanvec.files import sha256
+from hanvec.io.files import sha256
 
 MODELS = {
     "skipgram": {"algorithm": "skipgram", "sample": 0, "window": 5, "characters": 0.5, **TOY},

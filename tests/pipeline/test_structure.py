@@ -7,8 +7,9 @@ from support import ROOT, run
 from workspaces import Workspace
 
 from hanvec import HanvecError, workspace
-from tasks import check, params
-from tasks.imports import code_of
+from tasks import check
+from tasks.support import params
+from tasks.support.imports import code_of
 
 LAYERS = ["hanvec", "evaluation", "tasks", "flows"]
 OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks"}, "dvc": {"flows"}}
@@ -31,9 +32,9 @@ def test_a_stage_depends_on_the_code_that_it_runs_and_no_more():
         deps, code = stages[name].get("do", stages[name])["deps"], code_of(name)
         assert f"tasks/{name}.py" in deps
         assert any(dep.startswith(f"data/inputs/{name}") for dep in deps)
-        assert "tasks/tracking.py" not in code
+        assert "tasks/tracking/runs.py" not in code
         assert ("evaluation/report/page.html" in code) == (name == "report")
-        assert ("hanvec/train/skipgram.py" in code) == (name == "train")
+        assert ("hanvec/train/word2vec/skipgram.py" in code) == (name == "train")
         assert ("hanvec/corpus/wikitext/inline.py" in code) == (
             name in ("extract", "extra")
         ) or name == "download"

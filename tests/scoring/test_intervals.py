@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from evaluation.compare import compare_results
-from evaluation.intervals import accuracy_interval, correlation_interval, new_items
-from evaluation.results import Result
-from evaluation.similarity import spearman
-from evaluation.summary import Scored
+from evaluation.results.compare import compare_results
+from evaluation.results.intervals import accuracy_interval, correlation_interval, new_items
+from evaluation.results.outcomes import Result
+from evaluation.results.summary import Scored
+from evaluation.scorers.similarity import spearman
 
 TRIALS = 1000
 LAYOUTS = {

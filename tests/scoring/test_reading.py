@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import prose
 
-from evaluation import catalog
-from evaluation.benchmarks import load
-from evaluation.reading import read_benchmark
+from evaluation.benchmarks import catalog
+from evaluation.benchmarks.gather import load
+from evaluation.benchmarks.reading import read_benchmark
 from evaluation.settings import BenchmarkSettings
 from hanvec import HanvecError
 

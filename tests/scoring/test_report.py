@@ -3,7 +3,7 @@ import shutil
 import pytest
 from support import encoded, topical, trained
 
-from evaluation.benchmarks import collect
+from evaluation.benchmarks.gather import collect
 from evaluation.report.write import write_report
 from evaluation.score import evaluate
 from evaluation.settings import ReportSettings

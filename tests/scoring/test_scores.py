@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import TOPICS, run, saved, topical
 
-from evaluation import space as spaces
-from evaluation.analogy import solve
+from evaluation.benchmarks.sets import Benchmark
 from evaluation.drift import drift, write_aligned
 from evaluation.score import score
-from evaluation.sets import Benchmark
-from evaluation.similarity import pearson, spearman
-from evaluation.space import Space
+from evaluation.scorers import lookup as spaces
+from evaluation.scorers.analogy import solve
+from evaluation.scorers.lookup import Space
+from evaluation.scorers.similarity import pearson, spearman
 from hanvec import HanvecError
-from hanvec.model import Model, read_model
+from hanvec.model.folder import Model, read_model
 
 
 def random_model(seed, words=60, size=8):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import prose, run
 
 from hanvec import HanvecError
-from hanvec.corpus.funnel import Tally
+from hanvec.io.funnel import Tally
 from hanvec.settings import parse
 from hanvec.text.convert import convert
 from hanvec.text.settings import ConvertSettings, TextSettings

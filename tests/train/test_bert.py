@@ -4,7 +4,7 @@ import pytest
 from support import TOPICS, encoded, topic_purity, topical, trained
 
 from hanvec import HanvecError
-from hanvec.files import sha256
+from hanvec.io.files import sha256
 
 installed = find_spec("torch") and find_spec("transformers")
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 from support import encoded, many_topics, topical, trained
 
+from hanvec.model.query import UnknownWord, Vectors
 from hanvec.train.characters import PENALTY, ridge
-from hanvec.vectors import UnknownWord, Vectors
 
 
 @settings(max_examples=30)

@@ -10,16 +10,19 @@ from hypothesis import strategies as st
 from support import encoded, topical
 
 from hanvec.corpus.encoded import EncodedCorpus
-from hanvec.train import cbow, cooccurrence, glove, skipgram, softmax
-from hanvec.train.jit import kernel
-from hanvec.train.maths import draw, exp, log
-from hanvec.train.noise import alias_table, noise_word
-from hanvec.train.schedule import GROUPS, in_turn, waves
-from hanvec.train.simd import LANES, aligned, load, store, total
-from hanvec.train.step import NOISE, PAIRS, TARGETS, Desk, pad, step
-from hanvec.train.team import Jobs, Team
+from hanvec.train import softmax
+from hanvec.train.glove import cooccurrence
+from hanvec.train.glove import fit as glove
+from hanvec.train.kernels.jit import kernel
+from hanvec.train.kernels.maths import draw, exp, log
+from hanvec.train.kernels.pool import Jobs, Team
+from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
+from hanvec.train.kernels.simd import LANES, aligned, load, store, total
 from hanvec.train.weights import Weights
-from hanvec.train.windows import SLICES, Corpus, Windows
+from hanvec.train.word2vec import cbow, skipgram
+from hanvec.train.word2vec.sampler import alias_table, noise_word
+from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Desk, pad, step
+from hanvec.train.word2vec.windows import SLICES, Corpus, Windows
 
 seeds = st.integers(0, 2**32 - 1)
 

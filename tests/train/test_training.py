@@ -3,8 +3,8 @@ import pytest
 from support import TOPICS, encoded, many_topics, run, topic_purity, topical, trained
 
 from hanvec import HanvecError
-from hanvec.files import sha256
-from hanvec.model import read_model
+from hanvec.io.files import sha256
+from hanvec.model.folder import read_model
 from hanvec.settings import parse
 from hanvec.train import checkpoint, softmax
 from hanvec.train.settings import ModelSettings

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.export import write_word2vec, write_word2vec_binary
-from hanvec.formats import read_vectors
-from hanvec.model import Model
+from hanvec.model.folder import Model
+from hanvec.model.read import read_vectors
+from hanvec.model.write import write_word2vec, write_word2vec_binary
 
 
 def read(tmp_path, data):

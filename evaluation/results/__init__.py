@@ -1,0 +1,1 @@
+"""Scores once they are made: their files, intervals, comparisons and summaries."""

@@ -1,0 +1,64 @@
+"""A model's vectors as the scorers need them: found by word, of unit length, and a block at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from hanvec.model.folder import Model
+from hanvec.model.neighbours import unit
+from hanvec.parallel import workers
+from hanvec.text.settings import TextSettings
+from hanvec.text.tokenizer import Tokenizer
+
+# Words in a block. Memory goes by this, not by the vocabulary, and a block's cosines stay in the cache.
+BLOCK = 1024
+UNKNOWN = -1
+Result = TypeVar("Result")
+
+
+class Space:
+    def __init__(self, model: Model, top: int | None = None) -> None:
+        """With `top`, as if the model held only its first `top` words."""
+        self.model = model
+        self.words, self.vectors = model.words[:top], model.vectors[:top]
+        self.index = dict(zip(reversed(self.words), range(len(self.words) - 1, -1, -1), strict=True))
+        self._ours = model.folder is not None and "text" in model.info
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        if self.model.folder and self._ours:
+            return Tokenizer.load(self.model.folder, self.model.info["text"])
+        # How other people's text was prepared is not known, so ours is changed as little as can be.
+        plain = TextSettings.model_validate({"convert": {"engine": "none"}, "filter": {"keep": "words"}})
+        return Tokenizer.from_settings(plain, Path())
+
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        """The row of each word after the model's own conversion, or `UNKNOWN`."""
+        words = list(words)
+        found = {}
+        for word in set(words):
+            first, second = (self.tokenizer.word(word), word) if self._ours else (word, word.lower())
+            found[word] = self.index.get(first, self.index.get(second, UNKNOWN))
+        return np.array([found[word] for word in words], np.int64)
+
+    def unit(self, rows: np.ndarray | slice) -> np.ndarray:
+        return unit(self.vectors[rows])
+
+    def blocks(self, function: Callable[[int, np.ndarray], Result]) -> Iterator[Result]:
+        """`function(start, unit vectors)` for each block, in order.
+
+        The threads are ours and BLAS gets one, so every sum is the same on any number of them.
+        """
+        starts = range(0, len(self.words), BLOCK)
+        wave = 16 * workers()
+        with threadpool_limits(1), ThreadPoolExecutor(workers()) as pool:
+            for first in range(0, len(starts), wave):
+                yield from pool.map(
+                    lambda start: function(start, self.unit(slice(start, start + BLOCK))),
+                    starts[first : first + wave],
+                )

@@ -1,0 +1,86 @@
+"""`hanvec embed`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hanvec.cli.output import output_path
+from hanvec.cli.query import ModelName
+from hanvec.errors import HanvecError, warn
+from hanvec.io.files import staged
+from hanvec.progress import progress
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from hanvec.model.query import Vectors
+
+BATCH = 256
+
+
+def embed(
+    model: ModelName,
+    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help="Raw sentences.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="Read a text from each line; - is standard input.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The file's encoding; detected if left out.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write a .npy matrix, a row for each text.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON lines, with the tokens too.")] = False,
+) -> None:
+    """Print a vector for each sentence, cut into words just as in training."""
+    from hanvec.io.text import read_lines
+    from hanvec.model.query import Vectors
+
+    if bool(texts) == bool(file):
+        raise HanvecError("give either the texts themselves or --file FILE (- for standard input)")
+    if out and (as_json or out.suffix.lower() != ".npy"):
+        raise HanvecError("--out writes a NumPy matrix: name it FILE.npy, and leave out --json")
+    vectors = Vectors.open(model)
+    if file:
+        lines = read_lines(Path("/dev/stdin") if str(file) == "-" else file.expanduser(), encoding)
+    batches = _embedded(vectors, lines if file else iter(texts or []))
+    if out:
+        _save(batches, output_path(out, vectors.folder, file), vectors.model.vectors.shape[1])
+        return
+    for batch, rows in batches:
+        for text, row in zip(batch, rows.astype(str).tolist(), strict=True):
+            if as_json:
+                entry = {"text": text, "tokens": vectors.tokens(text), "vector": list(map(float, row))}
+                print(json.dumps(entry, ensure_ascii=False))
+            else:
+                print(*row)
+
+
+def _embedded(vectors: "Vectors", texts: Iterator[str]) -> Iterator[tuple[list[str], "np.ndarray"]]:
+    total = empty = 0
+    while batch := list(islice(texts, BATCH)):
+        rows = vectors.embed(batch)
+        total, empty = total + len(batch), empty + int((~rows.any(axis=1)).sum())
+        yield batch, rows
+    if not total:
+        raise HanvecError("there is no text to embed: the input is empty")
+    if empty:
+        warn(f"{empty:,} of {total:,} texts hold no word that the model knows, and got a vector of zeros")
+
+
+def _save(batches: Iterator[tuple[list[str], "np.ndarray"]], out: Path, size: int) -> None:
+    """Streams the rows. NumPy pads a header so that it can be written again once their number is known."""
+    from numpy.lib.format import write_array_header_1_0
+
+    header = {"descr": "<f4", "fortran_order": False, "shape": (0, size)}
+    total = 0
+    with staged(out) as draft, draft.open("wb") as file, progress("embed", None, "texts") as advance:
+        write_array_header_1_0(file, header)
+        for _, rows in batches:
+            file.write(rows.tobytes())
+            total += len(rows)
+            advance(len(rows))
+        file.seek(0)
+        write_array_header_1_0(file, header | {"shape": (total, size)})
+    print(f"Wrote {total:,} vectors of size {size} to {out}", file=sys.stderr)

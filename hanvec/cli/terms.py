@@ -1,0 +1,51 @@
+"""`hanvec terms`: words that the segmenter lacks."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from hanvec.cli import text as shared
+from hanvec.errors import warn
+from hanvec.io.funnel import Tally
+
+
+def terms(
+    file: shared.File,
+    top: Annotated[int, Option("--top", "-n", min=1, help="Propose at most this many words.")] = 2000,
+    min_count: Annotated[int, Option(min=2, help="Propose no word that occurs less often.")] = 3,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with each word's statistics.")] = False,
+    text_field: shared.TextField = None,
+    encoding: shared.Encoding = None,
+    max_articles: shared.MaxArticles = None,
+    deduplicate: shared.Deduplicate = True,
+    convert: shared.Convert = "zhconv",
+    locale: shared.Locale = "zh-hans",
+    segment: shared.Segment = "rjieba",
+    dictionary: shared.Dictionary = None,
+    dictionary_encoding: shared.ListEncoding = None,
+    without: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Words for the segmenter to forget, to see how many are found again."),
+    ] = None,
+) -> None:
+    """Propose words that the segmenter lacks, best first. The output is a user dictionary."""
+    from hanvec.io.shards import require_text
+    from hanvec.text.terms.propose import find_terms
+
+    script: dict[str, object] = {"engine": convert, "locale": locale}
+    tokenizer = shared.make_tokenizer(
+        convert=script, segment={"engine": segment, "dictionary": dictionary, "encoding": dictionary_encoding}
+    )
+    forgotten = shared.make_tokenizer(convert=script, segment={"dictionary": without}).dictionary
+    tally = Tally("extract")
+    batches = shared.read_corpus(file, tally, text_field, encoding, max_articles, deduplicate)
+    found = find_terms(batches, tokenizer, top, min_count, frozenset(forgotten))
+    require_text(tally)
+    if as_json:
+        print("[" + ",\n ".join(json.dumps(asdict(term), ensure_ascii=False) for term in found) + "]")
+    else:
+        print("".join(f"{term.word} {term.count} # {term.sample}\n" for term in found), end="")
+    if not found:
+        warn(f"no new word occurs {min_count} times or more, among varied neighbours, in {file}")

@@ -1,0 +1,104 @@
+"""`hanvec text`: what the text stages make of a file."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from hanvec.io.funnel import Tally
+
+if TYPE_CHECKING:
+    from hanvec.io.shards import Step
+    from hanvec.text.tokenizer import Stage, Tokenizer
+
+# Shared with `hanvec terms`.
+File = Annotated[Path, Argument(metavar="FILE", help="A corpus file or folder, in any supported format.")]
+TextField = Annotated[str | None, Option(help="The JSON key or table column that holds the text.")]
+Encoding = Annotated[str | None, Option(help="The encoding of FILE, if detection is wrong.")]
+MaxArticles = Annotated[int | None, Option(min=1, help="Stop after this many articles.")]
+Deduplicate = Annotated[bool, Option(help="Drop paragraphs that repeat an earlier one.")]
+Convert = Annotated[Literal["zhconv", "opencc", "none"], Option(help="Traditional to Simplified, by this.")]
+Locale = Annotated[Literal["zh-hans", "zh-cn"], Option(help="zh-cn also changes regional words.")]
+Segment = Annotated[Literal["rjieba", "jieba"], Option(help="The segmenter.")]
+Dictionary = Annotated[str | None, Option(metavar="FILE", help="Terms that stay one token.")]
+ListEncoding = Annotated[str | None, Option(help="That file's encoding, if detection is wrong.")]
+
+
+def text(
+    file: File,
+    until: Annotated[
+        Literal["extract", "convert", "segment", "filter"], Option(help="The last stage to run.")
+    ] = "filter",
+    text_field: TextField = None,
+    encoding: Encoding = None,
+    max_articles: MaxArticles = None,
+    deduplicate: Deduplicate = True,
+    segmented: Annotated[bool, Option("--segmented", help="FILE already has spaces between words.")] = False,
+    convert: Convert = "zhconv",
+    locale: Locale = "zh-hans",
+    segment: Segment = "rjieba",
+    hmm: Annotated[bool, Option(help="Guess words that are in no dictionary.")] = True,
+    dictionary: Dictionary = None,
+    dictionary_encoding: ListEncoding = None,
+    keep: Annotated[Literal["han", "basic", "words"], Option(help="Which tokens to keep.")] = "han",
+    stopwords: Annotated[str | None, Option(metavar="FILE", help="Words to drop.")] = None,
+    stopwords_encoding: ListEncoding = None,
+    funnel: Annotated[bool, Option("--funnel", help="Show on stderr what each stage dropped.")] = False,
+) -> None:
+    """Print a corpus as the text stages leave it, one paragraph a line."""
+    from hanvec.io.shards import require_text
+    from hanvec.parallel import ordered_map
+    from hanvec.text.filter import warn_if_lossy
+
+    tokenizer = make_tokenizer(
+        convert={"engine": convert, "locale": locale},
+        segment={"engine": segment, "hmm": hmm, "dictionary": dictionary, "encoding": dictionary_encoding},
+        filter={"keep": keep, "stopwords": stopwords, "encoding": stopwords_encoding},
+    )
+    stages: list[Stage] = ["convert", "segment", "filter"]
+    steps = {stage: tokenizer.step(stage, segmented) for stage in stages[: ["extract", *stages].index(until)]}
+    totals = [Tally(stage) for stage in ("extract", *steps)]
+    batches = read_corpus(file, totals[0], text_field, encoding, max_articles, deduplicate)
+    for lines, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
+        sys.stdout.write(lines)
+        for total, tally in zip(totals[1:], tallies, strict=True):
+            total.add(tally)
+    sys.stdout.flush()
+    for total in totals:
+        require_text(total)
+        if funnel:
+            print(total.summary(), file=sys.stderr)
+    if until == "filter":
+        warn_if_lossy(totals[-1])
+
+
+def make_tokenizer(**groups: dict[str, object]) -> "Tokenizer":
+    from hanvec.settings import parse
+    from hanvec.text.settings import TextSettings
+    from hanvec.text.tokenizer import Tokenizer
+
+    return Tokenizer.from_settings(parse(TextSettings, groups), Path())
+
+
+def read_corpus(
+    file: Path, tally: Tally, field: str | None, encoding: str | None, most: int | None, deduplicate: bool
+) -> Iterator[list[str]]:
+    from hanvec.corpus.extract import paragraphs
+    from hanvec.corpus.fetch.local import list_files
+    from hanvec.corpus.settings import SourceSettings
+    from hanvec.settings import parse
+
+    values = {"text_field": field, "encoding": encoding, "max_articles": most, "deduplicate": deduplicate}
+    return paragraphs(list_files(file), parse(SourceSettings, {"source": str(file), **values}), tally)
+
+
+def _run(steps: dict["Stage", "Step"], paragraphs: list[str]) -> tuple[str, list[Tally]]:
+    tallies = [Tally(stage) for stage in steps]
+    for step, tally in zip(steps.values(), tallies, strict=True):
+        tally.taken["paragraphs"] = len(paragraphs)
+        paragraphs = step(paragraphs, tally)
+        tally.given["paragraphs"] = len(paragraphs)
+    return "\n".join([*paragraphs, ""]), tallies

@@ -1,1 +1,0 @@
-"""The `hanvec` commands. Each imports what it needs when it runs, so that the others start quickly."""

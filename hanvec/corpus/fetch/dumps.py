@@ -1,0 +1,116 @@
+"""The Wikipedia dumps that we keep: `STORE/dumps/DATE/` holds a dump's parts and our record of them."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from hanvec.corpus.fetch.dumpsite import Part, complete_dates, list_parts, site
+from hanvec.corpus.fetch.transfer import WrongBytes, bytes_in, download, leftovers, require_space
+from hanvec.corpus.fetch.web import Missing, remote_size, shown
+from hanvec.errors import HanvecError
+from hanvec.io.files import read_json, write_json
+
+RECORD = "hanvec-dump.json"
+
+
+@dataclass
+class _Record:
+    parts: list[Part]  # as the site listed them, so that a stored dump needs no network and never expires
+    ours: list[str]  # the files that we downloaded, which are all that `prune` may delete
+
+    @classmethod
+    def read(cls, folder: Path) -> "_Record":
+        try:
+            record = read_json(folder / RECORD)
+            return cls([Part(**part) for part in record["parts"]], record["ours"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return cls([], [])
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / RECORD, asdict(self))
+
+
+def newest_date() -> str:
+    """The date of the newest complete dump on the site, as YYYYMMDD."""
+    for date in complete_dates():
+        return date
+    raise HanvecError(
+        f"{shown(site())} lists no complete zhwiki dump. HANVEC_DUMPS_URL can name a mirror: "
+        "give the address of the folder that holds zhwiki/."
+    )
+
+
+def fetch_dump(date: str, store: Path, max_articles: int | None) -> list[Part]:
+    """Put the dump in the store, or as many of its parts as hold `max_articles`, and return those."""
+    folder = store / "dumps" / date
+    stored = _Record.read(folder).parts
+    try:
+        return _take(stored or list_parts(date), folder, max_articles)
+    except (Missing, WrongBytes):
+        # Since we last asked, the dump may have expired, or been published anew.
+        if not stored or (parts := list_parts(date)) == stored:
+            raise
+    return _take(parts, folder, max_articles)
+
+
+def part_files(parts: list[Part], date: str, store: Path) -> list[Path]:
+    """Where these parts lie, after fetching any that the store lacks or holds damaged."""
+    folder = store / "dumps" / date
+    try:
+        _require_space(parts, folder)
+        return [_download(part, folder) for part in parts]
+    except Missing:
+        list_parts(date)  # its message for an expired dump names the dates that exist
+        raise
+
+
+def prune(store: Path, keep: int, protect: str | None) -> list[str]:
+    """Delete what we downloaded of all dumps but the newest `keep` and `protect`. Returns their dates."""
+    folders = sorted((record.parent for record in store.glob(f"dumps/*/{RECORD}")), reverse=True)
+    old = [folder for folder in folders[keep:] if folder.name != protect]
+    for folder in old:
+        record = _Record.read(folder)
+        for name in {*record.ours, *(part.name for part in record.parts)}:
+            for file in leftovers(folder / name):
+                file.unlink(missing_ok=True)
+        for name in [*record.ours, RECORD]:
+            (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):  # someone's own files are still in it
+            folder.rmdir()
+    return sorted(folder.name for folder in old)
+
+
+def _take(parts: list[Part], folder: Path, max_articles: int | None) -> list[Part]:
+    _Record(parts, _Record.read(folder).ours).write(folder)
+    if max_articles is None:
+        _require_space(parts, folder)
+    for number, part in enumerate(parts, 1):
+        file = _download(part, folder)
+        if max_articles is not None and number < len(parts):
+            from hanvec.corpus.extract import count_articles
+
+            max_articles -= count_articles(file, max_articles)
+            if max_articles <= 0:
+                return parts[:number]
+    return parts
+
+
+def _require_space(parts: list[Part], folder: Path) -> None:
+    """Refuse now what would otherwise fail at the last part, an hour from now."""
+    needed = 0
+    for part in parts:
+        if not (folder / part.name).exists():
+            size = part.size or remote_size(site() + part.path)
+            if size is None:
+                break  # each download still checks for its own size
+            needed += size - bytes_in(leftovers(folder / part.name)[0])
+    folder.mkdir(parents=True, exist_ok=True)
+    require_space(folder, needed, f"the dump of {folder.name}")
+
+
+def _download(part: Part, folder: Path) -> Path:
+    file, record = folder / part.name, _Record.read(folder)
+    if not file.exists() and part.name not in record.ours:
+        _Record(record.parts, [*record.ours, part.name]).write(folder)
+    download(site() + part.path, file, part.checksum, part.size)
+    return file

@@ -1,0 +1,1 @@
+"""Files, compression, text, tables and shards. Nothing here knows of Chinese or of vectors."""

@@ -1,0 +1,141 @@
+"""A model folder: plain arrays and text that describe themselves. `docs/formats.md` is its contract."""
+
+import shutil
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hanvec.errors import HanvecError
+from hanvec.io.files import read_json, staged, write_json, write_text
+
+FORMAT = 1
+
+
+@dataclass
+class Model:
+    words: list[str]
+    counts: np.ndarray
+    vectors: np.ndarray  # float32, a row a word
+    # Of `model.json`: "parameters", "text", "corpus", and whatever else the trainer records.
+    info: dict[str, Any] = field(default_factory=dict)
+    # Each saved as NAME.npy: "context" and "trained" have a row a word, "chars" a row for each of `chars`.
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    chars: list[str] = field(default_factory=list)
+    char_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    folder: Path | None = None
+
+    @cached_property
+    def char_rows(self) -> dict[str, int]:
+        return {char: row for row, char in enumerate(self.chars)}
+
+
+def write_model(model: Model, out: Path, text: Path) -> None:
+    """`text` is the folder of a saved tokenizer: its settings go in `model.json` and its files beside it."""
+    with staged(out) as folder:
+        folder.mkdir()
+        for name, array in {"vectors": model.vectors, **model.arrays}.items():
+            np.save(folder / f"{name}.npy", np.ascontiguousarray(array))
+        _write_counts(folder / "vocab.tsv", model.words, model.counts)
+        if "chars" in model.arrays:
+            _write_counts(folder / "chars.tsv", model.chars, model.char_counts)
+        for file in text.glob("*.txt"):
+            shutil.copyfile(file, folder / file.name)
+        info = {"format": FORMAT, **model.info, "text": read_json(text / "text.json")}
+        # Without the list, a copy that lost its dictionary would quietly cut text in another way.
+        info |= {"format": FORMAT, "files": sorted(file.name for file in folder.iterdir())}
+        write_json(folder / "model.json", info)
+
+
+def read_model(folder: Path) -> Model:
+    """The model in `folder`, with its arrays memory-mapped. Refuses a newer or damaged one."""
+    info = _read_info(folder)
+    names = sorted({"vectors.npy", "vocab.tsv", *info.get("files", [])})
+    for name in names:
+        if not (folder / name).is_file():
+            raise damaged(folder, f"{name} is missing")
+    arrays = {name[:-4]: _read_array(folder / name) for name in names if name.endswith(".npy")}
+    words, counts = _read_counts(folder / "vocab.tsv")
+    model = Model(words, counts, arrays.pop("vectors"), info, arrays, folder=folder)
+    _check_rows(folder, "vectors.npy", model.vectors, "vocab.tsv", words)
+    for name in sorted(arrays.keys() & {"context", "trained"}):
+        _check_rows(folder, f"{name}.npy", arrays[name], "vocab.tsv", words)
+    if "chars" in arrays:
+        model.chars, model.char_counts = _read_counts(folder / "chars.tsv")
+        _check_rows(folder, "chars.npy", arrays["chars"], "chars.tsv", model.chars)
+    for name in ("context", "trained", "chars"):
+        if name in arrays and arrays[name].shape[1] != model.vectors.shape[1]:
+            raise damaged(folder, f"the rows of {name}.npy and vectors.npy differ in size")
+    return model
+
+
+def check_finite(model: Model) -> None:
+    """Reads every vector, so it is left to those who are about to do that anyway."""
+    # The least and the greatest show any NaN or infinity, and need no second array of the model's size.
+    if model.vectors.size and not np.isfinite([model.vectors.min(), model.vectors.max()]).all():
+        word = model.words[int(np.isfinite(model.vectors).all(axis=1).argmin())]
+        raise damaged(model.folder, f"the vector of {word!r} in vectors.npy holds NaN or infinity")
+
+
+def damaged(folder: Path | None, cause: str) -> HanvecError:
+    return HanvecError(f"the model in {folder} is damaged: {cause}. Restore it, or train it again.")
+
+
+def _read_info(folder: Path) -> dict[str, Any]:
+    if not (folder / "model.json").is_file():
+        if (folder / "vectors.npy").exists():
+            raise damaged(folder, "model.json is missing")
+        reason = "it has no model.json" if folder.exists() else "it does not exist"
+        raise HanvecError(f"{folder} is not a model folder: {reason}")
+    try:
+        info = read_json(folder / "model.json")
+    except (ValueError, RecursionError):
+        raise damaged(folder, "model.json is not valid JSON") from None
+    version = info.get("format") if isinstance(info, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise damaged(folder, "model.json states no format version")
+    if version > FORMAT:
+        raise HanvecError(
+            f"the model in {folder} has format {version}, which is newer than this hanvec can read "
+            f"(format {FORMAT}). Upgrade hanvec."
+        )
+    files = info.get("files", [])
+    if not isinstance(files, list) or not all(isinstance(f, str) and Path(f).name == f for f in files):
+        raise damaged(folder, "'files' in model.json is not a list of file names")
+    return dict(info)
+
+
+def _read_array(path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except OSError:
+        raise
+    except Exception:  # NumPy parses the header as Python source, so damage there raises all sorts
+        raise damaged(path.parent, f"{path.name} is cut short, or is not a NumPy array") from None
+
+
+def _check_rows(folder: Path, name: str, array: np.ndarray, list_name: str, words: list[str]) -> None:
+    if array.ndim != 2 or array.dtype != np.float32:
+        raise damaged(folder, f"{name} is not a matrix of float32")
+    if len(array) != len(words):
+        raise damaged(folder, f"{name} has {len(array):,} rows, but {list_name} has {len(words):,}")
+
+
+def _write_counts(path: Path, words: list[str], counts: np.ndarray) -> None:
+    write_text(
+        path, "".join(f"{word}\t{count}\n" for word, count in zip(words, counts.tolist(), strict=True))
+    )
+
+
+def _read_counts(path: Path) -> tuple[list[str], np.ndarray]:
+    try:
+        # An editor or git on Windows may have added a BOM and carriage returns; int() ignores the latter.
+        text = path.read_bytes().decode("utf-8-sig").rstrip("\r\n")
+        cells = text.replace("\t", "\n").split("\n") if text else []
+        if len(cells) == 2 * text.count("\t"):
+            return cells[::2], np.array(cells[1::2], dtype=np.int64)
+    except (ValueError, OverflowError):
+        pass
+    raise damaged(path.parent, f"{path.name} is not UTF-8 lines of a word, a tab and a count")

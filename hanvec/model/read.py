@@ -1,0 +1,209 @@
+"""Read anyone's word vectors: our folders, word2vec text and binary, GloVe text and fastText `.vec`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from hanvec.errors import HanvecError, warn
+from hanvec.io.text import open_binary, read_lines
+from hanvec.model.folder import Model, check_finite, read_model
+from hanvec.progress import progress
+
+LARGEST_SIZE = 65_536  # values in a vector
+BLOCK = 1 << 18  # values parsed at a time
+LONGEST_WORD = 10_000  # bytes, in a binary file
+TITLE_LINES = 10
+
+# Only spaces and tabs separate. U+3000 and U+00A0, on which `str.split` would cut, belong to the word.
+_GAP = re.compile(r"[ \t]+")
+_HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*")
+_NUMBER = re.compile(r"[-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+_NOT_VECTORS = {
+    b"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
+    b"\x93NUMPY": "a NumPy array, which has no words. Give the model's folder",
+    b"PK\x03\x04": "a zip archive. Unpack it, and give the vectors file inside",
+    **dict.fromkeys(
+        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
+        "a pickle, which could run code and is never opened. Save it with gensim's save_word2vec_format",
+    ),
+}
+
+# Where each row stands in the file, the words, and their vectors.
+_Block = tuple[list[int], list[str], np.ndarray]
+
+
+def read_vectors(path: Path, encoding: str | None = None) -> Model:
+    """A model folder, or a vectors file, compressed or not. A file gives no counts: they are all 0."""
+    if path.is_dir():
+        model = read_model(path)
+        check_finite(model)
+        return model
+    with open_binary(path) as file:
+        head = file.read(1 << 20)
+    for magic, what in _NOT_VECTORS.items():
+        if head.startswith(magic):
+            raise HanvecError(f"{path} is {what}.")
+    first, _, body = head.partition(b"\n")
+    header = _HEADER.fullmatch(first.decode("latin-1"))
+    if header and _is_binary(body, size := _checked_size(path, int(header[2]))):
+        return _gather(path, "row", int(header[1]), _binary_blocks(path, size, encoding or "utf-8"))
+    count, size, lines = _text_layout(path, encoding)
+    return _gather(path, "line", count, _text_blocks(path, size, lines))
+
+
+def _gather(path: Path, unit: str, count: int | None, blocks: Iterable[_Block]) -> Model:
+    # Growing one buffer needs no second copy of the vectors, and no trust in the header's count.
+    data = bytearray()
+    words: dict[str, None] = {}
+    rows = 0
+    with progress(path.name, count, "words") as advance:
+        for places, names, vectors in blocks:
+            if not (finite := np.isfinite(vectors).all(axis=1)).all():
+                bad = int(finite.argmin())
+                raise HanvecError(
+                    f"{path}, {unit} {places[bad]}: the vector of {names[bad]!r} holds NaN or infinity. "
+                    "The training that made it probably diverged."
+                )
+            fresh = []
+            for row, name in enumerate(names):
+                if name and name not in words:
+                    words[name] = None
+                    fresh.append(row)
+            data += vectors[fresh].tobytes()
+            rows += len(names)
+            advance(len(names))
+    if count is not None and count != rows:
+        raise HanvecError(f"{path}: the header announces {count} words, but the file has {rows}")
+    if not words:
+        raise HanvecError(f"{path} holds no vectors")
+    if rows > len(words):
+        warn(f"{path}: left out {rows - len(words):,} rows whose word is blank or came earlier")
+    vectors = np.frombuffer(data, np.float32).reshape(len(words), -1)
+    return Model(list(words), np.zeros(len(words), np.int64), vectors)
+
+
+def _checked_size(path: Path, size: int) -> int:
+    if not 1 <= size <= LARGEST_SIZE:
+        raise HanvecError(f"{path}: a vector must have from 1 to {LARGEST_SIZE:,} values, not {size:,}")
+    return size
+
+
+def _is_binary(body: bytes, size: int) -> bool:
+    """Whether raw floats follow the header. File names do not tell: `.bin` and `.vec` are used for both."""
+    row = body.lstrip().partition(b"\n")[0]
+    if _trailing_numbers(_fields(row.decode("latin-1").rstrip())) >= min(size, 2):
+        return False
+    values = body.partition(b" ")[2][: 4 * size].decode(errors="replace")
+    return bool(re.search(r"[\x00-\x08\x0e-\x1f\ufffd]", values[:-1]) or re.search(rb"[\x00-\x08]", body))
+
+
+def _binary_blocks(path: Path, size: int, encoding: str) -> Iterator[_Block]:
+    width, data, done, broken = 4 * size, b"", 0, 0
+    with open_binary(path) as file:
+        file.readline()
+        while chunk := file.read(4 * BLOCK):
+            data += chunk
+            start, names, values = 0, [], []
+            while (gap := data.find(b" ", start)) >= 0 and gap + width < len(data):
+                # The C program ends each row with a line feed, and gensim does not.
+                names.append(_decode(data[start:gap].lstrip(b"\n"), encoding))
+                start = gap + 1 + width
+                values.append(data[gap + 1 : start])
+            data = data[start:]
+            if len(data) > LONGEST_WORD + width:
+                break
+            broken += sum("\ufffd" in name for name in names)
+            vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, size)
+            yield list(range(done + 1, done + len(names) + 1)), names, vectors
+            done += len(names)
+    if data.strip():
+        raise HanvecError(
+            f"{path} is incomplete or damaged: row {done + 1} is not a word and {size} binary values"
+        )
+    # The C program cuts long words in the middle of a character, so a few such words are usual.
+    if broken > done / 10:
+        raise HanvecError(
+            f"{path}: {broken:,} of {done:,} words are not {encoding}. Give the encoding, such as gbk."
+        )
+    if broken:
+        warn(f"{path}: {broken:,} words are not valid {encoding}, and hold U+FFFD for the bad bytes")
+
+
+def _decode(word: bytes, encoding: str) -> str:
+    try:
+        return word.decode(encoding, errors="replace")
+    except LookupError:
+        raise HanvecError(f"unknown encoding {encoding!r}: try utf-8, gbk or big5") from None
+
+
+def _text_layout(path: Path, encoding: str | None) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
+    """The header's count if there is one, the vectors' size, and the rows with their line numbers."""
+    lines = ((n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip(" \t"))
+    title = []
+    for number, line in islice(lines, TITLE_LINES):
+        header, fields = _HEADER.fullmatch(line), _fields(line)
+        if not header and not any(map(_NUMBER.fullmatch, fields[1:])):
+            title.append((number, line))
+            continue
+        if title:
+            warn(f"{path}: skipped {len(title)} lines of text above line {number}")
+        if header:
+            return int(header[1]), _checked_size(path, int(header[2])), lines
+        return None, _checked_size(path, len(fields) - 1), chain([(number, line)], lines)
+    if not title:
+        raise HanvecError(f"{path} holds no vectors")
+    raise HanvecError(
+        f"{path} is not a vectors file: line {title[0][0]} should be a word and numbers set apart by spaces "
+        f"or tabs, or a count and a size, not {title[0][1][:40]!r}"
+    )
+
+
+def _text_blocks(path: Path, size: int, lines: Iterator[tuple[int, str]]) -> Iterator[_Block]:
+    while block := list(islice(lines, BLOCK // size)):
+        rows = [line.replace("\t", " ").strip(" ").partition(" ") for _, line in block]
+        names, vectors = [row[0] for row in rows], _parse_block([row[2] for row in rows], size)
+        if vectors is None:
+            odd = [_parse_row(f"{path}, line {number}", line, size) for number, line in block]
+            names = [name for name, _ in odd]
+            with np.errstate(over="ignore"):
+                vectors = np.array([values for _, values in odd], np.float32)
+        yield [number for number, _ in block], names, vectors
+
+
+def _parse_block(rows: list[str], size: int) -> np.ndarray | None:
+    """The quick way, for rows of exactly `size` numbers."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    cells = pc.ascii_split_whitespace(pc.ascii_ltrim(pa.array(rows, pa.large_string()), " "))
+    if (cells.value_lengths().to_numpy() != size).any():
+        return None
+    try:
+        return np.asarray(cells.flatten().cast(pa.float32())).reshape(-1, size)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parse_row(where: str, line: str, size: int) -> tuple[str, list[float]]:
+    """The careful way. Published files hold words such as `. . .`, and a word that is only a space."""
+    fields = _fields(line)
+    if len(fields) == size and line[0] in " \t":
+        fields.insert(0, "")
+    found = _trailing_numbers(fields)
+    if found == size:
+        return " ".join(fields[:-size]), [float(value) for value in fields[-size:]]
+    if found < min(size, len(fields) - 1):
+        raise HanvecError(f"{where}: {fields[-found - 1][:40]!r} is not a number")
+    raise HanvecError(f"{where}: expected {size} values after the word {fields[0][:40]!r}, found {found}")
+
+
+def _fields(line: str) -> list[str]:
+    return _GAP.split(line.strip(" \t"))
+
+
+def _trailing_numbers(fields: list[str]) -> int:
+    """The first field is the word, even if it looks like a number."""
+    return next((n for n, field in enumerate(fields[:0:-1]) if not _NUMBER.fullmatch(field)), len(fields) - 1)

@@ -1,0 +1,131 @@
+"""Which rows an export holds: the commonest words, the characters, or a user's own vocabulary."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+
+from hanvec.errors import HanvecError, warn
+from hanvec.io.tables import is_number, read_table
+from hanvec.io.text import read_lines
+from hanvec.model.folder import Model
+from hanvec.model.query import Vectors
+
+WORD_COLUMNS = ("word", "words", "token", "term", "词", "词语", "词汇", "单词", "詞", "詞語", "詞彙")
+ID_COLUMNS = ("id", "index", "idx", "word_id", "token_id")
+# Ids may leave gaps for special tokens, but one stray id must not ask for a matrix of terabytes.
+LARGEST_GAP = 100_000
+_SPECIAL = re.compile(r"\[\w+\]|</?\w+>")
+
+
+def commonest(model: Model, limit: int | None) -> Model:
+    if limit is None:
+        return model
+    # A continued model need not be in order of count.
+    rows = np.argsort(-model.counts, stable=True)[:limit]
+    return Model([model.words[row] for row in rows], model.counts[rows], model.vectors[rows])
+
+
+def characters(model: Model) -> Model:
+    if "chars" not in model.arrays:
+        raise HanvecError(
+            f"the model in {model.folder} has no character vectors. The default model 'best' has them."
+        )
+    return Model(model.chars, model.char_counts, model.arrays["chars"])
+
+
+def listed(vectors: Vectors, source: Model, path: Path, encoding: str | None, every_row: bool) -> Model:
+    """The words of the file at `path`, in its order and spelling, with their vectors from `source`.
+
+    With `every_row` a word that has no vector gets zeros. Otherwise it is left out, and so are repeats.
+    """
+    words = read_vocabulary(path, encoding)
+    if not every_row:
+        words = list(dict.fromkeys(filter(None, words)))
+    index = {word: row for row, word in enumerate(source.words)}
+    matrix = np.zeros((len(words), source.vectors.shape[1]), np.float32)
+    counts, composed, missing = np.zeros(len(words), np.int64), 0, {}
+    for place, word in enumerate(words):
+        if (row := index.get(word, index.get(vectors.spelling(word)))) is not None:
+            matrix[place], counts[place] = source.vectors[row], source.counts[row]
+        # [PAD] and <unk> are not spelt with their letters.
+        elif (
+            source is vectors.model
+            and not _SPECIAL.fullmatch(word)
+            and (made := vectors.find(word)) is not None
+        ):
+            matrix[place] = made
+            composed += 1
+        else:
+            missing[place] = word
+    if len(missing) == len(words):
+        raise HanvecError(
+            f"{path}: the model knows none of its {len(words):,} words, such as {words[-1][:40]!r}. "
+            "It should have a word on each line; --encoding can name its encoding."
+        )
+    if composed:
+        warn(f"{path}: {composed:,} of {len(words):,} words are unknown, and were made from their characters")
+    if missing:
+        some = ", ".join(repr(word[:20]) for word in list(missing.values())[:5])
+        fate = "got a row of zeros" if every_row else "were left out"
+        warn(f"{path}: {len(missing):,} of {len(words):,} words have no vector and {fate}, such as {some}")
+    if every_row:
+        return Model(words, counts, matrix)
+    rows = [place for place in range(len(words)) if place not in missing]
+    return Model([words[row] for row in rows], counts[rows], matrix[rows])
+
+
+def read_vocabulary(path: Path, encoding: str | None = None) -> list[str]:
+    """The word for each id, from 0. An id that has none gets ""."""
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    if ".json" in suffixes:
+        words = _from_json(path, encoding)
+    elif suffixes & {".csv", ".tsv"}:
+        words = _from_table(path, encoding)
+    else:
+        # A word's id is its line's number, as tokenizers read such files, so a blank line keeps its place.
+        lines = [line.strip(" \t") for line in read_lines(path, encoding)]
+        while lines and not lines[-1]:
+            lines.pop()
+        words = [re.split(r"\t| -?\d[\d.]*(?: |$)", line, maxsplit=1)[0].rstrip(" ") for line in lines]
+    if not any(words):
+        raise HanvecError(f"{path} lists no words")
+    return words
+
+
+def _from_json(path: Path, encoding: str | None) -> list[str]:
+    try:
+        data = json.loads("\n".join(read_lines(path, encoding)))
+    except (ValueError, RecursionError) as error:
+        raise HanvecError(f"{path} is not valid JSON: {error}") from None
+    if isinstance(data, list) and all(isinstance(word, str) for word in data):
+        return data
+    if isinstance(data, dict) and all(type(number) is int for number in data.values()):
+        return _by_id(path, list(data.items()))
+    raise HanvecError(f'{path} should hold a list of words, or an object such as {{"word": 0}} of their ids')
+
+
+def _from_table(path: Path, encoding: str | None) -> list[str]:
+    table = read_table(path, encoding, WORD_COLUMNS)
+    column, ids = table.column(WORD_COLUMNS), table.column(ID_COLUMNS)
+    if column is None:  # the first column, unless that only numbers the rows
+        column = int(all(len(row.cells) > 1 and is_number(row.cells[0]) for row in table.sample))
+    rows = [(row.line, dict(enumerate(row.cells))) for row in table.rows]
+    if ids is None:
+        return [cells.get(column, "") for _, cells in rows]
+    for line, cells in rows:
+        if not re.fullmatch(r"\d{1,18}", cells.get(ids, "")):
+            raise HanvecError(f"{path}, line {line}: the id {cells.get(ids, '')!r} is not a whole number")
+    return _by_id(path, [(cells.get(column, ""), int(cells[ids])) for _, cells in rows])
+
+
+def _by_id(path: Path, entries: list[tuple[str, int]]) -> list[str]:
+    words: dict[int, str] = {}
+    for word, number in entries:
+        if not 0 <= number < len(entries) + LARGEST_GAP:
+            raise HanvecError(f"{path}: {number} cannot be the id of {word!r} among {len(entries):,} words")
+        if number in words:
+            raise HanvecError(f"{path}: {words[number]!r} and {word!r} both have the id {number}")
+        words[number] = word
+    return [words.get(number, "") for number in range(max(words, default=-1) + 1)]

@@ -1,0 +1,1 @@
+"""Find the words of a field that the segmenter's dictionary lacks."""

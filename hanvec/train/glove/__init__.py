@@ -1,0 +1,1 @@
+"""GloVe: count co-occurrences, then fit them."""

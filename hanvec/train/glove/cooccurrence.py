@@ -1,0 +1,191 @@
+"""Count how often words occur near each other, within a memory budget.
+
+A pair of words at distance d adds 1/d to its count. The sums are of integers, so they do not depend on
+their order, and so not on the budget or the number of threads.
+
+Word `row` belongs to group `row % GROUPS`, and a block is the counts between two groups. The counts are
+symmetric, so only the blocks on and above the diagonal exist.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from pydantic import ByteSize, TypeAdapter, ValidationError
+
+from hanvec.corpus.encoded import EncodedCorpus
+from hanvec.errors import HanvecError
+from hanvec.io.files import remove
+from hanvec.parallel import workers
+from hanvec.progress import progress
+from hanvec.train.kernels.jit import kernel
+from hanvec.train.kernels.schedule import GROUPS
+
+BLOCKS = [(first, second) for first in range(GROUPS) for second in range(first, GROUPS)]
+# What a pair at distance 1 adds. Every distance up to 16 divides it.
+UNIT = 720_720 * 16
+# A pair is one integer: the two words' places in their groups, then their distance.
+PLACE_BITS, DISTANCE_BITS = 23, 16
+# The tokens that a thread takes at a time.
+PIECE = 500_000
+
+
+@dataclass(frozen=True)
+class Block:
+    """The counts that are not zero, in order. A word is given as its place in its group, `row // GROUPS`."""
+
+    groups: tuple[int, int]
+    words: np.ndarray
+    contexts: np.ndarray
+    counts: np.ndarray
+
+
+def memory_budget() -> int:
+    """In bytes. No output depends on it."""
+    value = os.environ.get("HANVEC_MEMORY", "").strip() or "4GB"
+    try:
+        budget = int(TypeAdapter(ByteSize).validate_python(value))
+    except ValidationError:
+        budget = 0
+    if budget < 1_000_000:
+        raise HanvecError(f"HANVEC_MEMORY must be a size of 1MB or more, such as 512MB or 4GB, not {value!r}")
+    return budget
+
+
+def count(
+    corpus: EncodedCorpus, rows: np.ndarray, window: int, spill: Path, take: Callable[[Block], None]
+) -> None:
+    """Call `take`, from any thread, once for each of `BLOCKS`. `rows` is `Vocabulary.rows`."""
+    tokens = len(corpus.ids)
+    # Half the budget holds a round's pairs, at 8 bytes each. The rest is for the blocks being sorted.
+    step = memory_budget() // (16 * window)
+    remove(spill)
+    spill.mkdir(parents=True)
+    with ThreadPoolExecutor(workers()) as pool, progress("count pairs", tokens, "words") as advance:
+        for start in range(0, tokens, step):
+            stop = min(start + step, tokens)
+            spans = [(first, min(first + PIECE, stop)) for first in range(start, stop, PIECE)]
+            pieces = list(pool.map(partial(_list_pairs, corpus, rows, window), spans))
+            for _ in pool.map(partial(_add_up, pieces, spill, take if stop == tokens else None), BLOCKS):
+                advance((stop - start) / len(BLOCKS))
+            pieces.clear()
+    remove(spill)
+
+
+def _list_pairs(
+    corpus: EncodedCorpus, rows: np.ndarray, window: int, span: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs whose later word is in a span of tokens, by block, and where each block starts."""
+    offsets = corpus.offsets[np.searchsorted(corpus.offsets, span[0], side="right") - 1 :]
+    words, reach = np.zeros((2, window + span[1] - span[0]), np.int32)
+    _find_words(corpus.ids, offsets, rows, *span, window, words, reach)
+    sizes = np.zeros(GROUPS * GROUPS, np.int64)
+    _size_blocks(words, reach, sizes)
+    bounds = np.append(0, sizes.cumsum())
+    pairs = np.empty(bounds[-1], np.int64)
+    _deal_pairs(words, reach, bounds.copy(), pairs)
+    return pairs, bounds
+
+
+def _add_up(
+    pieces: list[tuple[np.ndarray, np.ndarray]],
+    spill: Path,
+    take: Callable[[Block], None] | None,
+    groups: tuple[int, int],
+) -> None:
+    """Sum one block of a round. Spill it, or in the last round add what was spilled and hand it over."""
+    number = groups[0] * GROUPS + groups[1]
+    pairs = np.concatenate([pairs[bounds[number] : bounds[number + 1]] for pairs, bounds in pieces])
+    pairs.sort()
+    sums, path = np.zeros((len(pairs), 2), np.int64), spill / str(number)
+    sums = sums[: _sum_pairs(pairs, sums)]
+    if take is None:
+        with path.open("ab") as file:
+            file.write(sums.data)
+        return
+    if path.exists():
+        parts = np.concatenate([np.fromfile(path, np.int64).reshape(-1, 2), sums])
+        path.unlink()
+        sums = np.zeros((len(parts), 2), np.int64)
+        sums = sums[: _merge(parts, np.argsort(parts[:, 0], stable=True), sums)]
+    take(Block(groups, sums[:, 0] >> PLACE_BITS, sums[:, 0] & (1 << PLACE_BITS) - 1, sums[:, 1] / UNIT))
+
+
+@kernel
+def _find_words(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    stop: int,
+    window: int,
+    words: np.ndarray,
+    reach: np.ndarray,
+) -> None:
+    """List the vocabulary's words in a span, and how many words before it each one pairs with.
+
+    The words just before the span come too, to be paired with, for a span may start inside a paragraph.
+    """
+    first, found = start, 0
+    while first > offsets[0] and found < window:
+        first -= 1
+        found += rows[ids[first]] >= 0
+    paragraph = size = before = 0
+    for position in range(first, stop):
+        while position == offsets[paragraph + 1]:
+            paragraph += 1
+            before = 0
+        if rows[ids[position]] >= 0:
+            words[size] = rows[ids[position]]
+            reach[size] = min(before, window) if position >= start else 0
+            size += 1
+            before += 1
+
+
+@kernel
+def _size_blocks(words: np.ndarray, reach: np.ndarray, sizes: np.ndarray) -> None:
+    for at in range(len(words)):
+        for distance in range(1, reach[at] + 1):
+            one, other = words[at] % GROUPS, words[at - distance] % GROUPS
+            sizes[min(one, other) * GROUPS + max(one, other)] += 1 + (one == other)
+
+
+@kernel
+def _deal_pairs(words: np.ndarray, reach: np.ndarray, cursors: np.ndarray, pairs: np.ndarray) -> None:
+    for at in range(len(words)):
+        for distance in range(1, reach[at] + 1):
+            one, other = np.int64(words[at]), np.int64(words[at - distance])
+            # Swapped by arithmetic: a branch here would be guessed wrong half the time.
+            swap = (other - one) * (one % GROUPS > other % GROUPS)
+            one, other = one + swap, other - swap
+            block, word, context = one % GROUPS * GROUPS + other % GROUPS, one // GROUPS, other // GROUPS
+            pairs[cursors[block]] = (word << PLACE_BITS | context) << DISTANCE_BITS | distance
+            cursors[block] += 1
+            if one % GROUPS == other % GROUPS:
+                pairs[cursors[block]] = (context << PLACE_BITS | word) << DISTANCE_BITS | distance
+                cursors[block] += 1
+
+
+@kernel
+def _sum_pairs(pairs: np.ndarray, sums: np.ndarray) -> int:
+    """From sorted pairs, fill a row for each two words: their places, and their count in units."""
+    row = previous = -1
+    for pair in pairs:
+        row += pair >> DISTANCE_BITS != previous
+        sums[row, 0] = previous = pair >> DISTANCE_BITS
+        sums[row, 1] += np.int64(UNIT / (pair & (1 << DISTANCE_BITS) - 1))
+    return row + 1
+
+
+@kernel
+def _merge(parts: np.ndarray, order: np.ndarray, sums: np.ndarray) -> int:
+    row = previous = -1
+    for at in order:
+        row += parts[at, 0] != previous
+        sums[row, 0] = previous = parts[at, 0]
+        sums[row, 1] += parts[at, 1]
+    return row + 1

@@ -1,0 +1,1 @@
+"""MLflow: runs, the registry, and the gate that a model must pass to become champion."""
