@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from evaluation.results.correlation import spearman
 from evaluation.results.intervals import LEVEL, margin
 from evaluation.results.outcomes import Result, read_results
 from evaluation.results.summary import Estimate, average, in_mean
-from evaluation.scorers.similarity import spearman
 from hanvec.errors import HanvecError
 
 Verdict = Literal["better", "worse", "cannot tell"]

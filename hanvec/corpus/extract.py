@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.corpus.deduplicate import Seen, fingerprints
+from hanvec.corpus.paragraphs import split_page
 from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.read.page import Page, split_page
+from hanvec.corpus.read.page import Page
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.files import staged
 from hanvec.io.funnel import MAIN, Tally, write_funnel
@@ -48,12 +49,6 @@ def paragraphs(files: list[Path], settings: SourceSettings, tally: Tally) -> Ite
             tally.given.update(paragraphs=len(batch), characters=size)
             if batch:
                 yield batch
-
-
-def count_articles(dump: Path, limit: int) -> int:
-    """How many articles a dump holds, up to `limit`."""
-    pages = read_pages([dump], SourceSettings(source=str(dump)), Tally("extract"))
-    return sum(1 for _ in islice(pages, limit))
 
 
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from hanvec.corpus.fetch.dumpsite import Part, complete_dates, list_parts, site
 from hanvec.corpus.fetch.transfer import WrongBytes, bytes_in, download, leftovers, require_space
 from hanvec.corpus.fetch.web import Missing, remote_size, shown
+from hanvec.corpus.read.mediawiki import count_articles
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, write_json
 
@@ -87,8 +88,6 @@ def _take(parts: list[Part], folder: Path, max_articles: int | None) -> list[Par
     for number, part in enumerate(parts, 1):
         file = _download(part, folder)
         if max_articles is not None and number < len(parts):
-            from hanvec.corpus.extract import count_articles
-
             max_articles -= count_articles(file, max_articles)
             if max_articles <= 0:
                 return parts[:number]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers.expat import ErrorString
@@ -9,7 +11,7 @@ from xml.parsers.expat import ErrorString
 from hanvec.corpus.read.page import Page
 from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
-from hanvec.io.text import LIMIT, exceeds, too_long
+from hanvec.io.text import LIMIT, exceeds, read_text, too_long
 
 START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<mediawiki[\s>]", re.DOTALL)
 _REDIRECT = re.compile(r"\s*[#＃](?:redirect|重定向|重新導向|重新导向)\s*[:：]?\s*\[\[", re.IGNORECASE)
@@ -45,6 +47,12 @@ def read_articles(pieces: Iterable[str], path: Path, tally: Tally) -> Iterator[P
             f"{path} is incomplete: it ends before </mediawiki>. Fetch or copy it again."
         ) from None
     yield from _articles(top[0][:], namespaces, path, tally)
+
+
+def count_articles(dump: Path, limit: int) -> int:
+    """Count the articles of a dump, up to `limit`."""
+    with closing(read_text(dump)) as pieces:
+        return sum(1 for _ in islice(read_articles(pieces, dump, Tally("extract")), limit))
 
 
 def _articles(elements: list[Element], namespaces: set[str], path: Path, tally: Tally) -> Iterator[Page]:
