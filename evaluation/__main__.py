@@ -16,7 +16,7 @@ from evaluation.results.outcomes import Result
 from evaluation.results.summary import estimate, mean_estimate, percent, show
 from evaluation.results.terminal import print_table
 from evaluation.score import score
-from evaluation.scorers.lookup import Space
+from evaluation.scorers.lookup import Lookup
 from evaluation.settings import BenchmarkSettings, Kind
 from hanvec.errors import clean_exit
 from hanvec.model.locate import find_model
@@ -58,7 +58,7 @@ def main(
     def results_of(path: Path) -> list[Result]:
         path = path.expanduser()
         is_file = (path.exists() and not path.is_dir()) or (path.suffix and not path.exists())
-        space = Space(read_vectors(path if is_file else find_model(path), vectors_encoding), top)
+        space = Lookup(read_vectors(path if is_file else find_model(path), vectors_encoding), top)
         return [score(space, one) for one in sets]
 
     results, comparisons = results_of(vectors), []

@@ -7,7 +7,7 @@ from evaluation.benchmarks.sets import Benchmark, read_benchmarks
 from evaluation.results.outcomes import Result, write_results
 from evaluation.results.summary import Scored, mean_estimate
 from evaluation.scorers.analogy import score_analogy
-from evaluation.scorers.lookup import UNKNOWN, Space
+from evaluation.scorers.lookup import UNKNOWN, Lookup
 from evaluation.scorers.similarity import score_similarity
 from hanvec.model.folder import read_model
 
@@ -16,7 +16,7 @@ UNKNOWN_SHOWN = 12
 
 def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     """Write the full results to the folder `out`, and return each set's main score and coverage."""
-    space = Space(read_model(model))
+    space = Lookup(read_model(model))
     results = [score(space, benchmark) for benchmark in read_benchmarks(benchmarks)]
     write_results(results, out)
 
@@ -32,7 +32,7 @@ def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     return brief
 
 
-def score(space: Space, benchmark: Benchmark) -> Result:
+def score(space: Lookup, benchmark: Benchmark) -> Result:
     if benchmark.kind == "topics":
         from evaluation.scorers.topics import score_topics
 

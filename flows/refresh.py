@@ -19,7 +19,7 @@ from tasks.support import digests, params, schema
 from tasks.support.inputs import inputs
 from tasks.support.layout import METRICS, SCORES, home, user_path, work
 from tasks.tracking import registry
-from tasks.tracking.client import Unreachable
+from tasks.tracking.client import Outage
 from tasks.tracking.gate import required_words
 from tasks.tracking.runs import sync
 
@@ -115,6 +115,6 @@ def register(settings: schema.Params) -> registry.Decision | None:
     try:
         run_id = sync([settings.registered])[settings.registered]
         return registry.consider(settings.registered, run_id, settings.refresh)
-    except Unreachable as error:
+    except Outage as error:
         get_run_logger().warning("%s. The next refresh will register the model.", error)
         return None

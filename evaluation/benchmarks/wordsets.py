@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.tables import TOP, TYPED, Row, fold, is_number, parse_table
+from hanvec.io.tables import TOP, TYPED, Row, column_key, is_number, parse_table
 
 MAX_SECTIONS = 200
 MAX_WORD = 100
@@ -79,7 +79,7 @@ def split(lines: list[str], path: Path, whole: bool = True) -> Sheet:
             start += 1
     body = [row for row in rows[start:] if row.cells and (not header or row.cells != header.cells)]
     fits = header and body and (table.separator != " " or len(header.cells) == len(body[0].cells))
-    names = [fold(cell) for cell in header.cells] if header and fits else []
+    names = [column_key(cell) for cell in header.cells] if header and fits else []
     return Sheet(names, body, [row for row in rows[:start] if row != header], sections, table.separator)
 
 
@@ -179,7 +179,7 @@ def _split_typed(row: Row, line: str) -> Row:
 def _is_header(cells: list[str]) -> bool:
     if any(_number(cell) is not None or len(cell) > MAX_WORD for cell in cells):
         return False
-    names = [fold(cell) for cell in cells]
+    names = [column_key(cell) for cell in cells]
     words = sum(bool(_WORD.fullmatch(name)) for name in names)
     rated = any(map(_RATING.fullmatch, names))
     return len(cells) > 2 and (words > 2 or (words == 2 and (rated or len(cells) == 3)))

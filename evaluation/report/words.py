@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evaluation.scorers.lookup import UNKNOWN, Space
+from evaluation.scorers.lookup import UNKNOWN, Lookup
 from hanvec.model.folder import Model
 from hanvec.model.neighbours import Search
 
@@ -26,7 +26,7 @@ EVERYDAY = """
 
 def view_words(model: Model, chosen: list[str] | None) -> dict[str, Any]:
     """Where the model lacks some of the everyday words, its own commonest ones stand in."""
-    space, words = Space(model), chosen or EVERYDAY
+    space, words = Lookup(model), chosen or EVERYDAY
     found = space.rows(words).tolist()
     kinds = {row: 0 if chosen else place // 10 for place, row in enumerate(found) if row != UNKNOWN}
     for row, word in enumerate([] if chosen else model.words):

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluation.results.intervals import accuracy_interval, new_items
 from evaluation.results.outcomes import Scores, coverage, with_interval
-from evaluation.scorers.lookup import UNKNOWN, Space
+from evaluation.scorers.lookup import UNKNOWN, Lookup
 from hanvec.progress import progress
 
 # Questions whose words are multiplied with a block at once, and questions answered at once from that.
@@ -18,7 +18,7 @@ EPSILON = np.float32(1e-6)
 MISTAKES = 3
 
 
-def score_analogy(space: Space, questions: list[list[Any]]) -> tuple[Scores, np.ndarray]:
+def score_analogy(space: Lookup, questions: list[list[Any]]) -> tuple[Scores, np.ndarray]:
     rows = space.rows(word for question in questions for word in question[:4]).reshape(-1, 4)
     covered = (rows != UNKNOWN).all(axis=1)
     answers = np.full((2, len(rows)), UNKNOWN)
@@ -43,7 +43,7 @@ def score_analogy(space: Space, questions: list[list[Any]]) -> tuple[Scores, np.
     return _scores(right, items) | {"sections": sections}, items
 
 
-def solve(space: Space, questions: np.ndarray) -> np.ndarray:
+def solve(space: Lookup, questions: np.ndarray) -> np.ndarray:
     """For rows of (a, b, c), the rows that answer by 3CosAdd and, below them, by 3CosMul."""
     answers = np.full((2, len(questions)), UNKNOWN)
     with progress("analogies", len(questions), "questions") as advance:

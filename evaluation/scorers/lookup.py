@@ -21,7 +21,7 @@ UNKNOWN = -1
 Result = TypeVar("Result")
 
 
-class Space:
+class Lookup:
     def __init__(self, model: Model, top: int | None = None) -> None:
         """With `top`, as if the model held only its first `top` words."""
         self.model = model

@@ -8,12 +8,12 @@ import numpy as np
 from evaluation.results.correlation import Correlation, pearson, ranks, spearman
 from evaluation.results.intervals import correlation_interval, new_items
 from evaluation.results.outcomes import Scores, coverage, with_interval
-from evaluation.scorers.lookup import BLOCK, UNKNOWN, Space
+from evaluation.scorers.lookup import BLOCK, UNKNOWN, Lookup
 
 MISTAKES = 5
 
 
-def score_similarity(space: Space, pairs: list[list[Any]]) -> tuple[Scores, np.ndarray]:
+def score_similarity(space: Lookup, pairs: list[list[Any]]) -> tuple[Scores, np.ndarray]:
     rows = space.rows(word for pair in pairs for word in pair[:2]).reshape(-1, 2)
     covered = np.flatnonzero((rows != UNKNOWN).all(axis=1))
     items = new_items([(pair[0], pair[1]) for pair in pairs])

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from evaluation.results.intervals import accuracy_interval, new_items
 from evaluation.results.outcomes import Scores, coverage, with_interval
-from evaluation.scorers.lookup import Space
+from evaluation.scorers.lookup import Lookup
 from hanvec.model.neighbours import unit
 from hanvec.progress import progress
 
@@ -23,7 +23,7 @@ ONE_HOT_WORDS = 50_000
 MISTAKES = 5
 
 
-def score_topics(space: Space, rows: list[list[Any]]) -> tuple[Scores, np.ndarray]:
+def score_topics(space: Lookup, rows: list[list[Any]]) -> tuple[Scores, np.ndarray]:
     """Coverage is the share of the test texts' tokens that the model knows. Every test text is scored."""
     labels, splits = np.array([row[1] for row in rows], object), np.array([row[2] for row in rows])
     train, test = np.flatnonzero(splits == "train"), np.flatnonzero(splits == "test")

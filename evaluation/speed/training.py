@@ -8,7 +8,7 @@ from typing import Any
 from hanvec.io.files import remove
 from hanvec.parallel import workers
 from hanvec.train.glove import fit as glove
-from hanvec.train.kernels.pool import Jobs, Team
+from hanvec.train.kernels.pool import Jobs, ThreadPool
 from hanvec.train.run import train
 from hanvec.train.settings import ModelSettings
 from hanvec.train.word2vec import cbow, skipgram
@@ -18,17 +18,17 @@ LEARNERS = cbow._learn, glove._train_blocks, skipgram._learn
 
 def stage(work: str, settings: dict[str, Any]) -> dict[str, float]:
     """A whole train stage. `learning` is its time in the kernel that updates the vectors."""
-    spent, run = [0.0], Team.run
+    spent, run = [0.0], ThreadPool.run
 
-    def watched(team: Team, kernel: Callable[..., None], jobs: Jobs, *arguments: object) -> None:
+    def watched(pool: ThreadPool, kernel: Callable[..., None], jobs: Jobs, *arguments: object) -> None:
         if kernel in LEARNERS and len(spent) == 1:
-            run(team, kernel, Jobs.independent(0), *arguments)  # with no jobs, this only loads or compiles it
+            run(pool, kernel, Jobs.independent(0), *arguments)  # with no jobs, this only loads or compiles it
         began = time.perf_counter()
-        run(team, kernel, jobs, *arguments)
+        run(pool, kernel, jobs, *arguments)
         if kernel in LEARNERS:
             spent.append(time.perf_counter() - began)
 
-    Team.run = watched  # type: ignore[method-assign,assignment]
+    ThreadPool.run = watched  # type: ignore[method-assign,assignment]
     folder = Path(work)
     remove(folder / "model")
     train(ModelSettings(**settings), folder / "encoded", folder / "model", folder / "checkpoints")
@@ -68,10 +68,10 @@ def scores(work: str, benchmarks: str) -> dict[str, Any]:
     from evaluation.benchmarks.gather import load
     from evaluation.results.summary import mean_estimate
     from evaluation.score import score
-    from evaluation.scorers.lookup import Space
+    from evaluation.scorers.lookup import Lookup
     from hanvec.model.read import read_vectors
 
-    space = Space(read_vectors(Path(work) / "model"))
+    space = Lookup(read_vectors(Path(work) / "model"))
     scored = [
         score(space, one).scored for one in load(benchmarks, Path(), Path(work)) if one.kind != "topics"
     ]

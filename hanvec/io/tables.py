@@ -38,11 +38,11 @@ class Table:
 
     def column(self, names: Iterable[str]) -> int | None:
         """The place of the first of `names` that the header holds, in any letter case."""
-        header = [fold(cell) for cell in self.header or []]
-        return next((header.index(fold(name)) for name in names if fold(name) in header), None)
+        header = [column_key(cell) for cell in self.header or []]
+        return next((header.index(column_key(name)) for name in names if column_key(name) in header), None)
 
 
-def fold(name: str) -> str:
+def column_key(name: str) -> str:
     """A column's name without its letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", name).casefold()
 
@@ -65,7 +65,7 @@ def parse_table(
         size, filled = size + len(line) + 1, filled + bool(line.strip())
         if filled == SAMPLE_LINES or size > SAMPLE_CHARACTERS:
             break
-    known = {fold(name) for name in names}
+    known = {column_key(name) for name in names}
     layouts = [_lay_out(head, path, separator, known) for separator in [*separators, None]]
     layout = max(layouts, key=lambda layout: layout.fit)
     rows = _rows(chain(head, lines), path, layout.separator)
@@ -93,7 +93,7 @@ def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]
         for number, row in enumerate(rows[:TOP])
         # A line such as "Label,draft" among the notes is too narrow to be the header.
         if 2 * len(row.cells) > min(width, 4)
-        and known.intersection(fold(c) for c in row.cells if len(c) < 99)
+        and known.intersection(column_key(c) for c in row.cells if len(c) < 99)
         if len(row.cells) > 1 or not separator
     ]
     if separator and width < 2 and not named:

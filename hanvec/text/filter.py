@@ -11,7 +11,7 @@ from hanvec.io.funnel import Tally
 from hanvec.text import letters
 from hanvec.text.letters import fold, fold_long
 from hanvec.text.phrases import Phrases, from_codes, to_codes
-from hanvec.text.spaced import BASIC, DIGIT, FOREIGN, HAN, LATIN, SIGN, SPACE, Spaced
+from hanvec.text.spaced import ANY_HAN, BASIC, DIGIT, FOREIGN, LATIN, SIGN, SPACE, Spaced
 
 KEPT, PUNCTUATION, STOP_WORD = "", "punctuation and symbols", "stop words"
 NUMBER, LATIN_WORD, MIXED = "numbers", "Latin words", "Han mixed with other characters"
@@ -64,11 +64,11 @@ class Filter:
 
 
 def _reason(keep: str, bits: int) -> str:
-    allowed = {"basic": BASIC, "han": HAN, "words": HAN | LATIN | DIGIT | SIGN}
-    if bits & (HAN | LATIN) and not bits & ~allowed[keep]:
+    allowed = {"basic": BASIC, "han": ANY_HAN, "words": ANY_HAN | LATIN | DIGIT | SIGN}
+    if bits & (ANY_HAN | LATIN) and not bits & ~allowed[keep]:
         return KEPT
-    if bits & HAN:
-        return MIXED if bits & ~HAN else EXTENDED
+    if bits & ANY_HAN:
+        return MIXED if bits & ~ANY_HAN else EXTENDED
     for bit, reason in ((FOREIGN, OTHER_SCRIPT), (LATIN, LATIN_WORD), (DIGIT, NUMBER)):
         if bits & bit:
             return reason

@@ -9,7 +9,7 @@ from hanvec.text.phrases import to_codes
 
 # A bit for each kind of character.
 BASIC, RARE, LATIN, FOREIGN, DIGIT, SIGN, SYMBOL, SPACE = (1 << bit for bit in range(8))
-HAN = BASIC | RARE
+ANY_HAN = BASIC | RARE
 
 _KINDS = np.zeros(0x110000, np.uint8)  # filled as characters are met
 _PATTERNS = {

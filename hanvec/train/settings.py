@@ -64,7 +64,7 @@ class ModelSettings(Settings):
         1e-3,
         ge=0,
         lt=1,
-        description="Words with a larger share of the corpus than this are thinned at random; 0 keeps all.",
+        description="Words with a larger share of the corpus than this are subsampled; 0 keeps all.",
     )
     divide_gradient: bool = Field(
         False,

@@ -88,7 +88,7 @@ def fit(
         for step in range(done, steps):
             epoch, number = divmod(step, len(spans))
             random = np.random.RandomState(key(settings.seed, step) % 2**32)
-            passage = Passage.read(corpus, vocabulary, spans[number]).thinned(keep, random)
+            passage = Passage.read(corpus, vocabulary, spans[number]).subsampled(keep, random)
             positions = random.permutation(len(passage.words))
             for first in range(0, len(positions), batch):
                 windows = passage.windows(positions[first : first + batch], settings.window, random)

@@ -26,7 +26,7 @@ DEFAULTS = {
 }
 
 
-class Unreachable(HanvecError):
+class Outage(HanvecError):
     """The store did not answer a first, trivial question."""
 
 
@@ -41,7 +41,7 @@ def connect() -> Iterator["MlflowClient"]:
     logging.getLogger("urllib3").setLevel(logging.ERROR)
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     where = _without_password(uri) if uri else str(home() / "mlflow.db")
-    fault: type[HanvecError] = Unreachable
+    fault: type[HanvecError] = Outage
     try:
         uri = uri or _local_store(home() / "mlflow.db")
         # Artifact downloads look the server up here, whatever the client was given.

@@ -13,7 +13,7 @@ from tasks.support.schema import RefreshSettings
 
 
 @dataclass
-class Verdict:
+class Findings:
     objections: list[str] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
 
@@ -24,9 +24,9 @@ def required_words(settings: RefreshSettings) -> list[str]:
     return read_dictionary(user_path(settings.required_words), settings.encoding)
 
 
-def check_requirements(model: Model, settings: RefreshSettings) -> Verdict:
+def check_requirements(model: Model, settings: RefreshSettings) -> Findings:
     """What every champion must meet, the first one too."""
-    verdict = Verdict(figures={"vocabulary": str(len(model.words))})
+    verdict = Findings(figures={"vocabulary": str(len(model.words))})
     assert model.folder
     spelling, known = Tokenizer.load(model.folder, model.info["text"]).word, set(model.words)
     if missing := [word for word in required_words(settings) if spelling(word) not in known]:
@@ -42,7 +42,7 @@ def check_requirements(model: Model, settings: RefreshSettings) -> Verdict:
 
 
 def check_against(
-    verdict: Verdict,
+    verdict: Findings,
     model: Model,
     champion: Model,
     scores: Path,

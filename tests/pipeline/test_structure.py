@@ -35,9 +35,7 @@ def test_a_stage_depends_on_the_code_that_it_runs_and_no_more():
         assert "tasks/tracking/runs.py" not in code
         assert ("evaluation/report/page.html" in code) == (name == "report")
         assert ("hanvec/train/word2vec/skipgram.py" in code) == (name == "train")
-        assert ("hanvec/corpus/wikitext/inline.py" in code) == (
-            name in ("extract", "extra")
-        ) or name == "download"
+        assert ("hanvec/corpus/wikitext/inline.py" in code) == (name in ("extract", "extra"))
 
 
 @pytest.fixture

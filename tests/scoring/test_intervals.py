@@ -7,10 +7,10 @@ import pytest
 from scipy.special import ndtr
 
 from evaluation.results.compare import compare_results
+from evaluation.results.correlation import spearman
 from evaluation.results.intervals import accuracy_interval, correlation_interval, new_items
 from evaluation.results.outcomes import Result
 from evaluation.results.summary import Scored
-from evaluation.scorers.similarity import spearman
 
 TRIALS = 1000
 LAYOUTS = {

@@ -10,11 +10,11 @@ from support import TOPICS, run, saved, topical
 
 from evaluation.benchmarks.sets import Benchmark
 from evaluation.drift import drift, write_aligned
+from evaluation.results.correlation import pearson, spearman
 from evaluation.score import score
 from evaluation.scorers import lookup as spaces
 from evaluation.scorers.analogy import solve
-from evaluation.scorers.lookup import Space
-from evaluation.scorers.similarity import pearson, spearman
+from evaluation.scorers.lookup import Lookup
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
 
@@ -38,7 +38,7 @@ def test_analogies_are_answered_as_by_gensim(seed, block):
     questions = np.array([rng.choice(60, 3, replace=False) for _ in range(20)])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(spaces, "BLOCK", block)
-        found = solve(Space(model), questions)
+        found = solve(Lookup(model), questions)
     for answers, method in zip(
         found, (keyed(model).most_similar, keyed(model).most_similar_cosmul), strict=True
     ):
@@ -51,7 +51,7 @@ def test_accuracy_equals_gensims(tmp_path):
     model, rng = random_model(0, 12), np.random.RandomState(0)
     rows = [[*(f"w{n}" for n in rng.choice(14, 4, replace=False)), f"s{i // 200}"] for i in range(400)]
     (tmp_path / "q").write_text("".join(f": {row[4]}\n{' '.join(row[:4])}\n" for row in rows))
-    scores = score(Space(model), Benchmark("q", "analogy", rows)).scored.scores
+    scores = score(Lookup(model), Benchmark("q", "analogy", rows)).scored.scores
     assert 0 < scores["accuracy"] == keyed(model).evaluate_word_analogies(tmp_path / "q")[0]
     assert (
         scores["accuracy_all"] == keyed(model).evaluate_word_analogies(tmp_path / "q", dummy4unknown=True)[0]
@@ -93,7 +93,7 @@ def test_topics_beside_one_hot(tmp_path):
         ["，".join(text[:3]), str(words.index(text[0]) // 10), "train" if n < 30 else ("dev", "test")[n % 2]]
         for n, text in enumerate(topical(300))
     ]
-    scores = score(Space(read_model(model.folder)), Benchmark("t", "topics", rows)).scored.scores
+    scores = score(Lookup(read_model(model.folder)), Benchmark("t", "topics", rows)).scored.scores
     assert scores["accuracy"] == scores["coverage"] == 1
     assert 0.5 < scores["one_hot_accuracy"] < 1
 

@@ -15,13 +15,13 @@ from hanvec.train.glove import cooccurrence
 from hanvec.train.glove import fit as glove
 from hanvec.train.kernels.jit import kernel
 from hanvec.train.kernels.maths import draw, exp, log
-from hanvec.train.kernels.pool import Jobs, Team
+from hanvec.train.kernels.pool import Jobs, ThreadPool
 from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
 from hanvec.train.kernels.simd import LANES, aligned, load, store, total
 from hanvec.train.weights import Weights
 from hanvec.train.word2vec import cbow, skipgram
 from hanvec.train.word2vec.sampler import alias_table, noise_word
-from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Desk, pad, step
+from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Scratch, pad, step
 from hanvec.train.word2vec.windows import SLICES, Corpus, Windows
 
 seeds = st.integers(0, 2**32 - 1)
@@ -108,11 +108,11 @@ def test_a_step_descends_the_loss(seed, count, negative, size):
         against = np.logaddexp(0, v[inputs] @ c[noise].T) * (targets[:, None] != noise)
         return np.logaddexp(0, -(v[inputs] * c[targets]).sum(axis=1)).sum() + 0.9 * against.sum()
 
-    desk = Desk.empty(1, negative)
-    batch = desk.batches[0, 0]
+    scratch = Scratch.empty(1, negative)
+    batch = scratch.batches[0, 0]
     for start, rows in ((0, inputs), (TARGETS, targets), (NOISE, noise)):
         batch[start : start + len(rows)] = rows * vectors.shape[1]
-    found = _step(vectors, context, batch, count, negative, 0.9, rate, desk.scores[0])
+    found = _step(vectors, context, batch, count, negative, 0.9, rate, scratch.scores[0])
     assert found == pytest.approx(loss(), rel=5e-3)
     for before, after in ((v, vectors), (c, context)):
         np.testing.assert_allclose(
@@ -152,8 +152,8 @@ def test_skipgram_lists_every_pair_in_its_block(seed, window):
     corpus, slices, windows, expected = random_round(seed, window)
     group = (np.arange(36) % GROUPS).astype(np.uint8)
     out = skipgram.Pairs(np.zeros((SLICES, 400), np.int64), np.zeros((SLICES, 16 * GROUPS + 2), np.int64))
-    with Team() as team:
-        team.run(skipgram._sort, Jobs.independent(SLICES), corpus, slices, windows, group, out)
+    with ThreadPool() as pool:
+        pool.run(skipgram._sort, Jobs.independent(SLICES), corpus, slices, windows, group, out)
     found = Counter()
     for pairs, bounds in zip(*out, strict=True):
         for block in np.flatnonzero(np.diff(bounds[:-1])):
@@ -182,8 +182,8 @@ def test_cbow_averages_each_window_and_spreads_its_gradient(seed, window):
         aligned(512, 20),
         aligned(36, 20),
     )
-    with Team() as team:
-        team.run(cbow._cut, Jobs.independent(SLICES), corpus, slices, windows)
+    with ThreadPool() as pool:
+        pool.run(cbow._cut, Jobs.independent(SLICES), corpus, slices, windows)
     for number in range(SLICES):
         arrays = Weights(vectors, vectors), hidden, changes, Weights(moved, moved), aligned(50, 20).ravel()
         _average_and_spread(windows, number, *arrays)

@@ -11,7 +11,7 @@ from typing import Any
 from hanvec.corpus.read.page import Page
 from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
-from hanvec.io.tables import fold, parse_table
+from hanvec.io.tables import column_key, parse_table
 from hanvec.io.text import LIMIT, exceeds, too_long
 from hanvec.settings import nearest
 from hanvec.text.letters import HAN, count_characters
@@ -59,7 +59,7 @@ def read_rows(lines: Iterable[str], path: Path, field: str | None, tally: Tally)
             if cells == table.header:  # files that were joined repeat it
                 tally.skip("titles and headers", characters=count_characters("".join(cells)))
                 continue
-            if len(cells) > len(names) and chosen == fold(names[-1]):
+            if len(cells) > len(names) and chosen == column_key(names[-1]):
                 cells = [*cells[: len(names) - 1], (table.separator or "").join(cells[len(names) - 1 :])]
             elif len(cells) > len(names) and table.header:
                 raise HanvecError(
@@ -79,7 +79,7 @@ def _pages(records: Iterable[Fields], chosen: str, tally: Tally) -> Iterator[Pag
         texts, others = [], 0
         for name, value in fields.items():
             if name not in is_text:
-                is_text[name] = fold(name) == chosen
+                is_text[name] = column_key(name) == chosen
             if is_text[name]:
                 texts.append(value)
             else:
@@ -90,15 +90,15 @@ def _pages(records: Iterable[Fields], chosen: str, tally: Tally) -> Iterator[Pag
 
 def _choose(sample: list[Fields], path: Path, field: str | None) -> str:
     """The field that was named; else the usual name, or the one field, that holds most of the Chinese."""
-    spelling = {fold(name): name for fields in sample for name in fields}
+    spelling = {column_key(name): name for fields in sample for name in fields}
     if field:
-        if fold(field) not in spelling:
+        if column_key(field) not in spelling:
             hint = nearest(field, [*spelling.values()][:30]) if spelling else "its records hold no text"
             raise HanvecError(f"{path} has no text field {field!r}: {hint}")
-        return fold(field)
+        return column_key(field)
     sizes: Counter[str] = Counter()
     for name, value in chain.from_iterable(fields.items() for fields in sample):
-        sizes[fold(name)] += 100 * len(_HAN.findall(value[:10_000])) + min(len(value), 10_000) // 10
+        sizes[column_key(name)] += 100 * len(_HAN.findall(value[:10_000])) + min(len(value), 10_000) // 10
     if not sizes:
         raise HanvecError(f"{path}: its first records hold no text")
     (first, most), *others = sizes.most_common()

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from hanvec.corpus.wikitext.marks import GAP, WALL, Cloakroom, unnest
+from hanvec.corpus.wikitext.marks import GAP, WALL, Placeholders, unnest
 
 _FILES = "file image 文件 档案 檔案 图像 圖像 图片 圖片"
 _CATEGORIES = "category cat 分类 分類"
@@ -58,10 +58,10 @@ def resolve_links(text: str) -> str:
     """Leave each link's label in its place. Captions move to the end, so that they split no sentence."""
     text = _label_external(WALL.join(_PLAIN.split(text)))
     if "[[" in text or "]]" in text:
-        room = Cloakroom()
+        placeholders = Placeholders()
         captions: list[str] = []
-        text = unnest(text, _BRACKETS, partial(_shown, captions), room)
-        text = _label_external(room.redeem(f"\n\n{WALL}".join([text, *captions])))
+        text = unnest(text, _BRACKETS, partial(_shown, captions), placeholders)
+        text = _label_external(placeholders.restore(f"\n\n{WALL}".join([text, *captions])))
     return _ADDRESS.sub(GAP + " ", text) if "://" in text else text
 
 

@@ -26,7 +26,7 @@ def literal(text: str) -> str:
     return _LINE_START.sub(lambda match: f"&#{ord(match[0])};", text).translate(_ESCAPES)
 
 
-class Cloakroom:
+class Placeholders:
     """Holds the result of an inner construct while the outer ones handle a short ticket for it.
 
     So the work is linear at any depth, and an inner `|` or `=` cannot split an outer construct.
@@ -35,13 +35,13 @@ class Cloakroom:
     def __init__(self) -> None:
         self.held: list[str] = []
 
-    def check_in(self, text: str) -> str:
+    def hold(self, text: str) -> str:
         if len(text) < 50 and "|" not in text and "=" not in text:
             return text
         self.held.append(text)
         return f"{_TICKET}{len(self.held) - 1}{_TICKET}"
 
-    def redeem(self, text: str) -> str:
+    def restore(self, text: str) -> str:
         """Each ticket is good once, so a template that repeats its argument cannot multiply the page."""
         if not self.held:
             return text
@@ -57,7 +57,9 @@ class Cloakroom:
         return "".join(out)
 
 
-def unnest(text: str, brackets: re.Pattern[str], render: Callable[[str], str], room: Cloakroom) -> str:
+def unnest(
+    text: str, brackets: re.Pattern[str], render: Callable[[str], str], placeholders: Placeholders
+) -> str:
     """Replace each pair, innermost first, by `render` of its content. `brackets` captures the opening one.
 
     A bracket with no partner goes, and the text around it stays.
@@ -73,6 +75,6 @@ def unnest(text: str, brackets: re.Pattern[str], render: Callable[[str], str], r
         elif opened:
             start = opened.pop()
             shown = render("".join(out[start:]))
-            out[start:] = [room.check_in(shown) if opened else shown]
+            out[start:] = [placeholders.hold(shown) if opened else shown]
     out.append(text[done:])
     return "".join(out)

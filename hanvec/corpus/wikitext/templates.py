@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from hanvec.corpus.wikitext.inline import COUNTRIES, FAMILIES, SIGNS, TEMPLATES, Arguments, positional
-from hanvec.corpus.wikitext.marks import GAP, Cloakroom, literal
+from hanvec.corpus.wikitext.marks import GAP, Placeholders, literal
 
 _BRACES = re.compile(r"\{\{+|\}\}+")
 _PIPES = re.compile(r"\||\[\[|\]\]|-\{|\}-")
@@ -27,7 +27,7 @@ _LONGEST_NAME = 80
 
 def expand_templates(text: str, title: str) -> str:
     """A run of closing braces takes three from the latest opening run if both have them, and else two."""
-    room = Cloakroom()
+    placeholders = Placeholders()
     out: list[str] = []
     starts: list[int] = []
     counts: list[int] = []
@@ -49,11 +49,11 @@ def expand_templates(text: str, title: str) -> str:
             if counts[-1] < 2:
                 starts.pop()
                 shown = "{" * counts.pop() + shown
-            out[start:] = [room.check_in(shown) if starts else shown]
+            out[start:] = [placeholders.hold(shown) if starts else shown]
         if braces == 1:
             out.append("}")
     out.append(text[done:])
-    return room.redeem("".join(out))
+    return placeholders.restore("".join(out))
 
 
 def _template(inner: str, title: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from hanvec.corpus.wikitext.marks import WALL, Cloakroom, unnest
+from hanvec.corpus.wikitext.marks import WALL, Placeholders, unnest
 
 # MediaWiki's fallbacks for zh-cn, in its order.
 PREFERENCE = ["zh-cn", "zh-hans", "zh-sg", "zh-my", "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo"]
@@ -19,8 +19,8 @@ _SILENT = {"H", "T", "-", "N"}
 def choose_variants(text: str) -> str:
     if "-{" not in text:
         return text
-    room = Cloakroom()
-    return room.redeem(unnest(text, _BRACKETS, _shown, room))
+    placeholders = Placeholders()
+    return placeholders.restore(unnest(text, _BRACKETS, _shown, placeholders))
 
 
 def _shown(rules: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hanvec.text.spaced import DIGIT, HAN, LATIN, Spaced
+from hanvec.text.spaced import ANY_HAN, DIGIT, LATIN, Spaced
 
 MOST_TOKENS, MOST_CHARACTERS = 6, 8
 # The memory budget: 256 MB of counters, and about 200 MB for this many candidates.
@@ -25,8 +25,8 @@ class Runs:
         self.text, self.starts, self.ends = spaced.text, spaced.starts, spaced.ends
         self.kinds, self._codes = spaced.kinds, spaced.codes
         self._sizes = self.ends - self.starts
-        self._words = (self.kinds & (HAN | LATIN)).astype(bool) & ~(
-            self.kinds & ~np.uint8(HAN | LATIN | DIGIT)
+        self._words = (self.kinds & (ANY_HAN | LATIN)).astype(bool) & ~(
+            self.kinds & ~np.uint8(ANY_HAN | LATIN | DIGIT)
         ).astype(bool)
         # Whether each token goes on from the one before it, in the same paragraph.
         self._follows = np.append(self._codes[self.starts - 1] != ord("\n"), False)
@@ -52,14 +52,14 @@ class Runs:
     def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         """The bucket of the character before each token, and of the one after it."""
         # A word may end at any stop, so each stop counts as a new neighbour. All numbers count as one.
-        stops = ~(self.kinds & (HAN | LATIN | DIGIT)).astype(bool)
+        stops = ~(self.kinds & (ANY_HAN | LATIN | DIGIT)).astype(bool)
         fresh = np.arange(len(stops)) + 0x110000
         sides = []
         for shift, edge, joined in (
             (1, self.ends - 1, self._follows[:-1]),
             (-1, self.starts, self._follows[1:]),
         ):
-            chars = np.where(self.kinds & (HAN | LATIN), self._codes[edge], 0)
+            chars = np.where(self.kinds & (ANY_HAN | LATIN), self._codes[edge], 0)
             beside = np.where(joined & ~np.roll(stops, shift), np.roll(chars, shift), fresh)
             sides.append((_mix(beside.astype(np.uint64)) % BUCKETS).astype(np.intp))
         return sides[0], sides[1]

@@ -18,7 +18,7 @@ from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.glove import cooccurrence
 from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw, exp, key, log, shuffled
-from hanvec.train.kernels.pool import NONE, Jobs, Team, claim
+from hanvec.train.kernels.pool import NONE, Jobs, ThreadPool, claim
 from hanvec.train.kernels.schedule import GROUPS, waves
 from hanvec.train.kernels.simd import LANES, aligned, clip, fma, load, prefetch, splat, store, total
 from hanvec.train.settings import ModelSettings
@@ -109,12 +109,12 @@ def fit(
     done = checkpoint.restore(state)
     plan, jobs, costs = waves(GROUPS), Jobs.independent(GROUPS), np.zeros(GROUPS)
     bar = progress("glove", len(loss) * len(records), "pairs", done * len(records) / GROUPS)
-    with Team(GROUPS) as team, bar as advance:
+    with ThreadPool(GROUPS) as pool, bar as advance:
         for step in range(done, len(loss) * GROUPS):
             epoch, wave = divmod(step, GROUPS)
             contexts = shuffled(GROUPS, key(settings.seed, "glove", epoch))[plan[wave]]
             arguments = *records.wave(contexts), matrix, scalars, settings.size, settings.rate, costs
-            team.run(_train_blocks, jobs, *arguments)
+            pool.run(_train_blocks, jobs, *arguments)
             loss[epoch] += sum(costs.tolist()) / len(records)
             if not loss[epoch] < 1e4:
                 raise diverged(settings, epoch, checkpoint)

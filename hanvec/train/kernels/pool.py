@@ -45,7 +45,7 @@ class Jobs(NamedTuple):
         return cls(np.zeros(count, np.int64), np.arange(count))
 
 
-class Team:
+class ThreadPool:
     def __init__(self, most: int = 16) -> None:
         """`most` is the number of jobs that can ever run at once."""
         self.size = min(workers(), most)

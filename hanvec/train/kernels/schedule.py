@@ -1,6 +1,6 @@
 """The block schedule: an order of work in which jobs that run together share no rows.
 
-Words are dealt into groups. A block holds the pairs whose word is in one group and whose context is in
+Words are partitioned into groups. A block holds the pairs whose word is in one group and whose context is in
 another, so it touches only those rows of the two matrices.
 """
 
@@ -15,7 +15,7 @@ GROUPS = 32
 FEWEST_WORDS = 1024
 
 
-def deal(mass: np.ndarray) -> np.ndarray:
+def partition(mass: np.ndarray) -> np.ndarray:
     """Each word's group (uint8), such that groups have about equal mass and equally many rare words."""
     groups = GROUPS if np.count_nonzero(mass) >= FEWEST_WORDS else 1
     order = np.argsort(-mass, kind="stable")

@@ -12,12 +12,12 @@ import numpy as np
 
 from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw
-from hanvec.train.kernels.pool import NONE, Jobs, Team, claim
+from hanvec.train.kernels.pool import NONE, Jobs, ThreadPool, claim
 from hanvec.train.kernels.simd import LANES, aligned, fma, load, prefetch, splat, store, total
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.word2vec.sampler import Noise, noise_word
-from hanvec.train.word2vec.step import AT_ONCE, NOISE, PAIRS, TARGETS, Desk, pad, share, step
+from hanvec.train.word2vec.sampler import NegativeSampler, noise_word
+from hanvec.train.word2vec.step import AT_ONCE, NOISE, PAIRS, TARGETS, Scratch, pad, share, step
 from hanvec.train.word2vec.windows import SLICES, Corpus, Rounds, Windows, cut, keep_chances
 
 ROUND_TOKENS = 1_000_000
@@ -38,7 +38,7 @@ class Batches(NamedTuple):
     length: int  # how many there are
 
 
-class Space(NamedTuple):
+class Buffers(NamedTuple):
     hidden: np.ndarray
     changes: np.ndarray
     sums: np.ndarray  # for each thread, running sums along one run
@@ -46,12 +46,12 @@ class Space(NamedTuple):
 
 class Cbow:
     def __init__(
-        self, settings: ModelSettings, tokens: int, group: np.ndarray, seen: np.ndarray, team: Team
+        self, settings: ModelSettings, tokens: int, group: np.ndarray, seen: np.ndarray, pool: ThreadPool
     ) -> None:
         """Each row's word is in a `group`, and `seen` so often in an epoch."""
-        self.team, self.divide = team, settings.divide_gradient
+        self.pool, self.divide = pool, settings.divide_gradient
         self.rounds = Rounds.of(tokens, ROUND_TOKENS)
-        self.group, self.noise = group, Noise.grouped(group, seen, settings.negative)
+        self.group, self.noise = group, NegativeSampler.grouped(group, seen, settings.negative)
         kept = seen * keep_chances(seen, settings.sample)
         safe = _MOST_WINDOWS * kept.sum() / (kept.max() * (settings.window + 1))
         run = max(int(min(BATCH, safe)) // SLICES, 1)
@@ -68,21 +68,21 @@ class Cbow:
         hidden = aligned(SLICES * run + groups, settings.size)
         # A step that takes one pass can overwrite its inputs, and half as much memory moves between threads.
         changes = hidden if settings.negative <= AT_ONCE else aligned(*hidden.shape)
-        sums = aligned(team.size * (run + 2 * settings.window + 2), settings.size)
-        self.space = Space(hidden, changes, sums.reshape(team.size, -1))
-        self.shares = min(team.size, hidden.shape[1] // LANES)
-        self.desk = Desk.empty(team.size, settings.negative)
+        sums = aligned(pool.size * (run + 2 * settings.window + 2), settings.size)
+        self.buffers = Buffers(hidden, changes, sums.reshape(pool.size, -1))
+        self.shares = min(pool.size, hidden.shape[1] // LANES)
+        self.scratch = Scratch.empty(pool.size, settings.negative)
 
     def learn(
         self, corpus: Corpus, slices: np.ndarray, weights: Weights, rate: float, seed: int
     ) -> tuple[float, int]:
         """Learn one round. Returns its summed loss and its number of predictions."""
-        self.team.run(_cut, Jobs.independent(SLICES), corpus, slices, self.windows)
+        self.pool.run(_cut, Jobs.independent(SLICES), corpus, slices, self.windows)
         lengths = np.diff(self.windows.spans)
         batches = self.batches._replace(length=int(-(-lengths.max() // self.batches.run)))
         if not batches.length:
             return 0.0, 0
-        self.team.run(_sort, Jobs.independent(batches.length), self.windows, self.group, batches, seed)
+        self.pool.run(_sort, Jobs.independent(batches.length), self.windows, self.group, batches, seed)
         # A job waits for the whole phase before its own.
         phases = np.append(
             np.tile([self.shares, -(-len(self.noise.weights) // 2)], batches.length), self.shares
@@ -90,9 +90,9 @@ class Cbow:
         after = np.repeat(phases.cumsum() - phases, phases)
         jobs = Jobs(after, np.arange(len(after)) - after)
         losses = np.zeros((batches.length, phases[1]))
-        self.team.run(
-            _learn, jobs, self.windows, batches, self.noise, weights, self.space, self.shares, self.divide,
-            rate, seed, self.desk, losses,
+        self.pool.run(
+            _learn, jobs, self.windows, batches, self.noise, weights, self.buffers, self.shares, self.divide,
+            rate, seed, self.scratch, losses,
         )  # fmt: skip
         return sum(losses.ravel().tolist()), int(lengths.sum())
 
@@ -148,14 +148,14 @@ def _learn(
     thread: int,
     windows: Windows,
     batches: Batches,
-    noise: Noise,
+    noise: NegativeSampler,
     weights: Weights,
-    space: Space,
+    buffers: Buffers,
     shares: int,
     divide: bool,
     rate: float,
     seed: int,
-    desk: Desk,
+    scratch: Scratch,
     losses: np.ndarray,
 ) -> None:
     parts = weights.vectors.shape[1] // LANES
@@ -172,9 +172,9 @@ def _learn(
                     span,
                     columns,
                     weights,
-                    space.changes,
+                    buffers.changes,
                     batches.run,
-                    space.sums[thread],
+                    buffers.sums[thread],
                     divide,
                 )
             for number in range(SLICES if batch < batches.length else 0):
@@ -185,14 +185,14 @@ def _learn(
                     span,
                     columns,
                     weights.vectors,
-                    space.hidden,
+                    buffers.hidden,
                     batches.run,
-                    space.sums[thread],
+                    buffers.sums[thread],
                 )
         else:
             pair = turn - shares
             losses[batch, pair] = predict(
-                batches, batch, pair, noise, weights, space, rate, seed, desk, thread
+                batches, batch, pair, noise, weights, buffers, rate, seed, scratch, thread
             )
         job = claim(board, thread, job)
 
@@ -286,18 +286,18 @@ def predict(
     batches: Batches,
     number: int,
     pair: int,
-    noise: Noise,
+    noise: NegativeSampler,
     weights: Weights,
-    space: Space,
+    buffers: Buffers,
     rate: float,
     seed: int,
-    desk: Desk,
+    scratch: Scratch,
     thread: int,
 ) -> float:
     """One pair of groups of batch `number`. Returns their loss."""
     centres, bounds, partners = batches.centres[number], batches.bounds[number], batches.partners[number]
     width, sides = weights.context.shape[1], min(len(partners), 2)
-    batch, upcoming = desk.batches[thread, 0], desk.batches[thread, 1]
+    batch, upcoming = scratch.batches[thread, 0], scratch.batches[thread, 1]
     side, at, stop, partner = -1, 0, 0, 0
     count, weight, drawn, loss = 0, 0.0, (number * len(partners) + pair) << 24, splat(0)
     while True:
@@ -318,8 +318,8 @@ def predict(
             upcoming[i] = (SLICES * batches.run + pair) * width
         if count:
             loss = loss + step(
-                space.hidden, None, space.changes, weights.context, weights.context_rates, batch, upcoming,
-                count, noise.negative, weight, rate, desk.scores[thread],
+                buffers.hidden, None, buffers.changes, weights.context, weights.context_rates, batch,
+                upcoming, count, noise.negative, weight, rate, scratch.scores[thread],
             )  # fmt: skip
         if not coming:
             return total(loss)

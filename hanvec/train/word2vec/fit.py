@@ -9,8 +9,8 @@ from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.kernels.maths import key
-from hanvec.train.kernels.pool import Team
-from hanvec.train.kernels.schedule import deal
+from hanvec.train.kernels.pool import ThreadPool
+from hanvec.train.kernels.schedule import partition
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
 from hanvec.train.word2vec.cbow import Cbow
@@ -35,7 +35,7 @@ def fit(
     chances = keep_chances(vocabulary.seen, settings.sample)
     keep = thresholds(vocabulary, chances)
     # A group's rows lie together. Interleaved, a CPU that reads ahead would take rows from other threads.
-    group = deal(vocabulary.seen * chances)
+    group = partition(vocabulary.seen * chances)
     order = np.argsort(group, kind="stable")
     places = np.argsort(order).astype(np.int32)
     rows = np.where(vocabulary.rows < 0, vocabulary.rows, places[vocabulary.rows])
@@ -43,9 +43,9 @@ def fit(
     sample, losses, learnt = Sample(settings, corpus, vocabulary), np.zeros(epochs), np.zeros(1, np.int64)
     saved = [weights.vectors, weights.context, losses, learnt]
     resumed = checkpoint.restore(saved)
-    with Team() as team:
+    with ThreadPool() as pool:
         kind = Skipgram if settings.algorithm == "skipgram" else Cbow
-        model = kind(settings, tokens, group[order], vocabulary.seen[order], team)
+        model = kind(settings, tokens, group[order], vocabulary.seen[order], pool)
         rounds = model.rounds.count
         total = epochs * rounds
         with progress("train", epochs * tokens, "words", resumed * tokens / rounds) as advance:

@@ -33,7 +33,7 @@ class Sample:
         spans, mass = divide(corpus, STRETCH), noise_mass(vocabulary.seen).cumsum()
         self._parts = []
         for span in spans[:: -(-len(spans) // STRETCHES)]:
-            passage = Passage.read(corpus, vocabulary, span).thinned(keep, random)
+            passage = Passage.read(corpus, vocabulary, span).subsampled(keep, random)
             positions = random.permutation(len(passage.words))[
                 : max(5 * PLACES // max(settings.window, 5), 5)
             ]

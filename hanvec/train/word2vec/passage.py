@@ -31,7 +31,7 @@ class Passage:
         known = words >= 0
         return cls(words[known], paragraphs[known])
 
-    def thinned(self, chances: np.ndarray, random: np.random.RandomState) -> "Passage":
+    def subsampled(self, chances: np.ndarray, random: np.random.RandomState) -> "Passage":
         kept = random.rand(len(self.words)) < chances[self.words]
         return Passage(self.words[kept], self.paragraphs[kept])
 

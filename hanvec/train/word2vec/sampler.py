@@ -9,7 +9,7 @@ from hanvec.train.kernels.jit import inline, kernel
 _FULL = 2**31 - 1
 
 
-class Noise(NamedTuple):
+class NegativeSampler(NamedTuple):
     """An alias table for each group of words, end to end."""
 
     table: np.ndarray
@@ -19,7 +19,7 @@ class Noise(NamedTuple):
     negative: int
 
     @classmethod
-    def grouped(cls, group: np.ndarray, seen: np.ndarray, negative: int) -> "Noise":
+    def grouped(cls, group: np.ndarray, seen: np.ndarray, negative: int) -> "NegativeSampler":
         groups, mass = int(group.max()) + 1, noise_mass(seen)
         members = [np.flatnonzero((group == number) & (mass > 0)) for number in range(groups)]
         return cls(

@@ -11,13 +11,13 @@ import numpy as np
 
 from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw, key, shuffled
-from hanvec.train.kernels.pool import NONE, Jobs, Team, claim
+from hanvec.train.kernels.pool import NONE, Jobs, ThreadPool, claim
 from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
 from hanvec.train.kernels.simd import splat, total
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.word2vec.sampler import Noise, noise_word
-from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Desk, pad, step
+from hanvec.train.word2vec.sampler import NegativeSampler, noise_word
+from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Scratch, pad, step
 from hanvec.train.word2vec.windows import SLICES, Corpus, Rounds, Windows, cut
 
 # About how many pairs a round holds. More reuse rows while they are cached; fewer mix the groups better.
@@ -36,12 +36,12 @@ class Pairs(NamedTuple):
 
 class Skipgram:
     def __init__(
-        self, settings: ModelSettings, tokens: int, group: np.ndarray, seen: np.ndarray, team: Team
+        self, settings: ModelSettings, tokens: int, group: np.ndarray, seen: np.ndarray, pool: ThreadPool
     ) -> None:
         """Each row's word is in a `group`, and `seen` so often in an epoch."""
-        self.team = team
+        self.pool = pool
         self.rounds = Rounds.of(tokens, ROUND_PAIRS // (settings.window + 1))
-        self.group, self.noise = group, Noise.grouped(group, seen, settings.negative)
+        self.group, self.noise = group, NegativeSampler.grouped(group, seen, settings.negative)
         self.plan = waves(min(len(self.noise.weights), _WORD_GROUPS))
         self.jobs = in_turn(self.plan)
         length = self.rounds.slice_tokens
@@ -50,7 +50,7 @@ class Skipgram:
             np.zeros((SLICES, 2 * settings.window * length), np.int64),
             np.zeros((SLICES, _BLOCKS + 32), np.int64),
         )
-        self.desk = Desk.empty(team.size, settings.negative)
+        self.scratch = Scratch.empty(pool.size, settings.negative)
 
     def learn(
         self, corpus: Corpus, slices: np.ndarray, weights: Weights, rate: float, seed: int
@@ -59,9 +59,9 @@ class Skipgram:
         couples = shuffled(len(self.noise.weights), key(seed, "blocks")).reshape(len(self.plan), -1)
         blocks = np.column_stack([self.jobs.homes, couples[self.plan.ravel()]])
         losses = np.zeros(len(blocks))
-        self.team.run(_sort, Jobs.independent(SLICES), corpus, slices, self.windows, self.group, self.pairs)
-        self.team.run(
-            _learn, self.jobs, blocks, self.pairs, self.noise, weights, rate, seed, self.desk, losses
+        self.pool.run(_sort, Jobs.independent(SLICES), corpus, slices, self.windows, self.group, self.pairs)
+        self.pool.run(
+            _learn, self.jobs, blocks, self.pairs, self.noise, weights, rate, seed, self.scratch, losses
         )
         return sum(losses.tolist()), int(self.pairs.bounds[:, _BLOCKS].sum())
 
@@ -106,11 +106,11 @@ def _learn(
     thread: int,
     blocks: np.ndarray,
     pairs: Pairs,
-    noise: Noise,
+    noise: NegativeSampler,
     weights: Weights,
     rate: float,
     seed: int,
-    desk: Desk,
+    scratch: Scratch,
     losses: np.ndarray,
 ) -> None:
     """A row of `blocks` is a job's word group, and then its context groups."""
@@ -119,7 +119,7 @@ def _learn(
     while job != NONE:
         for side in range(sides):
             block, partner = blocks[job, 0] * GROUPS + blocks[job, 1 + side], blocks[job, sides - side]
-            losses[job] += learn_block(pairs, block, partner, noise, weights, rate, seed, desk, thread)
+            losses[job] += learn_block(pairs, block, partner, noise, weights, rate, seed, scratch, thread)
         job = claim(board, thread, job)
 
 
@@ -128,18 +128,18 @@ def learn_block(
     pairs: Pairs,
     block: int,
     partner: int,
-    noise: Noise,
+    noise: NegativeSampler,
     weights: Weights,
     rate: float,
     seed: int,
-    desk: Desk,
+    scratch: Scratch,
     thread: int,
 ) -> float:
     """Learn a block's pairs against noise words from the group `partner`. Returns their loss."""
     vectors, context, vector_rates, context_rates = weights
-    width, scores = vectors.shape[1], desk.scores[thread]
+    width, scores = vectors.shape[1], scratch.scores[thread]
     first, choices = noise.bounds[partner], noise.bounds[partner + 1] - noise.bounds[partner]
-    batch, upcoming = desk.batches[thread, 0], desk.batches[thread, 1]
+    batch, upcoming = scratch.batches[thread, 0], scratch.batches[thread, 1]
     number, at, stop = -1, 0, 0
     count, drawn, loss = 0, block << 40, splat(0)
     while True:

@@ -35,14 +35,14 @@ _TILE = 4 if wide_registers() else 1
 _PAGE = 4096
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """Each thread's scratch space, a page from the next, or the CPU's own prefetching would steal that."""
 
     batches: np.ndarray  # two: one is prefetched while the other is learnt
     scores: np.ndarray
 
     @classmethod
-    def empty(cls, threads: int, negative: int) -> "Desk":
+    def empty(cls, threads: int, negative: int) -> "Scratch":
         batches = np.zeros((threads, 2, NOISE + negative + AT_ONCE + _PAGE // 8), np.int64)
         return cls(batches, aligned(threads, _SCORES + _PAGE // 4))
 
