@@ -1,18 +1,36 @@
-"""Evaluated, versioned, reproducible Chinese word vectors."""
+"""Evaluated, versioned, reproducible Chinese word vectors. `docs/api.md` describes the names below."""
 
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from hanvec import moved
 from hanvec.errors import HanvecError
 
 if TYPE_CHECKING:
     from hanvec.model.keyed import ChineseVectors
+    from hanvec.model.query import UnknownWord, Vectors
 
-__all__ = ["HanvecError", "load"]
+__all__ = ["ChineseVectors", "HanvecError", "UnknownWord", "Vectors", "load"]
+
+# Imported on first use, so that `import hanvec` waits for neither NumPy nor gensim.
+LAZY = {
+    "ChineseVectors": "hanvec.model.keyed",
+    "UnknownWord": "hanvec.model.query",
+    "Vectors": "hanvec.model.query",
+}
+
+moved.install()
 
 
 def load(model: str | Path) -> "ChineseVectors":
-    """A model, by its name in the workspace or its folder, as a memory-mapped gensim `KeyedVectors`."""
+    """Open a model as a memory-mapped gensim `KeyedVectors`."""
     from hanvec.model.keyed import ChineseVectors
 
     return ChineseVectors.open(model)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in LAZY:
+        raise AttributeError(f"module 'hanvec' has no attribute {name!r}")
+    return getattr(import_module(LAZY[name]), name)

@@ -11,6 +11,8 @@ if not all(find_spec(name) for name in ("hanvec", "dvc", "mlflow", "pydantic", "
         "(in a clone: `source .venv/bin/activate`, after `make run` has made it)."
     )
 
+import hanvec  # noqa: F401  (it serves the names that this package had in earlier releases)
+
 for _name, _value in {
     "DO_NOT_TRACK": "true",
     "MLFLOW_DISABLE_TELEMETRY": "true",
