@@ -67,7 +67,8 @@ def _pages(pieces: Iterator[str], path: Path, field: str | None, tally: Tally) -
         return read_json_records(text, path, field, tally)
     if suffix in (".csv", ".tsv", ".tab") or _has_header(head, path, field):
         return read_rows(split_lines(text, path), path, field, tally)
-    return (Page(line) for line in split_lines(text, path) if line and not line.isspace())
+    file, lines = str(path), enumerate(split_lines(text, path), 1)
+    return (Page(line, None, file, "line", number) for number, line in lines if line and not line.isspace())
 
 
 def _is_json(head: str) -> bool:
