@@ -1,5 +1,6 @@
 """A model folder: plain arrays and text that describe themselves. `docs/formats.md` is its contract."""
 
+import hashlib
 import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,10 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json, write_text
 
-FORMAT = 1
+# The newest format that we read. Only a model that an older reader would misread is written in it.
+FORMAT = 2
+# Arrays that only `init_from` reads.
+TRAINING_ARRAYS = ("context", "trained")
 
 
 @dataclass
@@ -31,9 +35,32 @@ class Model:
     def char_rows(self) -> dict[str, int]:
         return {char: row for row, char in enumerate(self.chars)}
 
+    @cached_property
+    def space(self) -> str:
+        """The id of its vector space. Vectors of models with the same id can be compared."""
+        return str(self.info.get("space") or own_space(self))
+
+
+def own_space(model: Model) -> str:
+    """The id of the space that `model` starts unless it is rotated into another: a digest of its vectors."""
+    digest = hashlib.sha256(np.ascontiguousarray(model.vectors).data)
+    if "pooling" in model.arrays:
+        digest.update(np.ascontiguousarray(model.arrays["pooling"]).data)
+    return digest.hexdigest()[:12]
+
 
 def write_model(model: Model, out: Path, text: Path) -> None:
     """`text` is the folder of a saved tokenizer: its settings go in `model.json` and its files beside it."""
+    _write(model, out, text, {"text": read_json(text / "text.json"), "space": own_space(model)})
+
+
+def rewrite_model(model: Model, out: Path, space: str) -> None:
+    """Write a model that was read from a folder and then changed, with its text settings and word lists."""
+    assert model.folder
+    _write(model, out, model.folder, {"space": space})
+
+
+def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> None:
     with staged(out) as folder:
         folder.mkdir()
         for name, array in {"vectors": model.vectors, **model.arrays}.items():
@@ -41,11 +68,12 @@ def write_model(model: Model, out: Path, text: Path) -> None:
         _write_counts(folder / "vocab.tsv", model.words, model.counts)
         if "chars" in model.arrays:
             _write_counts(folder / "chars.tsv", model.chars, model.char_counts)
-        for file in text.glob("*.txt"):
+        for file in word_lists.glob("*.txt"):
             shutil.copyfile(file, folder / file.name)
-        info = {"format": FORMAT, **model.info, "text": read_json(text / "text.json")}
+        info = {"format": None, **model.info, **info}
+        info["format"] = FORMAT if "pooling" in model.arrays else 1
         # Without the list, a copy that lost its dictionary would quietly cut text in another way.
-        info |= {"format": FORMAT, "files": sorted(file.name for file in folder.iterdir())}
+        info["files"] = sorted(file.name for file in folder.iterdir())
         write_json(folder / "model.json", info)
 
 
@@ -60,14 +88,18 @@ def read_model(folder: Path) -> Model:
     words, counts = _read_counts(folder / "vocab.tsv")
     model = Model(words, counts, arrays.pop("vectors"), info, arrays, folder=folder)
     _check_rows(folder, "vectors.npy", model.vectors, "vocab.tsv", words)
-    for name in sorted(arrays.keys() & {"context", "trained"}):
+    for name in sorted(arrays.keys() & TRAINING_ARRAYS):
         _check_rows(folder, f"{name}.npy", arrays[name], "vocab.tsv", words)
     if "chars" in arrays:
         model.chars, model.char_counts = _read_counts(folder / "chars.tsv")
         _check_rows(folder, "chars.npy", arrays["chars"], "chars.tsv", model.chars)
-    for name in ("context", "trained", "chars"):
-        if name in arrays and arrays[name].shape[1] != model.vectors.shape[1]:
+    size = model.vectors.shape[1]
+    for name in (*TRAINING_ARRAYS, "chars"):
+        if name in arrays and arrays[name].shape[1] != size:
             raise damaged(folder, f"the rows of {name}.npy and vectors.npy differ in size")
+    for name, rows in (("pooling", size + 1), ("sentence_map", size)):
+        if name in arrays and (arrays[name].shape != (rows, size) or arrays[name].dtype != np.float32):
+            raise damaged(folder, f"{name}.npy is not a float32 matrix of {rows} by {size}")
     return model
 
 
