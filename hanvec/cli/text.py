@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from hanvec.corpus.settings import Format
 from hanvec.io.funnel import Tally
 
 if TYPE_CHECKING:
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
 
 # Shared with `hanvec terms`.
 File = Annotated[Path, Argument(metavar="FILE", help="A corpus file or folder, in any supported format.")]
-TextField = Annotated[str | None, Option(help="The JSON key or table column that holds the text.")]
+TextField = Annotated[
+    list[str] | None, Option(help="The JSON key or table column that holds the text. May be repeated.")
+]
+FileFormat = Annotated[Format | None, Option(help="How to read the files, whatever their names.")]
+Errors = Annotated[
+    Literal["strict", "replace"], Option(help="replace skips bad bytes and unreadable documents.")
+]
 Encoding = Annotated[str | None, Option(help="The encoding of FILE, if detection is wrong.")]
 MaxArticles = Annotated[int | None, Option(min=1, help="Stop after this many articles.")]
 Deduplicate = Annotated[bool, Option(help="Drop paragraphs that repeat an earlier one.")]
@@ -47,6 +54,8 @@ def text(
     stopwords: Annotated[str | None, Option(metavar="FILE", help="Words to drop.")] = None,
     stopwords_encoding: ListEncoding = None,
     funnel: Annotated[bool, Option("--funnel", help="Show on stderr what each stage dropped.")] = False,
+    format: FileFormat = None,
+    errors: Errors = "strict",
 ) -> None:
     """Print a corpus as the text stages leave it, one paragraph a line."""
     from hanvec.io.shards import require_text
@@ -61,7 +70,8 @@ def text(
     stages: list[Stage] = ["convert", "segment", "filter"]
     steps = {stage: tokenizer.step(stage, segmented) for stage in stages[: ["extract", *stages].index(until)]}
     totals = [Tally(stage) for stage in ("extract", *steps)]
-    batches = read_corpus(file, totals[0], text_field, encoding, max_articles, deduplicate)
+    source = {"format": format, "errors": errors}
+    batches = read_corpus(file, totals[0], text_field, encoding, max_articles, deduplicate, **source)
     for lines, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
         sys.stdout.write(lines)
         for total, tally in zip(totals[1:], tallies, strict=True):
@@ -84,14 +94,24 @@ def make_tokenizer(**groups: dict[str, object]) -> "Tokenizer":
 
 
 def read_corpus(
-    file: Path, tally: Tally, field: str | None, encoding: str | None, most: int | None, deduplicate: bool
+    file: Path,
+    tally: Tally,
+    field: str | list[str] | None,
+    encoding: str | None,
+    most: int | None,
+    deduplicate: bool,
+    **more: object,
 ) -> Iterator[list[str]]:
+    """`more` holds further keys of `SourceSettings`."""
     from hanvec.corpus.extract import paragraphs
     from hanvec.corpus.fetch.local import list_files
     from hanvec.corpus.settings import SourceSettings
     from hanvec.settings import parse
 
+    if isinstance(field, list) and len(field) == 1:
+        field = field[0]
     values = {"text_field": field, "encoding": encoding, "max_articles": most, "deduplicate": deduplicate}
+    values |= more
     return paragraphs(list_files(file), parse(SourceSettings, {"source": str(file), **values}), tally)
 
 

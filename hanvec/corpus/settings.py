@@ -9,20 +9,30 @@ from pydantic import Field, field_validator, model_validator
 from hanvec.io.funnel import MAIN
 from hanvec.settings import Encoding, Name, Settings
 
+Format = Literal["text", "table", "json", "html", "markdown", "subtitles", "docx", "pdf", "epub"]
+
 
 class SourceSettings(Settings):
     source: str = Field(min_length=1, description="`starter`, `zhwiki`, a URL, or a local file or folder.")
     max_articles: int | None = Field(
         None, gt=0, description="Stop after this many articles, records, rows or paragraphs of plain text."
     )
-    text_field: str | None = Field(
+    text_field: str | list[str] | None = Field(
         None,
-        min_length=1,
-        coerce_numbers_to_str=True,
-        description="The JSON key, or the column's name or number, that holds the text; found if left out.",
+        description="The JSON key, or the column's name or number, that holds the text, or a list of "
+        "several. If left out, the one with the most text is taken.",
+    )
+    format: Format | None = Field(
+        None,
+        description="How to read the files, whatever their names. If left out, each file's suffix decides.",
     )
     encoding: Encoding | None = Field(
         None, description="The files' encoding, such as `gbk` or `big5`; detected if left out."
+    )
+    errors: Literal["strict", "replace"] = Field(
+        "strict",
+        description="With `replace`, bytes that are not valid in the file's encoding are counted and "
+        "skipped, and a document that cannot be opened is left out. With `strict`, either stops the run.",
     )
     segmented: bool = Field(False, description="The text already has spaces between its words.")
     deduplicate: bool = Field(True, description="Drop each paragraph that repeats an earlier one exactly.")
@@ -32,6 +42,16 @@ class SourceSettings(Settings):
     def _folder_named_by_number(cls, value: object) -> object:
         """YAML reads a folder called 2024 or 2024-05-01 as a number or a date."""
         return str(value) if type(value) in (int, datetime.date) else value
+
+    @field_validator("text_field", mode="before")
+    @classmethod
+    def _columns_by_number(cls, value: object) -> object:
+        fields = value if isinstance(value, list | tuple) else [value]
+        if value is not None and not (fields and all(type(f) in (str, int) and f != "" for f in fields)):
+            raise ValueError(f"expected a field's name or number, or a list of them, not {value!r}")
+        if isinstance(value, list | tuple):
+            return list(map(str, value))
+        return None if value is None else str(value)
 
     @property
     def kind(self) -> Literal["starter", "zhwiki", "url", "local"]:

@@ -1,14 +1,18 @@
 """What each stage took in, gave out and dropped. Each stage's folder holds the funnel up to that stage."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from hanvec.io.files import read_json, write_json
 
 FILE = "funnel.json"
 # The name of `corpus.source` among the extra sources.
 MAIN = "main"
+# How many templates the funnel names, and how many characters of an example it quotes.
+COSTLIEST = 20
+EXAMPLE = 40
 
 
 @dataclass
@@ -23,53 +27,107 @@ class Tally:
     given: Counter[str] = field(default_factory=Counter)
     dropped: dict[str, Counter[str]] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
+    # The characters lost to each Wikipedia template that the cleaner does not know. `dropped` has them too.
+    templates: Counter[str] = field(default_factory=Counter)
+    # The first text that was dropped for each reason.
+    examples: dict[str, str] = field(default_factory=dict)
+    # For each guard that was on, what it removed. A guard that removed nothing is still listed.
+    guards: dict[str, Counter[str]] = field(default_factory=dict)
+    # What to call the source in a report. Only `extract` sets it.
+    label: str = ""
 
-    def drop(self, reason: str, **amounts: int) -> None:
+    def drop(self, reason: str, example: str = "", **amounts: int) -> None:
         if counted := {unit: amount for unit, amount in amounts.items() if amount}:
             self.dropped.setdefault(reason, Counter()).update(counted)
+            if example and reason not in self.examples:
+                self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
 
-    def skip(self, reason: str, **amounts: int) -> None:
+    def skip(self, reason: str, example: str = "", **amounts: int) -> None:
         """Count what is dropped on arrival."""
         self.taken.update({unit: amount for unit, amount in amounts.items() if amount})
-        self.drop(reason, **amounts)
+        self.drop(reason, example, **amounts)
 
     def add(self, other: "Tally") -> None:
         self.taken.update(other.taken)
         self.given.update(other.given)
         self.notes.update(other.notes)
+        self.templates.update(other.templates)
         for reason, amounts in other.dropped.items():
-            self.drop(reason, **amounts)
+            self.drop(reason, other.examples.get(reason, ""), **amounts)
+        for guard, amounts in other.guards.items():
+            self.guards.setdefault(guard, Counter()).update(amounts)
+
+    def unquoted(self) -> "Tally":
+        """The same counts, without any of the source's own text."""
+        return replace(self, examples={}, templates=Counter())
+
+    def costliest_templates(self) -> dict[str, int]:
+        """The templates that cost most characters, the costliest first."""
+        return dict(sorted(self.templates.items(), key=lambda item: (-item[1], item[0]))[:COSTLIEST])
 
     def summary(self) -> str:
         def listed(counts: Counter[str]) -> str:
             return ", ".join(f"{amount:,} {unit}" for unit, amount in sorted(counts.items())) or "nothing"
 
-        losses = [f"\n  dropped, {why}: {listed(amounts)}" for why, amounts in sorted(self.dropped.items())]
-        return f"{self.stage}: {listed(self.taken)} -> {listed(self.given)}{''.join(losses)}"
+        lines = [f"{self.stage}: {listed(self.taken)} -> {listed(self.given)}"]
+        lines += (f"  dropped, {why}: {listed(amounts)}" for why, amounts in sorted(self.dropped.items()))
+        if self.templates:
+            lines.append("  templates that cost most text:")
+            for name, amount in self.costliest_templates().items():
+                lines.append(f"    {{{{{name}}}}}: {amount:,} characters")
+        return "\n".join(lines)
+
+    def to_json(self) -> dict[str, Any]:
+        """Keys are sorted, so that the bytes do not depend on how the work was divided."""
+        always = ("stage", "taken", "given", "dropped", "notes")
+        return dict(_ordered({key: value for key, value in vars(self).items() if value or key in always}))
+
+    @classmethod
+    def from_json(cls, entry: dict[str, Any]) -> "Tally":
+        def counters(key: str) -> dict[str, Counter[str]]:
+            return {name: Counter(amounts) for name, amounts in entry.get(key, {}).items()}
+
+        return cls(
+            entry["stage"],
+            Counter(entry["taken"]),
+            Counter(entry["given"]),
+            counters("dropped"),
+            Counter(entry["notes"]),
+            Counter(entry.get("templates", {})),
+            entry.get("examples", {}),
+            counters("guards"),
+            entry.get("label", ""),
+        )
+
+
+def _ordered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _ordered(value[key]) for key in sorted(value)}
+    return value
 
 
 # Each source's tallies, in the order of the stages.
 Funnel = dict[str, list[Tally]]
 
 
-def write_funnel(folder: Path, funnel: Funnel) -> None:
-    def ordered(value: object) -> object:
-        return {key: ordered(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
+def guards_of(tallies: list[Tally]) -> dict[str, Counter[str]]:
+    """The guards that were on for one source, and what each has removed in these stages."""
+    total = Tally("")
+    for tally in tallies:
+        total.add(tally)
+    return dict(sorted(total.guards.items()))
 
-    write_json(folder / FILE, {source: [ordered(vars(t)) for t in funnel[source]] for source in funnel})
+
+def write_funnel(folder: Path, funnel: Funnel) -> None:
+    """Reports are made from this file, so it quotes nothing from a guarded source."""
+    entries: dict[str, list[dict[str, Any]]] = {}
+    for source, tallies in funnel.items():
+        if guards_of(tallies):
+            tallies = [tally.unquoted() for tally in tallies]
+        entries[source] = [replace(t, templates=Counter(t.costliest_templates())).to_json() for t in tallies]
+    write_json(folder / FILE, entries)
 
 
 def read_funnel(folder: Path) -> Funnel:
-    return {
-        source: [
-            Tally(
-                entry["stage"],
-                Counter(entry["taken"]),
-                Counter(entry["given"]),
-                {reason: Counter(amounts) for reason, amounts in entry["dropped"].items()},
-                Counter(entry["notes"]),
-            )
-            for entry in entries
-        ]
-        for source, entries in read_json(folder / FILE).items()
-    }
+    stored = read_json(folder / FILE)
+    return {source: list(map(Tally.from_json, entries)) for source, entries in stored.items()}
