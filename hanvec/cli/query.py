@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from hanvec.model.query import Vectors
 
 ModelName = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A model's name in this workspace, or its folder.")
+    str,
+    typer.Argument(
+        metavar="MODEL", help="A model's name or folder, champion, a models:/ address, or a vectors file."
+    ),
 ]
 Count = Annotated[int, typer.Option("-n", "--top", min=1, help="How many words to list.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]

@@ -1,0 +1,36 @@
+"""Open a model for queries, be it one of our folders or anyone's vectors file."""
+
+from pathlib import Path
+
+from hanvec.errors import HanvecError
+from hanvec.model.folder import Model, damaged, read_model
+from hanvec.text.settings import TextSettings
+from hanvec.text.tokenizer import Tokenizer
+
+# Common characters whose two forms tell which script a vocabulary is in.
+SIMPLIFIED = set("这个们国会说时为来对学经发动长东车门电业")
+TRADITIONAL = set("這個們國會說時為來對學經發動長東車門電業")
+
+
+def open_model(path: Path) -> tuple[Model, Tokenizer]:
+    """The model at `path`, and the tokenizer that makes its words of raw text."""
+    if path.is_file():
+        from hanvec.model.read import read_vectors
+
+        model = read_vectors(path)
+        return model, _likely_tokenizer(model.words)
+    model = read_model(path)
+    try:
+        return model, Tokenizer.load(path, model.info["text"])
+    except (HanvecError, KeyError, TypeError, ValueError) as error:
+        raise damaged(path, f"its text settings cannot be read ({error})") from None
+
+
+def _likely_tokenizer(words: list[str]) -> Tokenizer:
+    """A file does not say how its text was prepared. Queries are made Simplified unless its words are not."""
+    simplified = sum(not SIMPLIFIED.isdisjoint(word) for word in words)
+    traditional = sum(not TRADITIONAL.isdisjoint(word) for word in words)
+    engine = "none" if traditional > simplified else "zhconv"
+    return Tokenizer(
+        TextSettings.model_validate({"convert": {"engine": engine}, "filter": {"keep": "words"}})
+    )
