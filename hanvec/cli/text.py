@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from hanvec.corpus.settings import Format
 from hanvec.io.funnel import Tally
 
 if TYPE_CHECKING:
@@ -20,7 +19,10 @@ File = Annotated[Path, Argument(metavar="FILE", help="A corpus file or folder, i
 TextField = Annotated[
     list[str] | None, Option(help="The JSON key or table column that holds the text. May be repeated.")
 ]
-FileFormat = Annotated[Format | None, Option(help="How to read the files, whatever their names.")]
+FileFormat = Annotated[
+    str | None, Option(help="How to read the files, whatever their names: text, table, json, html and so on.")
+]
+Unwrap = Annotated[bool, Option("--unwrap", help="Join hard-wrapped lines, and close spaces left by OCR.")]
 Errors = Annotated[
     Literal["strict", "replace"], Option(help="replace skips bad bytes and unreadable documents.")
 ]
@@ -50,12 +52,13 @@ def text(
     hmm: Annotated[bool, Option(help="Guess words that are in no dictionary.")] = True,
     dictionary: Dictionary = None,
     dictionary_encoding: ListEncoding = None,
-    keep: Annotated[Literal["han", "basic", "words"], Option(help="Which tokens to keep.")] = "han",
+    keep: Annotated[Literal["han", "basic", "words", "all"], Option(help="Which tokens to keep.")] = "han",
     stopwords: Annotated[str | None, Option(metavar="FILE", help="Words to drop.")] = None,
     stopwords_encoding: ListEncoding = None,
     funnel: Annotated[bool, Option("--funnel", help="Show on stderr what each stage dropped.")] = False,
     format: FileFormat = None,
     errors: Errors = "strict",
+    unwrap: Unwrap = False,
 ) -> None:
     """Print a corpus as the text stages leave it, one paragraph a line."""
     from hanvec.io.shards import require_text
@@ -70,7 +73,7 @@ def text(
     stages: list[Stage] = ["convert", "segment", "filter"]
     steps = {stage: tokenizer.step(stage, segmented) for stage in stages[: ["extract", *stages].index(until)]}
     totals = [Tally(stage) for stage in ("extract", *steps)]
-    source = {"format": format, "errors": errors}
+    source = {"format": format, "errors": errors, "unwrap": unwrap, "segmented": segmented}
     batches = read_corpus(file, totals[0], text_field, encoding, max_articles, deduplicate, **source)
     for lines, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
         sys.stdout.write(lines)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from hanvec.corpus.guards.kinds import Redaction
 from hanvec.io.funnel import MAIN
 from hanvec.settings import Encoding, Name, Settings
 
@@ -36,6 +37,34 @@ class SourceSettings(Settings):
     )
     segmented: bool = Field(False, description="The text already has spaces between its words.")
     deduplicate: bool = Field(True, description="Drop each paragraph that repeats an earlier one exactly.")
+    unwrap: bool = Field(
+        False,
+        description="Join lines that were wrapped at a fixed width, and close the spaces that OCR leaves "
+        "between Han characters.",
+    )
+    document: Literal["file", "line"] | None = Field(
+        None,
+        description="What counts as one document: each `file`, or each `line`, row or record. If left out, "
+        "it is each article, record, row or file, or each line if the source is a single text file.",
+    )
+    min_documents: int | None = Field(
+        None,
+        ge=1,
+        strict=True,
+        description="Count a word in this source only if it is in this many of its documents, or passes "
+        "`min_count` in a source without this key.",
+    )
+    redact: Redaction = Field(
+        False,
+        description="`true` removes phone and ID numbers, bank cards, e-mail addresses, plates, URLs and "
+        "account names. A list chooses among those kinds, and may add regular expressions.",
+    )
+    forget: str | None = Field(
+        None, min_length=1, description="A file of names or phrases, one a line, to remove from the text."
+    )
+    forget_encoding: Encoding | None = Field(
+        None, description="The `forget` file's encoding, if detection is wrong."
+    )
 
     @field_validator("source", mode="before")
     @classmethod

@@ -1,0 +1,1 @@
+"""Keep private text out of the model: `forget`, `redact` and `min_documents`."""

@@ -1,0 +1,71 @@
+"""One form for the ways in which a name or a number can be typed, and cutting what is found in that form.
+
+Each form has one character for each of the original's, so a place in one is the same place in the other.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+from hanvec.text.convert import convert
+from hanvec.text.phrases import Translation
+from hanvec.text.settings import ConvertSettings
+
+Span = tuple[int, int]
+
+_HAN = (*range(0x3400, 0xA000), *range(0x20000, 0x2A6E0))
+# In Chinese these end a clause. Their ASCII twins can be part of an address.
+_PUNCTUATION = "，；！"
+_LOOKALIKES = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\u30fc", "-"),
+    **dict.fromkeys("•‧・∙⋅", "·"),
+    "\t": " ",
+    "著": "着",
+}
+
+
+@cache
+def plain_form() -> Translation:
+    """Simplified and narrow, with one kind of space, hyphen and dot. Letter case stays."""
+    forms = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xA0, 0x10000)}
+    forms = {code: form for code, form in forms.items() if len(form) == 1 and form != chr(code)}
+    forms |= {ord(char): form for char, form in _LOOKALIKES.items()}
+    for char in _PUNCTUATION:
+        del forms[ord(char)]
+    # The two converters know different variants, and a name must be found whichever of them will run.
+    forms = _simplified("opencc") | _simplified("zhconv") | forms
+    return Translation({code: _last(form, forms) for code, form in forms.items()})
+
+
+def _simplified(engine: str) -> dict[int, str]:
+    settings = ConvertSettings.model_validate({"engine": engine})
+    pairs = zip(_HAN, convert(settings, "\n".join(map(chr, _HAN))).split("\n"), strict=True)
+    return {code: form for code, form in pairs if len(form) == 1 and form != chr(code)}
+
+
+def _last(form: str, forms: dict[int, str]) -> str:
+    """Where a chain of replacements ends. If it runs in a circle, the circle's lowest character."""
+    chain = [form]
+    while (form := forms.get(ord(form), form)) not in chain:
+        chain.append(form)
+    return min(chain[chain.index(form) :])
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that overlap made one."""
+    whole: list[Span] = []
+    for start, end in sorted(spans):
+        if whole and start < whole[-1][1]:
+            whole[-1] = whole[-1][0], max(end, whole[-1][1])
+        else:
+            whole.append((start, end))
+    return whole
+
+
+def cut(text: str, spans: Iterable[Span], mark: str) -> str:
+    """The text with `mark` in place of each span."""
+    pieces, done = [], 0
+    for start, end in merged(spans):
+        pieces.append(text[done:start])
+        done = end
+    return mark.join([*pieces, text[done:]])

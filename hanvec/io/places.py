@@ -1,0 +1,64 @@
+"""Where paragraphs came from. These tables travel beside the text, so that no stage has to parse them."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+
+@dataclass
+class Places:
+    """A row for each page, in the order of the text. A page is an article, a record, a row or a line."""
+
+    files: list[str] = field(default_factory=list)
+    # Where in its file each page is: a title, or words such as "line 12".
+    spots: list[str] = field(default_factory=list)
+    # The number of each page's document. The numbers rise through a whole source.
+    documents: list[int] = field(default_factory=list)
+    # How many paragraphs each page still has. A page keeps its row when it loses them all.
+    sizes: list[int] = field(default_factory=list)
+
+    def name(self, page: int) -> str:
+        return f"{self.files[page]}, {self.spots[page]}"
+
+    def pages_of_paragraphs(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def documents_of_paragraphs(self) -> np.ndarray:
+        return np.repeat(np.array(self.documents, np.int64), self.sizes)
+
+    def keeping(self, numbers: np.ndarray) -> "Places":
+        """The places of those paragraphs alone."""
+        sizes = np.bincount(self.pages_of_paragraphs()[numbers], minlength=len(self.sizes))
+        return replace(self, sizes=sizes.tolist())
+
+    def part(self, start: int, stop: int) -> "Places":
+        return Places(*(column[start:stop] for column in vars(self).values()))
+
+    def extend(self, other: "Places") -> None:
+        for name, column in vars(self).items():
+            column += getattr(other, name)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Places":
+        return cls(**json.loads(data))
+
+
+class Batch(list[str]):
+    """The paragraphs of some whole pages, with their places."""
+
+    def __init__(self, paragraphs: Iterable[str], places: Places) -> None:
+        super().__init__(paragraphs)
+        self.places = places
+
+
+class Kept(list[str]):
+    """What a step gives back if it drops paragraphs. `numbers` says which of its input these were."""
+
+    def __init__(self, paragraphs: Iterable[str], numbers: np.ndarray) -> None:
+        super().__init__(paragraphs)
+        self.numbers = numbers
