@@ -71,10 +71,17 @@ def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> N
         for file in word_lists.glob("*.txt"):
             shutil.copyfile(file, folder / file.name)
         info = {"format": None, **model.info, **info}
-        info["format"] = FORMAT if "pooling" in model.arrays else 1
+        info["format"] = _oldest_format(model, info["text"])
         # Without the list, a copy that lost its dictionary would quietly cut text in another way.
         info["files"] = sorted(file.name for file in folder.iterdir())
         write_json(folder / "model.json", info)
+
+
+def _oldest_format(model: Model, text: dict[str, Any]) -> int:
+    """A reader of format 1 knows neither weighted pooling nor the newer ways to cut and filter text."""
+    if "pooling" in model.arrays or "terms" in text["segment"] or text["filter"]["keep"] == "all":
+        return 2
+    return 1
 
 
 def read_model(folder: Path) -> Model:
