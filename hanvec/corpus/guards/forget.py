@@ -19,7 +19,7 @@ from hanvec.text.phrases import Phrases, from_codes, to_codes
 LONGEST = 200
 BLANK = "***"
 
-# What may stand inside a name without making it another: 张 三, 约翰·史密斯, 138-0013-8000. `_` is a folded space.
+# What may stand inside a name without making it another, as in 张 三 or 约翰·史密斯. `_` is a folded space.
 _GAPS = to_codes("_·-.")
 _INSIDE_WORD = re.compile(f"(?<=[{LATIN}])[{LATIN}]")
 _COMMENT = re.compile(r"^(?:#|//).*|\s#\s.*")
