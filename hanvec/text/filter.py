@@ -23,7 +23,7 @@ LOSSY = 0.3
 
 class Filter:
     def __init__(self, keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...]) -> None:
-        self._folds = keep == "words"
+        self._folds = keep in ("words", "all")
         self._reasons = np.array([_REASONS.index(_reason(keep, bits)) for bits in range(SPACE)])
         # A term keeps the dictionary's spelling, or the first of them if the text has yet another.
         tokens = [term.replace(" ", "_") for term in terms if not re.fullmatch(f"[{letters.BASIC}]+", term)]
@@ -64,8 +64,11 @@ class Filter:
 
 
 def _reason(keep: str, bits: int) -> str:
-    allowed = {"basic": BASIC, "han": ANY_HAN, "words": ANY_HAN | LATIN | DIGIT | SIGN}
-    if bits & (ANY_HAN | LATIN) and not bits & ~allowed[keep]:
+    allowed = {"basic": BASIC, "han": ANY_HAN}.get(keep, ANY_HAN | LATIN | DIGIT | SIGN)
+    if bits & (ANY_HAN | LATIN) and not bits & ~allowed:
+        return KEPT
+    # Text that comes segmented may hold numbers with any symbol: 1,000 and 12:30.
+    if keep == "all" and bits & DIGIT and not bits & FOREIGN:
         return KEPT
     if bits & ANY_HAN:
         return MIXED if bits & ~ANY_HAN else EXTENDED
@@ -116,6 +119,7 @@ def warn_if_lossy(tally: Tally) -> None:
     ((reason, _),) = losses.most_common(1)
     cure = {
         LATIN_WORD: " To keep them, set filter.keep to words.",
+        NUMBER: " To keep them, set filter.keep to all.",
         MIXED: " To keep them, set filter.keep to words or name them in segment.dictionary.",
         EXTENDED: " To keep them, set filter.keep to han.",
         OTHER_SCRIPT: " If the text is Chinese, check its encoding.",

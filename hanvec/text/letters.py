@@ -1,6 +1,7 @@
-"""Kinds of character, and the folding of width and case."""
+"""Kinds of character, their look-alikes, and the folding of width and case."""
 
 import re
+import unicodedata
 from functools import cache
 
 from hanvec.text.phrases import Translation
@@ -12,10 +13,26 @@ ACCENTED = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0300-\u036f\u1e00-\u1eff"
 LATIN = "A-Za-z" + ACCENTED
 
 # Controls, soft hyphens, zero-width and direction marks, variation selectors and lone surrogates.
-_INVISIBLE = re.compile(
-    "[\0-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ud800-\udfff\ufe00-\ufe0f\ufeff"
-    "\U000e0100-\U000e01ef]"
+_INVISIBLE = (
+    "\0-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ud800-\udfff\ufe00-\ufe0f\ufeff"
+    "\U000e0100-\U000e01ef"
 )
+# Both blocks of radicals, and both of compatibility ideographs. PDFs use them for ordinary characters.
+_LOOK_ALIKES = "\u2e80-\u2fd5\uf900-\ufaff\U0002f800-\U0002fa1d"
+_NOT_PLAIN = re.compile(f"[{_LOOK_ALIKES}{_INVISIBLE}]")
+_LOOK_ALIKE = re.compile(f"[{_LOOK_ALIKES}]")
+# Unicode's Equivalent_Unified_Ideograph for the radicals' supplement, which NFKC leaves alone. `_` is none.
+_SUPPLEMENT = (
+    "_厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣"  # U+2E80
+    "尢𡯂巳幺彑彐忄心扌攵_旡日月歺母"  # U+2E90
+    "民氵氺灬爫爫丬牛犭王𤴔目示礻𥫗糹"  # U+2EA0
+    "纟罓罒㓁冗𦉫羊𦍌𦍋耂肀聿肉𦥑艹艹"  # U+2EB0
+    "艹虎衤覀西见角𧢲讠贝𧾷车辶辶辶邑"  # U+2EC0
+    "钅長镸长门𨸏阝雨青韦页风飞食𩙿飠"  # U+2ED0
+    "饣𩠐马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜"  # U+2EE0
+    "龙龜亀龟"  # U+2EF0
+)
+_EQUIVALENTS = {chr(code): char for code, char in enumerate(_SUPPLEMENT, 0x2E80) if char != "_"}
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _WIDE_WORD = re.compile(
     "[０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％＋＃]*(?:[．－＆][０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％]*)*"
@@ -54,9 +71,20 @@ def narrow_words(text: str) -> str:
     return _WIDE_WORD.sub(lambda match: match[0].translate(_NARROW), text)
 
 
+def plain(text: str) -> str:
+    """Drop the invisible marks that split words, and write look-alikes as the ordinary characters."""
+    return _NOT_PLAIN.sub(_ordinary, text)
+
+
+def _ordinary(match: re.Match[str]) -> str:
+    if not _LOOK_ALIKE.match(match[0]):
+        return ""
+    return _EQUIVALENTS.get(match[0]) or unicodedata.normalize("NFKC", match[0])
+
+
 def lines_of(text: str) -> list[str]:
-    """The lines that are not blank, with single spaces, and without the invisible marks that split words."""
-    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).splitlines())
+    """The lines that are not blank, in `plain` characters and with single spaces."""
+    lines = (" ".join(line.split()) for line in plain(text).splitlines())
     return list(filter(None, lines))
 
 

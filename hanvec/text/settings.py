@@ -28,10 +28,10 @@ class SegmentSettings(Settings):
 
 
 class FilterSettings(Settings):
-    keep: Literal["han", "basic", "words"] = Field(
+    keep: Literal["han", "basic", "words", "all"] = Field(
         "han",
         description="Keep words of any Han characters (han), of U+4E00 to U+9FA5 only (basic), "
-        "or also Latin and mixed words, in lower case (words).",
+        "also Latin and mixed words, in lower case (words), or those and numbers too (all).",
     )
     stopwords: str | None = Field(None, description="A file of words to drop.")
     encoding: Encoding | None = Field(
