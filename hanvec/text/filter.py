@@ -8,6 +8,7 @@ import numpy as np
 
 from hanvec.errors import warn
 from hanvec.io.funnel import Tally
+from hanvec.io.places import Kept
 from hanvec.text import letters
 from hanvec.text.letters import fold, fold_long
 from hanvec.text.phrases import Phrases, from_codes, to_codes
@@ -36,7 +37,7 @@ class Filter:
         """The token as a vocabulary would hold it."""
         return fold(token) if self._folds else self._terms.get(token) or self._terms.get(fold(token), token)
 
-    def __call__(self, paragraphs: list[str], tally: Tally) -> list[str]:
+    def __call__(self, paragraphs: list[str], tally: Tally) -> Kept:
         spaced = Spaced(paragraphs)
         text, codes, starts, ends = spaced.text, spaced.codes.copy(), spaced.starts, spaced.ends
         reasons, sizes = self._reasons[spaced.kinds], ends - starts
@@ -58,7 +59,10 @@ class Filter:
         tally.taken.update(tokens=len(starts), characters=int(sizes.sum()))
         tally.given.update(tokens=int(tokens[0]), characters=int(characters[0]))
         for number, reason in enumerate(_REASONS[1:], 1):
-            tally.drop(reason, tokens=int(tokens[number]), characters=int(characters[number]))
+            if tokens[number]:
+                first = int((reasons == number).argmax())
+                example = text[starts[first] : ends[first]]
+                tally.drop(reason, example, tokens=int(tokens[number]), characters=int(characters[number]))
         tally.drop("no token left", paragraphs=len(paragraphs) - len(kept))
         return kept
 
@@ -87,7 +91,7 @@ def _numbers(finder: Phrases | None, text: str, starts: np.ndarray) -> np.ndarra
     return np.searchsorted(starts, [space + 1 for space, _ in finder.find(text)] if finder else [])
 
 
-def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray) -> list[str]:
+def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray) -> Kept:
     """Lines of the given tokens only. Each takes the character after it along, as its separator."""
     codes[ends] = ord(" ")
     last = np.searchsorted(ends, breaks, side="right") - 1
@@ -95,7 +99,8 @@ def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.nd
     steps = np.zeros(len(codes) + 1, np.int8)
     steps[starts] = 1
     steps[ends + 1] -= 1
-    return from_codes(codes[steps[:-1].cumsum(dtype=np.int8).view(bool)]).split("\n")[:-1]
+    lines = from_codes(codes[steps[:-1].cumsum(dtype=np.int8).view(bool)]).split("\n")[:-1]
+    return Kept(lines, np.flatnonzero(np.diff(last)))
 
 
 @lru_cache(maxsize=4)
@@ -105,7 +110,7 @@ def token_filter(keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...]) 
 
 def filter_step(
     keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...], paragraphs: list[str], tally: Tally
-) -> list[str]:
+) -> Kept:
     return token_filter(keep, terms, stopwords)(paragraphs, tally)
 
 
