@@ -14,31 +14,31 @@ stages:
 
   download:
     cmd: python -m tasks.download
-    deps: [tasks/download.py, data/inputs/download.json]
+    deps: [data/inputs/download.json]
     params: [corpus.source, corpus.date, corpus.max_articles]
     outs: [data/raw]
 
   extract:
     cmd: python -m tasks.extract
-    deps: [tasks/extract.py, data/inputs/extract.json, data/raw]
+    deps: [data/inputs/extract.json, data/raw]
     params: [corpus.max_articles]
     outs: [data/extracted]
 
   convert:
     cmd: python -m tasks.convert
-    deps: [tasks/convert.py, data/inputs/convert.json, data/extracted]
+    deps: [data/inputs/convert.json, data/extracted]
     params: [convert]
     outs: [data/converted]
 
   segment:
     cmd: python -m tasks.segment
-    deps: [tasks/segment.py, data/inputs/segment.json, data/converted]
+    deps: [data/inputs/segment.json, data/converted]
     params: [convert, segment]
     outs: [data/segmented]
 
   filter:
     cmd: python -m tasks.filter
-    deps: [tasks/filter.py, data/inputs/filter.json, data/segmented]
+    deps: [data/inputs/filter.json, data/segmented]
     params: [convert, segment, filter]
     outs: [data/tokens/main]
 
@@ -46,19 +46,19 @@ stages:
     foreach: ${corpus.extra}
     do:
       cmd: python -m tasks.extra ${key}
-      deps: [tasks/extra.py, "data/inputs/extra/${key}.json"]
+      deps: ["data/inputs/extra/${key}.json"]
       params: [convert, segment, filter]
       outs: ["data/tokens/${key}"]
 
   encode:
     cmd: python -m tasks.encode
-    deps: [tasks/encode.py, data/inputs/encode.json, data/tokens]
+    deps: [data/inputs/encode.json, data/tokens]
     params: [convert, segment, filter]
     outs: [data/encoded]
 
   benchmarks:
     cmd: python -m tasks.benchmarks
-    deps: [tasks/benchmarks.py, data/inputs/benchmarks.json]
+    deps: [data/inputs/benchmarks.json]
     params: [benchmarks]
     outs: [data/benchmarks]
 
@@ -66,7 +66,7 @@ stages:
     foreach: ${models}
     do:
       cmd: python -m tasks.train ${key}
-      deps: [tasks/train.py, "data/inputs/train/${key}.json", data/encoded]
+      deps: ["data/inputs/train/${key}.json", data/encoded]
       params: ["models.${key}"]
       outs: ["models/${key}"]
       plots:
@@ -76,14 +76,14 @@ stages:
     foreach: ${models}
     do:
       cmd: python -m tasks.evaluate ${key}
-      deps: [tasks/evaluate.py, data/inputs/evaluate.json, data/benchmarks, "models/${key}"]
+      deps: [data/inputs/evaluate.json, data/benchmarks, "models/${key}"]
       outs: ["data/scores/${key}"]
       metrics:
       - metrics/${key}.json: {cache: false}
 
   report:
     cmd: python -m tasks.report
-    deps: [tasks/report.py, data/inputs/report.json, data/encoded, data/scores, models]
+    deps: [data/inputs/report.json, data/encoded, data/scores, models]
     params: [models]
     outs: [reports]
     plots:

@@ -1,7 +1,7 @@
 """The code that a stage runs, found from its imports, so that editing the report retrains nothing."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -10,58 +10,83 @@ from pathlib import Path
 import evaluation
 import hanvec
 import tasks
+from hanvec import moved
 from hanvec.io.files import sha256
+from tasks.support import syntax
+from tasks.support.libraries import DECISIVE
 
 PACKAGES = {package.__name__: Path(package.__path__[0]) for package in (hanvec, evaluation, tasks)}
-# Libraries whose tables or algorithms decide what a stage writes. Upgrading any other reruns nothing.
-DECISIVE = {"charset_normalizer", "gensim", "jieba", "opencc", "rjieba", "zhconv"}
+# These only show progress and messages.
+NEVER_DECISIVE = ("hanvec.errors", "hanvec.progress")
 
 
-def code_of(stage: str) -> dict[str, str]:
-    """The digest of each file that `tasks/STAGE.py` can reach, and the version of each decisive library."""
+def code_of(stage: str, unused: Collection[str] = ()) -> dict[str, str]:
+    """Digest each file that `tasks/STAGE.py` can reach, and give the version of each decisive library.
+
+    `unused` names the modules, packages and libraries that the stage's settings rule out.
+    """
     code, seen, pending = {}, set(), [f"tasks.{stage}"]
     while pending:
         module = pending.pop()
-        if module in seen:
+        if module in seen or not {*NEVER_DECISIVE, *unused}.isdisjoint(_lineage(module)):
             continue
         seen.add(module)
-        package = module.partition(".")[0]
-        if package in DECISIVE:
+        top = module.partition(".")[0]
+        if top in DECISIVE:
             with suppress(PackageNotFoundError):
-                code[package] = _version(package)
+                code[top] = _version(DECISIVE[top])
         elif source := _source(module):
             pending += _imported(source)
+            # Importing a module runs its packages too. The four at the top only serve other callers.
+            pending += _lineage(module)[1:]
             for file in (source, *_data_files(source.parent)):
-                code[file.relative_to(PACKAGES[package].parent).as_posix()] = _digest(file)
+                code[file.relative_to(PACKAGES[top].parent).as_posix()] = _digest(file)
     return dict(sorted(code.items()))
 
 
-_version, _digest = cache(version), cache(sha256)
+_version = cache(version)
+
+
+def _lineage(module: str) -> list[str]:
+    """`a`, `a.b` and `a.b.c`, for `a.b.c`."""
+    parts = module.split(".")
+    return [".".join(parts[: depth + 1]) for depth in range(len(parts))]
 
 
 def _source(module: str) -> Path | None:
-    """A module's file. A package's `__init__` is left out: ours only re-export, for other callers."""
-    package, _, rest = module.partition(".")
-    if package not in PACKAGES or not rest:
+    top, *rest = module.split(".")
+    if top not in PACKAGES:
         return None
-    file = PACKAGES[package] / f"{rest.replace('.', '/')}.py"
-    return file if file.is_file() else None
+    path = PACKAGES[top].joinpath(*rest)
+    return next((file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), None)
+
+
+@cache
+def _tree(source: Path) -> ast.Module:
+    return ast.parse(source.read_bytes(), source)
+
+
+@cache
+def _digest(file: Path) -> str:
+    return syntax.digest(_tree(file)) if file.suffix == ".py" else sha256(file)
 
 
 @cache
 def _imported(source: Path) -> list[str]:
-    return list(_imports(ast.parse(source.read_bytes(), source)))
+    root = next(folder for folder in PACKAGES.values() if source.is_relative_to(folder))
+    package = ".".join(source.parent.relative_to(root.parent).parts)
+    return [home for module, name in syntax.imports(_tree(source), package) for home in _homes(module, name)]
 
 
-def _imports(parent: ast.AST) -> Iterator[str]:
-    for node in ast.iter_child_nodes(parent):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-        elif not isinstance(node, ast.expr):
-            yield from _imports(node)
+def _homes(module: str, name: str | None) -> Iterator[str]:
+    """Yield today's modules for an import, which may use the names of an earlier release."""
+    if name and (f"{module}.{name}" in moved.MOVED or _source(f"{module}.{name}")):
+        module, name = f"{module}.{name}", None
+    if name and name != "*":
+        yield moved.locate(module, name)[0]
+    else:
+        yield moved.MOVED.get(module, module)
+        yield from (new.partition(":")[0] for old, new in moved.MOVED.items() if old.startswith(f"{module}:"))
 
 
 @cache

@@ -6,13 +6,12 @@ from ruamel.yaml import YAML
 from support import ROOT, run
 from workspaces import Workspace
 
-from hanvec import HanvecError, workspace
+from hanvec import HanvecError, moved
 from tasks import check
-from tasks.support import params
-from tasks.support.imports import code_of
+from tasks.support import params, syntax
 
 LAYERS = ["hanvec", "evaluation", "tasks", "flows"]
-OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks"}, "dvc": {"flows"}}
+OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks", "hanvec"}, "dvc": {"flows"}}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -26,16 +25,40 @@ def test_imports_run_one_way(layer):
                 assert layer in OWNERS.get(package, {layer}), file
 
 
-def test_a_stage_depends_on_the_code_that_it_runs_and_no_more():
+def test_no_two_packages_import_each_other():
+    edges = set()
+    for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
+        home = ".".join(file.parent.relative_to(ROOT).parts)
+        for module, name in syntax.imports(ast.parse(file.read_text()), home):
+            paths = (
+                ROOT / str(one).replace(".", "/")
+                for one in (f"{module}.{name}", module, module.rpartition(".")[0])
+            )
+            package = next((path for path in paths if (path / "__init__.py").exists()), None)
+            if package and package != ROOT:
+                edges.add((file.parent.relative_to(ROOT).parts, package.relative_to(ROOT).parts))
+    # An import counts for the two folders at which the paths part. A package may use its own parts.
+    siblings = {
+        (ours[: depth + 1], theirs[: depth + 1])
+        for ours, theirs in edges
+        for depth in range(min(len(ours), len(theirs)))
+        if ours[:depth] == theirs[:depth] and ours[depth] != theirs[depth]
+    }
+    assert (("hanvec", "corpus"), ("hanvec", "text")) in siblings
+    assert [pair for pair in siblings if pair[::-1] in siblings] == []
+
+
+def test_the_top_folders_show_the_product():
     stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
-    for name in stages.keys() - {"check", "track"}:
-        deps, code = stages[name].get("do", stages[name])["deps"], code_of(name)
-        assert f"tasks/{name}.py" in deps
-        assert any(dep.startswith(f"data/inputs/{name}") for dep in deps)
-        assert "tasks/tracking/runs.py" not in code
-        assert ("evaluation/report/page.html" in code) == (name == "report")
-        assert ("hanvec/train/word2vec/skipgram.py" in code) == (name == "train")
-        assert ("hanvec/corpus/wikitext/inline.py" in code) == (name in ("extract", "extra"))
+    assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *stages}
+    assert len(list((ROOT / "hanvec").glob("*.py"))) <= 8
+
+
+def test_our_own_code_uses_no_old_name():
+    for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
+        for module, name in syntax.imports(ast.parse(file.read_text()), ""):
+            is_submodule = name and any((ROOT / module.replace(".", "/")).glob(f"{name}*"))
+            assert is_submodule or moved.locate(module, name) == (module, name), file
 
 
 @pytest.fixture
@@ -93,39 +116,3 @@ def test_messages_for_a_new_user(space, tmp_path):
         in run("python", "-m", "flows", "run", cwd=tmp_path, ok=False, PYTHONPATH=ROOT).stderr
     )
     assert "Activate its environment" in space.run(sys.executable, "-S", "-m", "tasks.check", ok=False).stderr
-
-
-def test_init_overwrites_nothing_and_an_upgrade_keeps_edits(tmp_path, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
-    folder = tmp_path / "space"
-    folder.mkdir()
-    (folder / "params.yaml").write_text("mine")
-    workspace.init(folder)
-    shipped = workspace._shipped()
-    for name in ("tasks/train.py", "tasks/report.py", "tasks/track.py", "params.yaml"):
-        (newer := tmp_path / name.replace("/", "-")).write_text("# newer\n" + shipped[name].read_text())
-        shipped[name] = newer
-    merged, clashing = folder / "tasks/report.py", folder / "tasks/track.py"
-    merged.write_text(merged.read_text() + "# mine\n")
-    clashing.write_text("# mine\n" + clashing.read_text())
-    monkeypatch.setattr(workspace, "_shipped", lambda: shipped)
-    workspace.init(folder, upgrade=True)
-    assert (folder / "params.yaml").read_text() == "mine"
-    assert (folder / "tasks/train.py").read_text().startswith("# newer")
-    assert merged.read_text() == shipped["tasks/report.py"].read_text() + "# mine\n"
-    assert clashing.read_text().startswith("# mine")
-    assert (folder / "tasks/track.py.new").exists()
-
-
-def test_the_wheel_installs_only_hanvec_and_can_make_a_workspace(tmp_path):
-    from zipfile import ZipFile
-
-    run("python", "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path)
-    with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    assert sorted(path.name.partition("-")[0] for path in (tmp_path / "site").iterdir()) == [
-        "hanvec",
-        "hanvec",
-    ]
-    run("python", "-m", "hanvec", "init", tmp_path / "space", cwd=tmp_path / "site")
-    assert all((tmp_path / "space" / name).exists() for name in workspace._shipped())

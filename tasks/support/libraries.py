@@ -1,0 +1,54 @@
+"""Which libraries and optional modules can change what a stage writes, given the workspace's settings."""
+
+from hanvec.corpus.settings import SourceSettings
+from hanvec.train.settings import ModelSettings
+from tasks.support.schema import Params
+
+_CONVERTERS = {"opencc", "zhconv"}
+_SEGMENTERS = {"jieba", "rjieba"}
+# What reads the user's own files, by import name and the name under which it is installed.
+_READERS = {"charset_normalizer": "charset-normalizer"}
+# Libraries whose tables or algorithms decide what a stage writes. Upgrading any other reruns nothing.
+DECISIVE = {name: name for name in ("babel", "bm25s", "gensim", *_CONVERTERS, *_SEGMENTERS)} | _READERS
+
+
+def unused(stage: str, settings: Params) -> set[str]:
+    """Name the libraries and modules that `STAGE` or `STAGE/NAME` can import, but will not run."""
+    kind, _, name = stage.partition("/")
+    if kind == "train":
+        return _unused_in_training(settings.models[name])
+    found = (_CONVERTERS - {settings.convert.engine}) | (_SEGMENTERS - {settings.segment.engine})
+    if not _reads_own_files(kind, name, settings):
+        found |= _READERS.keys()
+    if kind == "convert":
+        found |= _SEGMENTERS
+    return found | {"gensim"}
+
+
+def _unused_in_training(model: ModelSettings) -> set[str]:
+    found = _CONVERTERS | _SEGMENTERS
+    if model.algorithm != "glove":
+        found |= {"hanvec.train.glove"}
+    if model.engine != "gensim":
+        found |= {"hanvec.train.gensim_engine"}
+    if not model.init_from:
+        found |= {"hanvec.model.read", *_READERS}
+    if model.engine != "gensim" and not model.init_from:
+        found |= {"gensim"}
+    return found
+
+
+def _reads_own_files(kind: str, name: str, settings: Params) -> bool:
+    has_word_lists = bool(settings.segment.dictionary or settings.filter.stopwords)
+    match kind:
+        case "extract":
+            return _is_own(settings.corpus)
+        case "extra":
+            return _is_own(settings.corpus.extra[name]) or has_word_lists
+        case "segment" | "filter" | "encode":
+            return has_word_lists
+    return kind == "benchmarks"
+
+
+def _is_own(source: SourceSettings) -> bool:
+    return source.kind in ("local", "url")
