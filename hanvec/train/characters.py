@@ -13,6 +13,7 @@ from scipy import sparse
 
 from hanvec.model.folder import Model
 from hanvec.text.letters import HAN
+from hanvec.train.kernels.products import sparse_times, times
 
 PENALTY = 0.5
 # A word seen this often gets 1.5 times the blend of the commonest words, and an unseen one twice.
@@ -33,7 +34,7 @@ def with_characters(model: Model, strength: float) -> Model:
     fitted = ridge(spelling, vectors, (trust / trust.mean()).astype(np.float32))
     shares = (strength * (1 + RARE / (RARE + model.counts))).astype(np.float32)
     for block in blocks:
-        vectors[block] += shares[block, None] * (spelling[block] @ fitted)
+        vectors[block] += shares[block, None] * times(spelling[block], fitted)
     arrays = model.arrays | {"trained": model.vectors, "chars": np.float32(2 * strength) * fitted}
     counts = (spelling != 0).T @ model.counts
     return replace(model, vectors=vectors, arrays=arrays, chars=chars, char_counts=counts)
@@ -42,13 +43,13 @@ def with_characters(model: Model, strength: float) -> Model:
 def ridge(features: sparse.csr_array, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The `x` that minimises Σ weight ‖features x − targets‖² + PENALTY ‖x‖², by conjugate gradients."""
     weighted = (sparse.diags_array(weights) @ features).T.tocsr()
-    gram, residual = weighted @ features, weighted @ targets
+    gram, residual = sparse_times(weighted, features), times(weighted, targets)
     scale = (gram.diagonal() + np.float32(PENALTY))[:, None]
     solution, direction, before = np.zeros_like(residual), np.zeros_like(residual), np.float32(1)
     for _ in range(ITERATIONS):
         energy = (residual * residual / scale).sum(axis=0) + np.float32(1e-30)
         direction = residual / scale + energy / before * direction
-        image = gram @ direction + np.float32(PENALTY) * direction
+        image = times(gram, direction) + np.float32(PENALTY) * direction
         step = energy / ((direction * image).sum(axis=0) + np.float32(1e-30))
         solution, residual, before = solution + step * direction, residual - step * image, energy
     return solution

@@ -3,6 +3,7 @@
 The corpus goes to gensim a round at a time, which bounds the file, and allows progress and checkpoints.
 """
 
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
@@ -55,13 +56,14 @@ def fit(
             # A worker runs up to a batch past its share, so a share must be many batches.
             model.workers = min(workers(), 1 + words // (10 * MAX_WORDS_IN_BATCH))
             model.random.seed(key(settings.seed, step) % 2**32)
-            model.train(
-                corpus_file=str(path),
-                total_words=words + model.workers,
-                epochs=1,
-                start_alpha=rates[step],
-                end_alpha=rates[step + 1],
-            )
+            with chdir(path.parent):  # on Windows, gensim hangs on a path that is not ASCII
+                model.train(
+                    corpus_file=path.name,
+                    total_words=words + model.workers,
+                    epochs=1,
+                    start_alpha=rates[step],
+                    end_alpha=rates[step + 1],
+                )
             if number == len(spans) - 1:
                 loss[epoch], blind = sample.measure(model.wv.vectors, output)
                 if not loss[epoch] <= 10 * blind:

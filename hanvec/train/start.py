@@ -17,6 +17,8 @@ from hanvec.train.weights import Weights
 PACE = 0.25
 # A file of vectors has no counts. Its words are taken to have occurred this many times as often as here.
 UNKNOWN_COUNT = 10
+# Vectors far longer than our trainers' own would make them diverge, so they are scaled to a usual length.
+LONGEST, USUAL_LENGTH = 8.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Start:
             or "context" not in model.arrays
             or ("trained" in model.arrays and not settings.characters)
         ):
-            return cls(model, model.vectors, None)
+            return cls(model, _trainable(model.vectors), None)
         vectors, context = model.arrays.get("trained", model.vectors), model.arrays["context"]
         return cls(model, vectors - context if settings.algorithm == "glove" else vectors, context)
 
@@ -103,3 +105,11 @@ class Start:
             vectors=joined(new.vectors, self.vectors),
             arrays={name: joined(array, self.context) for name, array in new.arrays.items()},
         )
+
+
+def _trainable(vectors: np.ndarray) -> np.ndarray:
+    """Scale all the vectors alike if the common words' are too long. No cosine changes."""
+    length = np.sqrt(np.square(vectors[:10_000], dtype=float).sum(axis=1).mean())
+    if length <= LONGEST:
+        return vectors
+    return vectors * np.float32(USUAL_LENGTH / length)

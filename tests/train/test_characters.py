@@ -7,6 +7,7 @@ from support import encoded, many_topics, topical, trained
 
 from hanvec.model.query import UnknownWord, Vectors
 from hanvec.train.characters import PENALTY, ridge
+from hanvec.train.kernels.products import sparse_times, times
 
 
 @settings(max_examples=30)
@@ -35,3 +36,15 @@ def test_a_vocabulary_with_no_han(tmp_path):
     model = trained(encoded(tmp_path, [["a", "b", "c"]] * 50), tmp_path / "m", characters=1)
     assert not model.chars
     assert np.isfinite(Vectors(tmp_path / "m").vector("a")).all()
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 2**32 - 1), st.integers(1, 8))
+def test_products_round_each_step_in_order(seed, width):
+    rng = np.random.RandomState(seed)
+    left, right = (np.float32(rng.rand(*shape) * (rng.rand(*shape) < 0.5)) for shape in ((6, 9), (9, width)))
+    exact = np.zeros((6, width), np.float32)
+    for middle in range(9):
+        exact += left[:, middle, None] * right[middle]
+    assert (times(sparse.csr_array(left), right) == exact).all()
+    assert (sparse_times(sparse.csr_array(left), sparse.csr_array(right)).toarray() == exact).all()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import encoded, many_topics, topic_purity, topical, trained
@@ -44,6 +46,13 @@ def test_new_words_are_learnt_and_old_ones_kept(corpora, tmp_path, settings):
     assert list(new.counts) == sorted(new.counts, reverse=True)
     assert cosines(old, new, OLD[-1]).min() > (0.95 if "characters" in settings else 0.9999)
     assert cosines(old, new, OLD[0]).mean() > 0.9
+    assert topic_purity(new, NEW + OLD[20:]) > 0.9
+
+
+def test_from_very_long_vectors(corpora, start, tmp_path):
+    write_word2vec(replace(start, vectors=400 * unit(start.vectors)), tmp_path / "long.txt")
+    new = trained(corpora[1], tmp_path / "new", init_from=str(tmp_path / "long.txt"))
+    assert cosines(start, new, OLD[-1]).min() > 0.9999
     assert topic_purity(new, NEW + OLD[20:]) > 0.9
 
 

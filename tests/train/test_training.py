@@ -1,3 +1,8 @@
+import sys
+import time
+from pathlib import Path
+from subprocess import PIPE, Popen
+
 import numpy as np
 import pytest
 from support import TOPICS, encoded, many_topics, run, topic_purity, topical, trained
@@ -6,13 +11,22 @@ from hanvec import HanvecError
 from hanvec.io.files import sha256
 from hanvec.model.folder import read_model
 from hanvec.settings import parse
-from hanvec.train import checkpoint, softmax
+from hanvec.train import checkpoint, gensim_engine, softmax
+from hanvec.train.glove import cooccurrence
 from hanvec.train.settings import ModelSettings
 
 NATIVE = ["skipgram", "cbow", "glove"]
+REPEATABLE = {**{name: {"algorithm": name} for name in NATIVE}, "best": {"characters": 0.9, "sample": 0.0005}}
+# Of vectors.npy, as 0b5aaff trained them. An upgrade that changes one changes users' models too.
+RELEASED = {
+    "skipgram": "15aea96b3ae5f2eb140db6ad4682b9ccd91bf6ce42c6aa1d277401ae67cb3488",
+    "cbow": "8136fdb499936baf05208e7a47d3ba3c11580af01a243911b0d36866f6169cad",
+    "glove": "fc6cd3d36d8cb005fec94641ae5681c9085395a871b564d2d4b7021f62ebfab4",
+    "best": "288378e707ffeaa3bb67c4214ab51ef8264d23721f52379d4e9e7a7861cf7f7c",
+}
 MANY = many_topics()
 # Trains each algorithm, saving at every chance. With a third argument it dies after that many saves.
-SCRIPT = """
+SCRIPT = f"""
 import os, sys
 from pathlib import Path
 from support import trained
@@ -20,14 +34,14 @@ from hanvec.train import checkpoint
 corpus, out, *death = sys.argv[1:]
 offer, checkpoint.SECONDS = checkpoint.Checkpoint.offer, 0
 def dying(self, step, arrays):
-    self._due = 0
     offer(self, step, arrays)
     if step == int(death[1]):
         os.kill(os.getpid(), 9)
 if death:
     checkpoint.Checkpoint.offer = dying
-for algorithm in death[:1] or ["skipgram", "cbow", "glove"]:
-    trained(Path(corpus), Path(out) / algorithm, algorithm=algorithm, size=40, epochs=3)
+for name, settings in {REPEATABLE}.items():
+    if not death or name == death[0]:
+        trained(Path(corpus), Path(out) / name, size=40, epochs=3, **settings)
 """
 
 
@@ -43,9 +57,13 @@ def large(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(large):
-    for name in NATIVE:
-        trained(large, large.parent / name, algorithm=name, size=40, epochs=3)
-    return {name: sha256(large.parent / name) for name in NATIVE}
+    for name, settings in REPEATABLE.items():
+        trained(large, large.parent / name, size=40, epochs=3, **settings)
+    return {name: sha256(large.parent / name) for name in REPEATABLE}
+
+
+def test_the_same_vectors_as_the_first_release(large, undisturbed):
+    assert {name: sha256(large.parent / name / "vectors.npy") for name in undisturbed} == RELEASED
 
 
 @pytest.mark.parametrize(
@@ -78,13 +96,13 @@ def test_the_block_schedule_learns_the_topics(large, tmp_path, algorithm):
     assert topic_purity(model, MANY) > 0.95
 
 
-@pytest.mark.parametrize("algorithm", NATIVE)
-def test_the_same_bytes_on_any_number_of_threads(large, undisturbed, tmp_path, monkeypatch, algorithm):
+@pytest.mark.parametrize("name", REPEATABLE)
+def test_the_same_bytes_on_any_number_of_threads(large, undisturbed, tmp_path, monkeypatch, name):
     for threads in ("1", "2", "5"):
         monkeypatch.setenv("HANVEC_WORKERS", threads)
-        trained(large, tmp_path / threads, algorithm=algorithm, size=40, epochs=3)
-        assert sha256(tmp_path / threads) == undisturbed[algorithm]
-    trained(large, tmp_path / "seed", algorithm=algorithm, size=40, epochs=3, seed=2)
+        trained(large, tmp_path / threads, size=40, epochs=3, **REPEATABLE[name])
+        assert sha256(tmp_path / threads) == undisturbed[name]
+    trained(large, tmp_path / "seed", size=40, epochs=3, seed=2, **REPEATABLE[name])
     assert sha256(tmp_path / "seed/vectors.npy") != sha256(tmp_path / "1/vectors.npy")
 
 
@@ -94,6 +112,7 @@ def test_a_killed_training_resumes(large, undisturbed, tmp_path, monkeypatch, al
     assert not (tmp_path / algorithm).exists()
     steps, restore = [], checkpoint.Checkpoint.restore
     monkeypatch.setattr(checkpoint.Checkpoint, "restore", lambda *a: steps.append(restore(*a)) or steps[0])
+    monkeypatch.setattr(cooccurrence, "count", lambda *_: pytest.fail("GloVe counted the corpus again"))
     trained(large, tmp_path / algorithm, algorithm=algorithm, size=40, epochs=3)
     assert steps == [21]
     assert sha256(tmp_path / algorithm) == undisturbed[algorithm]
@@ -113,7 +132,34 @@ def test_the_same_bytes_from_a_cold_cache_on_an_older_cpu(large, undisturbed, tm
         NUMBA_CACHE_DIR=tmp_path / "cache",
         **older,
     )
-    assert {name: sha256(tmp_path / name) for name in NATIVE} == undisturbed
+    assert {name: sha256(tmp_path / name) for name in REPEATABLE} == undisturbed
+
+
+def test_only_a_dead_runs_checkpoint_is_deleted(tmp_path):
+    program = "import sys, pathlib; from hanvec.train.checkpoint import Checkpoint as C; "
+    program += "c = C(pathlib.Path(sys.argv[1]), 'other'); print(c.folder, flush=True); sys.stdin.read()"
+    with Popen([sys.executable, "-c", program, tmp_path], stdin=PIPE, stdout=PIPE, text=True) as other:
+        theirs = Path(other.stdout.readline().strip())
+        checkpoint.Checkpoint(tmp_path, "ours").clear()
+        assert theirs.is_dir()
+        other.kill()
+    checkpoint.Checkpoint(tmp_path, "ours").clear()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_large_model_is_saved_every_five_minutes(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "_BYTES_A_SECOND", 0.01)
+    saver, began = checkpoint.Checkpoint(tmp_path, "inputs"), time.monotonic()
+    for step, seconds in ((1, 290), (2, 310), (3, 600)):
+        monkeypatch.setattr(time, "monotonic", lambda now=began + seconds: now)
+        saver.offer(step, [np.zeros(10)])
+    assert saver.restore([np.zeros(10)]) == 2
+
+
+def test_gensim_learns_in_several_rounds_under_a_chinese_path(small, tmp_path, monkeypatch):
+    monkeypatch.setattr(gensim_engine, "ROUND", 4000)
+    model = trained(small, tmp_path / "词 向量", engine="gensim", epochs=6, sample=0)
+    assert topic_purity(model, TOPICS) == 1
 
 
 def test_a_damaged_checkpoint_is_not_used(tmp_path, monkeypatch, capsys):

@@ -80,14 +80,16 @@ def _list_pairs(
     corpus: EncodedCorpus, rows: np.ndarray, window: int, span: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs whose later word is in a span of tokens, by block, and where each block starts."""
-    offsets = corpus.offsets[np.searchsorted(corpus.offsets, span[0], side="right") - 1 :]
+    # Mapped afresh, so that the pages of earlier spans do not stay in this process.
+    ids, offsets = (np.load(corpus.folder / f"{name}.npy", "r") for name in ("ids", "offsets"))
+    offsets = offsets[np.searchsorted(offsets, span[0], side="right") - 1 :]
     words, reach = np.zeros((2, window + span[1] - span[0]), np.int32)
-    _find_words(corpus.ids, offsets, rows, *span, window, words, reach)
+    _find_words(ids, offsets, rows, *span, window, words, reach)
     sizes = np.zeros(GROUPS * GROUPS, np.int64)
     _size_blocks(words, reach, sizes)
     bounds = np.append(0, sizes.cumsum())
     pairs = np.empty(bounds[-1], np.int64)
-    _deal_pairs(words, reach, bounds.copy(), pairs)
+    _partition_pairs(words, reach, bounds.copy(), pairs)
     return pairs, bounds
 
 
@@ -155,7 +157,7 @@ def _size_blocks(words: np.ndarray, reach: np.ndarray, sizes: np.ndarray) -> Non
 
 
 @kernel
-def _deal_pairs(words: np.ndarray, reach: np.ndarray, cursors: np.ndarray, pairs: np.ndarray) -> None:
+def _partition_pairs(words: np.ndarray, reach: np.ndarray, cursors: np.ndarray, pairs: np.ndarray) -> None:
     for at in range(len(words)):
         for distance in range(1, reach[at] + 1):
             one, other = np.int64(words[at]), np.int64(words[at - distance])

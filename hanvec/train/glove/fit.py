@@ -5,6 +5,7 @@
 by AdaGrad, with one accumulator for each vector and one for each bias.
 """
 
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
+from hanvec.io.files import remove, staged
 from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
@@ -45,7 +47,14 @@ class Records:
     def count(
         cls, settings: ModelSettings, corpus: EncodedCorpus, vocabulary: Vocabulary, folder: Path
     ) -> "Records":
-        path, spans, lock = folder / "records.bin", np.zeros((GROUPS, GROUPS, 2), np.int64), threading.Lock()
+        """Count the corpus into `folder`, unless an interrupted run has left the finished records there."""
+        path, index = folder / "records.bin", folder / "spans.npy"
+        if index.exists() and path.exists():
+            records = cls(path, np.load(index))
+            if path.stat().st_size == records.spans.max() * RECORD.itemsize:
+                return records
+        remove(index)
+        spans, lock = np.zeros((GROUPS, GROUPS, 2), np.int64), threading.Lock()
 
         def append(block: cooccurrence.Block) -> None:
             records = shuffled_records(block, settings)
@@ -56,6 +65,10 @@ class Records:
 
         with path.open("wb") as file:
             cooccurrence.count(corpus, vocabulary.rows, settings.window, folder / "spill", append)
+            file.flush()
+            os.fsync(file.fileno())  # the index must not outlive the records in a power cut
+        with staged(index) as draft, draft.open("wb") as file:
+            np.save(file, spans)
         return cls(path, spans)
 
     def __len__(self) -> int:
@@ -120,7 +133,9 @@ def fit(
                 raise diverged(settings, epoch, checkpoint)
             advance(len(records) / GROUPS)
             checkpoint.offer(step + 1, state)
-    weights.vectors[:], weights.context[:] = matrix[rows], matrix[len(matrix) // 2 + rows]
+    # Written straight into place. NumPy's default mode would make a third copy of each matrix first.
+    matrix.take(rows, axis=0, out=weights.vectors, mode="clip")
+    matrix.take(len(matrix) // 2 + rows, axis=0, out=weights.context, mode="clip")
     return loss.tolist()
 
 
