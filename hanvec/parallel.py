@@ -6,11 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import cache
 from itertools import chain, islice
 from multiprocessing import parent_process
 from typing import Any, TypeVar
 
 from hanvec.errors import HanvecError
+
+# A process pool on Windows takes no more.
+MOST_WORKERS = 61
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,10 +24,18 @@ def workers() -> int:
     """How many processes or threads to use. No output depends on it."""
     value = os.environ.get("HANVEC_WORKERS", "").strip()
     if not value:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return _cpus()
     if not value.isdecimal() or int(value) < 1:
         raise HanvecError(f"HANVEC_WORKERS must be a whole number above 0, not {value!r}")
     return int(value)
+
+
+@cache
+def _cpus() -> int:
+    """The CPUs that this process may use. joblib also knows of a container's quota."""
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), MOST_WORKERS)
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
