@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The first Python that hanvec supports. `make PYTHON=/path/to/python` names another.
+SUITABLE := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name -c '$(SUITABLE)' 2>/dev/null && echo $$name && break; done)
 BIN := $(CURDIR)/.venv/bin
 QUIET := DO_NOT_TRACK=true MLFLOW_DISABLE_TELEMETRY=true MLFLOW_MODEL_CATALOG_URI=
 IN_VENV := PATH="$(BIN):$$PATH" $(QUIET)
@@ -8,7 +11,7 @@ INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python -c constra
 # takes a third of the time that compiling every installed file would.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow lint pins
+.PHONY: run test test-slow lint pins skinny
 
 run: .venv/installed | .git
 	$(IN_VENV) dvc repro
@@ -29,9 +32,14 @@ pins: .venv/installed
 	$(IN_VENV) uv pip compile pyproject.toml --extra dev --extra dask --universal --python-version 3.11 \
 		--no-annotate --no-header --quiet -o constraints.txt
 
+skinny: | .venv/bin/uv
+	.venv/bin/uv build --quiet --python .venv/bin/python --wheel --out-dir dist skinny
+
 .venv/bin/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("error: hanvec needs Python 3.11 or newer: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@"$(PYTHON)" -c '$(SUITABLE)' 2>/dev/null || { echo "error: hanvec needs Python 3.11, 3.12 or 3.13." \
+		"Install one (apt install python3.12-venv, brew install python@3.12 or uv python install 3.12)," \
+		"or name it: make PYTHON=/path/to/python3.12" >&2; exit 1; }
+	"$(PYTHON)" -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
 	echo 'export $(QUIET); unset PYTHONDONTWRITEBYTECODE' >> .venv/bin/activate
 

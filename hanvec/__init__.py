@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hanvec.model.keyed import ChineseVectors
     from hanvec.model.query import UnknownWord, Vectors
 
+__version__ = "0.2.0"
 __all__ = ["ChineseVectors", "HanvecError", "UnknownWord", "Vectors", "load"]
 
 # Imported on first use, so that `import hanvec` waits for neither NumPy nor gensim.

@@ -6,12 +6,21 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 PREFIX = "error: "
 
 
 class HanvecError(Exception):
     """A fault in the input or the environment. The message names the cause and, if known, the cure."""
+
+
+def not_installed(package: str) -> HanvecError:
+    """The error for a package that the whole hanvec has, and the light install lacks."""
+    return HanvecError(
+        f"this needs {package}, which is not installed. hanvec-skinny only loads, queries and embeds. "
+        "For the rest, install the whole package: pip uninstall hanvec-skinny; pip install hanvec"
+    )
 
 
 def warn(message: str) -> None:
@@ -32,15 +41,21 @@ def clean_exit() -> Iterator[None]:
         raise SystemExit(0) from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None
-    except (HanvecError, OSError) as error:
+    except (HanvecError, OSError, ModuleNotFoundError) as error:
         print(PREFIX + _describe(error), file=sys.stderr, flush=True)
         raise SystemExit(1) from None
 
 
 def _describe(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name and _is_skinny():
+        return str(not_installed(error.name.partition(".")[0]))
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     where = f"{error.filename}: " if error.filename else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return f"{where}the disk is full. Free some space and run again: finished stages are kept."
     return where + error.strerror
+
+
+def _is_skinny() -> bool:
+    return find_spec("dvc") is None

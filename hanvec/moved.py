@@ -105,6 +105,8 @@ MOVED = {
     "tasks.text": "tasks.support.text",
     "tasks.tracking": "tasks.tracking.runs",
 }
+# Folders of data in a workspace.
+MOVED_FOLDERS = {"evaluation/builtin": "evaluation/benchmarks/builtin"}
 _OLD_MODULES = {old.partition(":")[0] for old in MOVED}
 
 

@@ -3,11 +3,13 @@
 import os
 import shutil
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hanvec.errors import HanvecError, warn
+from hanvec.errors import HanvecError, not_installed, warn
 from hanvec.io.files import read_json, staged, write_json
+from hanvec.moved import MOVED, MOVED_FOLDERS
 
 # The wheel carries these as data (see pyproject.toml). In a clone they are the repository's own.
 PROJECT = (
@@ -22,6 +24,9 @@ MANIFEST = ".hanvec.json"
 
 
 def init(folder: Path, upgrade: bool = False) -> None:
+    """Make `folder` a workspace, or with `upgrade` merge this release's changes into its copied code."""
+    if not find_spec("dvc"):
+        raise not_installed("dvc")
     if not shutil.which("git"):
         raise HanvecError("git is not installed, and DVC needs it")
     if upgrade and not (folder / MANIFEST).exists():
@@ -32,6 +37,11 @@ def init(folder: Path, upgrade: bool = False) -> None:
     shipped = _shipped()
     ids = dict(zip(shipped, _store(folder, [*shipped.values()]), strict=True))
     known = _read_manifest(folder)
+    if not upgrade and known.keys() - ids.keys():
+        # Adding this release's files would leave two layouts side by side.
+        print(f"{folder} is a workspace of an earlier release. `hanvec init --upgrade` brings it up to date.")
+        return
+    renamed = _follow_moves(folder, known, ids)
     written = [name for name in shipped if not os.path.lexists(folder / name)]
     for name, source in shipped.items():
         if name in written:
@@ -40,12 +50,11 @@ def init(folder: Path, upgrade: bool = False) -> None:
             _upgrade(folder, name, source, known.get(name))
         elif not known and (folder / name).read_bytes() != source.read_bytes():
             warn(f"kept your {folder / name}; hanvec's own is {source}")
-    for name in sorted(known.keys() - ids.keys()) if upgrade else ():
-        if (folder / name).is_file() and _store(folder, [folder / name]) == [known[name]]:
-            (folder / name).unlink()
+    for name in sorted(known.keys() - ids.keys()):
+        _retire(folder, name, known[name])
     write_json(folder / MANIFEST, {"files": ids if upgrade else ids | known | {n: ids[n] for n in written}})
     # DVC's experiments see only what git tracks, and need a commit to start from.
-    _git(folder, "add", "--force", "--", MANIFEST, *written)
+    _git(folder, "add", "--force", "--", MANIFEST, *written, *renamed)
     if _git(folder, "rev-parse", "--verify", "--quiet", "HEAD", check=False).returncode:
         _git(
             folder,
@@ -90,6 +99,37 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         return dict(read_json(folder / MANIFEST)["files"]) if (folder / MANIFEST).exists() else {}
     except (ValueError, KeyError, TypeError):
         raise HanvecError(f"{folder / MANIFEST} is damaged: restore it with git") from None
+
+
+def _follow_moves(folder: Path, known: dict[str, str], ids: dict[str, str]) -> list[str]:
+    """Move files to where this release has them, so that the user's edits go along. Updates `known`."""
+    renamed = []
+    for old in sorted(known.keys() - ids.keys()):
+        new = _moved_path(old)
+        if new in ids and (folder / old).is_file() and not os.path.lexists(folder / new):
+            os.renames(folder / old, folder / new)
+            known[new] = known.pop(old)
+            renamed.append(new)
+    return renamed
+
+
+def _moved_path(name: str) -> str | None:
+    module = MOVED.get(name.removesuffix(".py").replace("/", "."))
+    if module:
+        return module.replace(".", "/") + ".py"
+    parent, _, file = name.rpartition("/")
+    return f"{MOVED_FOLDERS[parent]}/{file}" if parent in MOVED_FOLDERS else None
+
+
+def _retire(folder: Path, name: str, old_id: str) -> None:
+    """Delete a file that this release no longer has, unless the user edited it."""
+    path = folder / name
+    if not path.is_file():
+        return
+    if _store(folder, [path]) == [old_id]:
+        path.unlink()
+    else:
+        warn(f"kept your edited {path}, but this release no longer uses it")
 
 
 def _upgrade(folder: Path, name: str, source: Path, old_id: str | None) -> None:

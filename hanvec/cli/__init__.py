@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from hanvec import __version__
 from hanvec.cli import embed, export, query, terms, text
 from hanvec.errors import clean_exit
 
@@ -20,9 +21,7 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"hanvec {version('hanvec')}")
+        print(f"hanvec {__version__}")
         raise typer.Exit
 
 
