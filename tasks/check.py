@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from hanvec.errors import clean_exit
-from hanvec.io.files import remove, staged, write_json
+from hanvec.io.files import remove_drafts, staged, write_json
 from hanvec.parallel import workers
 from tasks.support import schema
 from tasks.support.imports import code_of
 from tasks.support.inputs import inputs
-from tasks.support.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS
+from tasks.support.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS, sweep_scratch
 
 
 def main() -> None:
@@ -16,8 +16,8 @@ def main() -> None:
     found = inputs(schema.load())
     # A killed stage leaves its draft beside its output.
     for parent in (Path(), INPUTS.parent, TOKENS, SCORES, MODELS, METRICS, METRICS / "loss"):
-        for draft in parent.glob(f".*.{'[0-9a-f]' * 8}.part"):
-            remove(draft)
+        remove_drafts(parent)
+    sweep_scratch()
     with staged(INPUTS) as folder:
         for name, values in found.items():
             write_json(folder / f"{name}.json", {"inputs": values, "code": code_of(name.partition("/")[0])})

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,14 +16,52 @@ from typing import Any
 def staged(path: Path) -> Iterator[Path]:
     """Yields a name to write a file or folder under. It replaces `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    draft = _draft_name(path)
     try:
         yield draft
-        if draft.is_dir():
-            remove(path)
-        draft.replace(path)
+        if draft.is_dir() and os.path.lexists(path):
+            _exchange(draft, path)
+        else:
+            draft.replace(path)
     finally:
         remove(draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Delete the drafts that killed processes left in `folder`."""
+    for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
+        remove(draft)
+
+
+def _draft_name(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+
+
+def _exchange(one: Path, other: Path) -> None:
+    """Swap two names. Linux does it in one step, so that a reader never finds either missing."""
+    if sys.platform == "linux":
+        import ctypes
+
+        here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
+        rename = getattr(ctypes.CDLL(None), "renameat2", None)
+        if rename and rename(here, bytes(one), here, bytes(other), exchange) == 0:
+            return
+    aside = other.rename(_draft_name(other))
+    try:
+        one.rename(other)
+    except OSError:
+        aside.rename(other)
+        raise
+    aside.rename(one)
+
+
+def link(source: Path, target: Path) -> None:
+    """Give a file a second name, which takes no disk, or copy it where the file system cannot."""
+    target.unlink(missing_ok=True)  # a copy over a link would change the file under its other names too
+    try:
+        os.link(source.resolve(), target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def remove(path: Path) -> None:

@@ -1,17 +1,18 @@
 """Reaching the MLflow store: quickly, or not at all."""
 
+import errno
 import logging
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
-from hanvec.errors import HanvecError
-from hanvec.io.files import staged
+from hanvec.corpus.fetch.proxies import mend_proxies
+from hanvec.errors import HanvecError, warn
 from tasks.support.layout import home
+from tasks.tracking import faults, local
+from tasks.tracking.stored import local_folder
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -24,10 +25,12 @@ DEFAULTS = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
+SHARED_DATABASES = ("postgresql", "mysql", "mssql")
+OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}
 
 
 class Outage(HanvecError):
-    """The store did not answer a first, trivial question."""
+    """The store cannot be reached, or answers that it is out of order. That may pass by itself."""
 
 
 @contextmanager
@@ -35,26 +38,37 @@ def connect() -> Iterator["MlflowClient"]:
     """A client of `MLFLOW_TRACKING_URI`, or of the workspace's `mlflow.db`. Its faults become ours."""
     for name, value in DEFAULTS.items():
         os.environ.setdefault(name, value)
+    mend_proxies()
     import mlflow
 
     logging.getLogger("mlflow").setLevel(logging.ERROR)
     logging.getLogger("urllib3").setLevel(logging.ERROR)
-    uri = os.environ.get("MLFLOW_TRACKING_URI")
-    where = _without_password(uri) if uri else str(home() / "mlflow.db")
-    fault: type[HanvecError] = Outage
+    uri = tracking_uri()
     try:
-        uri = uri or _local_store(home() / "mlflow.db")
+        if file := local.database_file(uri):
+            local.prepare(file)
         # Artifact downloads look the server up here, whatever the client was given.
         with _environment({"MLFLOW_TRACKING_URI": uri}):
-            client = mlflow.MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI", uri))
+            client = mlflow.MlflowClient(uri, local.anchored(os.environ.get("MLFLOW_REGISTRY_URI") or uri))
             with _environment(FIRST_CONTACT):
                 client.search_experiments(max_results=1)
-            fault = HanvecError
             yield client
     except HanvecError:
         raise
     except Exception as error:  # MLflow passes on the errors of every database and storage driver
-        raise fault(f"MLflow at {where} failed: {_root_cause(error)}") from error
+        if faults.is_full_disk(error):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+        if not faults.is_from_mlflow(error):
+            raise
+        where = local.database_file(uri) or _without_password(uri)
+        if faults.is_outage(error):
+            raise Outage(f"MLflow at {where} is unreachable: {faults.cause(error)}") from error
+        raise HanvecError(f"MLflow at {where} failed: {faults.cause(error)}") from error
+
+
+def tracking_uri() -> str:
+    """The address of the store, with no path that depends on the working folder."""
+    return local.anchored(os.environ.get("MLFLOW_TRACKING_URI") or "sqlite:///mlflow.db")
 
 
 def experiment(client: "MlflowClient") -> str:
@@ -62,43 +76,18 @@ def experiment(client: "MlflowClient") -> str:
     name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or "hanvec"
     found = client.get_experiment_by_name(name)
     if found is None:
-        ours = client.tracking_uri == _sqlite(home() / "mlflow.db")
-        # The tag opens the UI on the table of runs, not on traces.
-        tags = {"mlflow.experimentKind": "custom_model_development"}
-        return client.create_experiment(name, (home() / "mlruns").as_uri() if ours else None, tags)
+        # Without a server, MLflow would choose `mlruns` in the working folder, which may be a temporary copy.
+        is_database = urlsplit(client.tracking_uri).scheme.partition("+")[0] in ("sqlite", *SHARED_DATABASES)
+        location = (home() / "mlruns").as_uri() if is_database else None
+        found = client.get_experiment(client.create_experiment(name, location, OPENS_ON_RUNS))
     if found.lifecycle_stage == "deleted":
         client.restore_experiment(found.experiment_id)
+    if client.tracking_uri.startswith(SHARED_DATABASES) and (files := local_folder(found.artifact_location)):
+        warn(
+            f"MLflow's database is shared, but the models' files go to {files}, which others may not reach. "
+            "Run `mlflow server` in front of the database, and set MLFLOW_TRACKING_URI to that server."
+        )
     return found.experiment_id
-
-
-def _sqlite(path: Path) -> str:
-    return f"sqlite:///{quote(path.as_posix(), safe='/:')}"
-
-
-def _local_store(path: Path) -> str:
-    if not path.exists():
-        from mlflow import MlflowClient
-
-        # A store whose first migration is interrupted never opens again, so make it aside.
-        with staged(path) as draft:
-            MlflowClient(_sqlite(draft)).search_experiments()
-    _follow_move(path)
-    return _sqlite(path)
-
-
-def _follow_move(path: Path) -> None:
-    """MLflow records artifacts by absolute path. Point them here if the workspace was moved or copied."""
-    here = (path.parent / "mlruns").as_uri()
-    with closing(sqlite3.connect(path, timeout=30)) as database, database:
-        ours = "SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
-        for old in {old for (old,) in database.execute(ours)} - {here}:
-            for table, column in (
-                ("experiments", "artifact_location"),
-                ("runs", "artifact_uri"),
-                ("model_versions", "source"),
-                ("model_versions", "storage_location"),
-            ):
-                database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))
 
 
 @contextmanager
@@ -118,9 +107,3 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 def _without_password(uri: str) -> str:
     parts = urlsplit(uri)
     return uri.replace(parts.netloc, parts.netloc.rpartition("@")[2])
-
-
-def _root_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return str(error).strip().partition("\n")[0][:300] or type(error).__name__

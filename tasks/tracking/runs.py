@@ -3,9 +3,7 @@
 import shutil
 import subprocess
 import time
-import warnings
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -13,20 +11,17 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 from ruamel.yaml import YAML
 
-import hanvec
 from evaluation.results.summary import metrics
 from hanvec.errors import warn
-from hanvec.io.files import read_json, remove
+from hanvec.io.files import read_json
 from tasks.support import digests
 from tasks.support.layout import MODELS, REPORTS, SCORED, SCORES, home, timing_file, work
 from tasks.tracking.client import connect, experiment
+from tasks.tracking.stored import log_model
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
-
-# What the stored model imports. hanvec itself travels with it, since it cannot be installed by name.
-SERVING_NEEDS = ("mlflow", "numpy", "pydantic", "jieba", "opencc", "rjieba", "zhconv")
 
 
 def sync(names: list[str]) -> dict[str, str]:
@@ -60,7 +55,7 @@ def _sync_model(client: "MlflowClient", experiment_id: str, name: str, digest: s
     for part, mark, log in (
         ("parameters", digest, lambda: _log_parameters(client, run, name, digest)),
         ("scores", digests.of_path(SCORES / name), lambda: _log_scores(client, run_id, name)),
-        ("model", digest, lambda: _log_model(client, run_id, MODELS / name)),
+        ("model", digest, lambda: log_model(client, run_id, MODELS / name)),
         ("report", digests.of_path(REPORTS, report) if all(map(Path.exists, report)) else None,
          lambda: _log_report(client, run_id, report)),
     ):  # fmt: skip
@@ -122,34 +117,6 @@ def _log_scores(client: "MlflowClient", run_id: str, name: str) -> None:
 
     now = int(time.time() * 1000)
     client.log_batch(run_id, [Metric(key, value, now, 0) for key, value in metrics(SCORES / name).items()])
-
-
-def _log_model(client: "MlflowClient", run_id: str, folder: Path) -> None:
-    import numpy as np
-    from mlflow.models import ModelSignature
-    from mlflow.pyfunc import save_model
-    from mlflow.types import ColSpec, Schema, TensorSpec
-
-    size = np.load(folder / "vectors.npy", mmap_mode="r").shape[1]
-    signature = ModelSignature(Schema([ColSpec("string")]), Schema([TensorSpec(np.dtype("f4"), (-1, size))]))
-    # Not in the temp folder, which may be in memory and too small.
-    draft = work() / "pyfunc"
-    remove(draft)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            save_model(
-                str(draft),
-                python_model=str(Path(__file__).with_name("pyfunc.py")),
-                code_paths=list(hanvec.__path__),
-                artifacts={"vectors": str(folder)},
-                signature=signature,
-                pip_requirements=[f"{name}=={version(name)}" for name in SERVING_NEEDS],
-            )
-        for file in draft.rglob("*"):
-            file.chmod(file.stat().st_mode | 0o200)  # DVC's outputs are read-only, and so are copies of them
-        client.log_artifacts(run_id, str(draft), "model")
-    finally:
-        remove(draft)
 
 
 def _log_report(client: "MlflowClient", run_id: str, files: list[Path]) -> None:
