@@ -2,26 +2,26 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from evaluation.benchmarks.rows import Labelled
 from hanvec.errors import HanvecError, warn
+from hanvec.io.columns import LABEL, TEXT
 from hanvec.io.tables import Row, Table, parse_table
 from hanvec.settings import nearest
 
 MAX_TEXTS = 50_000
 MAX_LABELS = 100
 
-TEXT = "text sentence content review comment body 文本 内容 內容 句子 正文 评论 評論".split()  # noqa: SIM905
-LABEL = "label category topic class cat tag sentiment 标签 標籤 类别 類別 分类 分類 主题 主題".split()  # noqa: SIM905
 SPLIT = ["split", "subset", "划分", "劃分"]
 _SPLITS = {
     **dict.fromkeys(["train", "training", "训练", "訓練"], "train"),
     **dict.fromkeys(["dev", "val", "valid", "validation", "验证", "驗證"], "dev"),
     **dict.fromkeys(["test", "testing", "测试", "測試"], "test"),
 }
-# How each label's texts are dealt out where the file does not say.
-_DEAL = ("train", "test", "dev", "train", "train")
+# How each label's texts are shared out where the file does not say.
+_PATTERN = ("train", "test", "dev", "train", "train")
 
 
 def has_header(lines: list[str], path: Path) -> bool:
@@ -31,23 +31,23 @@ def has_header(lines: list[str], path: Path) -> bool:
 
 def read(
     lines: list[str], path: Path, text_field: str | None = None, label_field: str | None = None
-) -> list[list[Any]]:
-    """Rows of text, label and split."""
+) -> list[Labelled]:
+    """Read the texts, and split them where the file does not."""
     rows = read_unsplit(lines, path, text_field, label_field)
     if len(rows) > MAX_TEXTS:
         raise HanvecError(f"{path} has more than the limit of {MAX_TEXTS:,} texts. Use a sample of it.")
-    labels = {row[1] for row in rows}
+    labels = {row.label for row in rows}
     if not 2 <= len(labels) <= MAX_LABELS:
         raise HanvecError(
             f"{path} needs 2 to {MAX_LABELS} different labels, and has {len(labels):,}. "
             "`label_field` names their column."
         )
-    if not any(row[2] for row in rows):
-        _deal(rows, _DEAL)
-    elif not any(row[2] == "dev" for row in rows):
-        _deal([row for row in rows if row[2] == "train"], ("train", "dev", "train", "train"))
-    sizes = Counter(row[2] for row in rows)
-    if len(sizes) < 3 or len({row[1] for row in rows if row[2] == "train"}) < 2:
+    if not any(row.split for row in rows):
+        rows = _partition(rows, "", _PATTERN)
+    elif not any(row.split == "dev" for row in rows):
+        rows = _partition(rows, "train", ("train", "dev", "train", "train"))
+    sizes = Counter(row.split for row in rows)
+    if len(sizes) < 3 or len({row.label for row in rows if row.split == "train"}) < 2:
         raise HanvecError(
             f"{path} has too few texts: {sizes['train']} to train on, {sizes['dev']} to tune on and "
             f"{sizes['test']} to test on. Give at least three different texts for each of two labels."
@@ -57,7 +57,7 @@ def read(
 
 def read_unsplit(
     lines: list[str], path: Path, text_field: str | None = None, label_field: str | None = None
-) -> list[list[Any]]:
+) -> list[Labelled]:
     """The same, with an empty split unless the file has a column for it."""
     table = parse_table(lines, path, [*TEXT, *LABEL, *filter(None, [text_field, label_field])])
     rows = [row for row in table.rows if row.cells != table.header]
@@ -66,8 +66,8 @@ def read_unsplit(
     titles = list(table.above)
     # A header of names that we do not know: its "label" is the only one of its kind.
     if not table.header and len(rows) > 9:
-        counts = Counter(_cell(row, label) for row in rows)
-        if counts.pop(_cell(rows[0], label)) == 1 and min(counts.values(), default=0) > 1:
+        counts = Counter(row.cell(label) for row in rows)
+        if counts.pop(rows[0].cell(label)) == 1 and min(counts.values(), default=0) > 1:
             titles.append(rows.pop(0))
     for row in titles:
         warn(f"{path}, line {row.line} is taken for a title or header: {' '.join(row.cells)[:60]!r}")
@@ -81,13 +81,13 @@ def read_unsplit(
                 f"{path}, line {row.line}: {len(row.cells)} cells in a table of {width} columns. "
                 f"Put quotes around a text that holds {table.separator!r}."
             )
-        if not _cell(row, text) or not _cell(row, label):
+        if not row.cell(text) or not row.cell(label):
             raise HanvecError(f"{path}, line {row.line}: expected a text and its label.")
-        part = "" if split is None else _SPLITS.get(_cell(row, split).lower().removesuffix("集"))
+        part = "" if split is None else _SPLITS.get(row.cell(split).lower().removesuffix("集"))
         if part is None:
             raise HanvecError(f"{path}, line {row.line}: the split must be train, dev or test.")
-        name = spelling.setdefault(_cell(row, label).casefold(), _cell(row, label))
-        found.append([_cell(row, text), name, part])
+        name = spelling.setdefault(row.cell(label).casefold(), row.cell(label))
+        found.append(Labelled(row.cell(text), name, part))
     return found
 
 
@@ -103,7 +103,7 @@ def _columns(
     label = table.column([label_field] if label_field else LABEL)
     sample = rows[:: len(rows) // 500 + 1]
     places = range(max((len(row.cells) for row in sample), default=0))
-    values = {p: {_cell(row, p) for row in sample} - {""} for p in places[:100] if p != table.column(SPLIT)}
+    values = {p: {row.cell(p) for row in sample} - {""} for p in places[:100] if p != table.column(SPLIT)}
     if text is None:
         text = max(values.keys() - {label}, key=lambda p: sum(map(len, values[p])), default=None)
     if label is None:
@@ -114,20 +114,15 @@ def _columns(
     return text, label
 
 
-def _cell(row: Row, place: int) -> str:
-    return row.cells[place] if place < len(row.cells) else ""
-
-
-def _deal(rows: list[list[Any]], pattern: tuple[str, ...]) -> None:
-    """By each text's hash, so the file's order does not matter and no test text is also learnt from."""
+def _partition(rows: list[Labelled], split: str, pattern: tuple[str, ...]) -> list[Labelled]:
+    """Share out the rows of `split` by hash, so that order does not matter and no text is in two parts."""
     by_label: dict[str, set[str]] = defaultdict(set)
-    for text, label, _ in rows:
-        by_label[label].add(text)
-    dealt: dict[str, str] = {}
-    for label in sorted(by_label):
-        for number, text in enumerate(
-            sorted(by_label[label], key=lambda t: hashlib.sha256(t.encode()).digest())
-        ):
-            dealt.setdefault(text, pattern[number % len(pattern)])
     for row in rows:
-        row[2] = dealt[row[0]]
+        if row.split == split:
+            by_label[row.label].add(row.text)
+    parts: dict[str, str] = {}
+    for label in sorted(by_label):
+        texts = sorted(by_label[label], key=lambda text: hashlib.sha256(text.encode()).digest())
+        for number, text in enumerate(texts):
+            parts.setdefault(text, pattern[number % len(pattern)])
+    return [replace(row, split=parts[row.text]) if row.split == split else row for row in rows]

@@ -1,36 +1,33 @@
-"""Users' tables, as spreadsheets save them and people type them."""
+"""Read users' tables: find the separator, the header and the titles above it."""
 
-import csv
 import re
-from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from hanvec.errors import HanvecError
-from hanvec.io.text import LIMIT, read_lines, too_long
+from hanvec.io.cells import Row, cut_saved, cut_typed
+from hanvec.io.columns import ID, WORD, column_key, is_number
+from hanvec.io.columns import to_number as to_number
+from hanvec.io.text import read_lines
 
 # Where two fit a file equally well the earlier wins, as a comma may be a decimal one or part of a sentence.
 SEPARATORS = "\t;,|"
-# For tables typed by hand: also the full-width comma and semicolon, and last any run of white space.
 TYPED = SEPARATORS + "，； "
+# What parts the cells of a list, in groups. A line is cut by the first group that gives enough cells.
+LISTED = ("\t", ",;|，；、\t")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 1 << 20
 # A header is looked for in this many rows.
 TOP = 20
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
-_DECORATION = re.compile(r"```\w*|\"?sep=.\"?", re.IGNORECASE)
-
-
-class Row(NamedTuple):
-    line: int  # where the row starts, from 1
-    cells: list[str]  # trimmed, with no empty ones at the end
+# `# note`, `// note`, `###` and `word  # note`, but not `#1机组`, `C#`, or a `#` that heads a column.
+_COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=\D\S)(?![\t,;"])|//).*|[ \t]# .*')
 
 
 @dataclass
 class Table:
-    separator: str | None  # None for a single column
+    separator: str | None  # None for a single column, and for a list
     above: list[Row]  # titles and notes above the table
     header: list[str] | None
     sample: list[Row]  # the first of `rows`, to judge the columns by
@@ -39,25 +36,20 @@ class Table:
     def column(self, names: Iterable[str]) -> int | None:
         """The place of the first of `names` that the header holds, in any letter case."""
         header = [column_key(cell) for cell in self.header or []]
-        return next((header.index(column_key(name)) for name in names if column_key(name) in header), None)
-
-
-def column_key(name: str) -> str:
-    """A column's name without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", name).casefold()
+        return next((header.index(key) for key in map(column_key, names) if key in header), None)
 
 
 def read_table(
     path: Path, encoding: str | None = None, names: Collection[str] = (), separators: str = SEPARATORS
 ) -> Table:
-    """The header is the first row that holds one of `names`, or else a row of words above numbers."""
+    """Read a CSV file, whatever its separator."""
     return parse_table(read_lines(path, encoding), path, names, separators)
 
 
 def parse_table(
     lines: Iterable[str], path: Path, names: Collection[str] = (), separators: str = SEPARATORS
 ) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), LIMIT))
+    """The header is the first row that holds one of `names`, or else a row of words above numbers."""
     lines = iter(lines)
     head, size, filled = [], 0, 0
     for line in lines:
@@ -65,13 +57,45 @@ def parse_table(
         size, filled = size + len(line) + 1, filled + bool(line.strip())
         if filled == SAMPLE_LINES or size > SAMPLE_CHARACTERS:
             break
-    known = {column_key(name) for name in names}
+    known = set(map(column_key, names))
     layouts = [_lay_out(head, path, separator, known) for separator in [*separators, None]]
     layout = max(layouts, key=lambda layout: layout.fit)
-    rows = _rows(chain(head, lines), path, layout.separator)
+    rows = cut_saved(chain(head, lines), path, layout.separator)
     top = [next(rows) for _ in range(layout.start + layout.headed)]
     header = top.pop().cells if layout.headed else None
     return Table(layout.separator, top, header, layout.body, rows)
+
+
+def _heads_words(cells: list[str]) -> bool:
+    """Beside a frequency or a tag such as `n`, a column's name is a word like any other."""
+    keys = list(map(column_key, cells))
+    tagged = any(re.fullmatch("[a-z]{1,2}", cell) and cell not in (*ID, "no") for cell in cells)
+    return not tagged and not any(map(is_number, cells)) and any(key in WORD for key in keys)
+
+
+def parse_list(
+    lines: Iterable[str],
+    path: Path,
+    is_header: Callable[[list[str]], bool] = _heads_words,
+    separators: Sequence[str] = LISTED,
+    width: int = 2,
+) -> Table:
+    """A table typed by hand, whose lines may differ in their separators and may be comments.
+
+    A full row has `width` cells or more. Only rows above a header are titles.
+    """
+    rows = []
+    for number, line in enumerate(lines, 1):
+        line = _COMMENT.sub("", line.replace("\u200b", ""))
+        cuts = (cut_typed(line, group) for group in separators[:-1] if any(sign in line for sign in group))
+        cells = next((cut for cut in cuts if _filled(cut) >= width), None) or cut_typed(line, separators[-1])
+        if cells:
+            rows.append(Row(number, cells))
+    for place, (_, header) in enumerate(rows[:-1][:TOP]):
+        if _filled(header) >= width and is_header(header):
+            body = [row for row in rows[place:] if row.cells != header]  # files that were joined repeat it
+            return Table(None, rows[:place], header, body[:SAMPLE_LINES], iter(body))
+    return Table(None, [], None, rows[:SAMPLE_LINES], iter(rows))
 
 
 class _Layout(NamedTuple):
@@ -85,91 +109,46 @@ class _Layout(NamedTuple):
 
 
 def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]) -> _Layout:
-    rows = list(_rows(head, path, separator, whole=False))
+    """A header with a known name counts for more than even rows. One column fits if half are uneven."""
+    rows = list(cut_saved(head, path, separator, whole=False))
     widths = Counter(len(row.cells) for row in rows)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
-    named = [
-        number
-        for number, row in enumerate(rows[:TOP])
-        # A line such as "Label,draft" among the notes is too narrow to be the header.
-        if 2 * len(row.cells) > min(width, 4)
-        and known.intersection(column_key(c) for c in row.cells if len(c) < 99)
-        if len(row.cells) > 1 or not separator
-    ]
-    if separator and width < 2 and not named:
-        split = any(line.rstrip().endswith(separator) for line in head[:1]) and separator in SEPARATORS
-        if not split:
+    named = _named_row(rows, known, width, least=2 if separator else 1)
+    if separator and width < 2 and named is None:
+        has_empty_column = separator in SEPARATORS and "".join(head[:1]).rstrip().endswith(separator)
+        if not has_empty_column or not rows:
             return _Layout(0, separator, 0, False, rows)
-    full = next((n for n, row in enumerate(rows[:TOP]) if sum(map(bool, row.cells)) >= width), 0)
-    # Below the first full row a known name is only a word, unless that row is itself a note or a title.
-    named = [
-        n for n in named if n <= full or (not any(map(_has_number, rows[: n + 1][-2:])) and n <= full + 3)
-    ]
-    wide = (n for n, row in enumerate(rows[:TOP]) if len(row.cells) >= width)
-    start = named[0] if named else next(wide, 0)
-    headed = bool(named) or _words_above_numbers(rows[start:])
-    body = rows[start + headed :]
-    if not separator:
-        return _Layout(0.55 + bool(named), None, start, headed, body)
-    even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
-    return _Layout(even + bool(named) * 1.6, separator, start, headed, body)
+    start = named
+    if start is None:
+        start = next((place for place, row in enumerate(rows[:TOP]) if len(row.cells) >= width), 0)
+    headed = named is not None or _words_above_numbers(rows[start:])
+    if separator:
+        even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
+        fit = even + 1.6 * (named is not None)
+    else:
+        fit = 0.55 + (named is not None)
+    return _Layout(fit, separator, start, headed, rows[start + headed :])
 
 
-def _has_number(row: Row) -> bool:
-    return any(map(is_number, row.cells))
-
-
-def is_number(cell: str) -> bool:
-    return len(cell) < 40 and bool(_NUMBER.fullmatch(cell))
+def _named_row(rows: list[Row], known: set[str], width: int, least: int) -> int | None:
+    """The place of the first row that holds a known name and can be the header."""
+    full = next((place for place, row in enumerate(rows[:TOP]) if _filled(row.cells) >= width), 0)
+    for place, (_, cells) in enumerate(rows[: min(TOP, full + 4)]):
+        # A line such as "Label,draft" among the notes is too narrow to be the header.
+        is_wide = len(cells) >= least and 2 * len(cells) > min(width, 4)
+        # Below the first full row a known name is only a word, unless that row is itself a note or a title.
+        is_data = place > full and any(map(is_number, [*rows[place - 1].cells, *cells]))
+        if is_wide and not is_data and any(len(cell) < 99 and column_key(cell) in known for cell in cells):
+            return place
+    return None
 
 
 def _words_above_numbers(rows: list[Row]) -> bool:
-    if len(rows) < 2 or _has_number(rows[0]) or any(len(cell) > 40 for cell in rows[0].cells):
+    if len(rows) < 2 or any(is_number(cell) or len(cell) > 40 for cell in rows[0].cells):
         return False
     numbers = Counter(place for row in rows[1:] for place, cell in enumerate(row.cells) if is_number(cell))
-    return any(2 * count > len(rows) - 1 and any(rows[0].cells[p : p + 1]) for p, count in numbers.items())
+    return any(2 * count > len(rows) - 1 and rows[0].cell(place) for place, count in numbers.items())
 
 
-def _rows(lines: Iterable[str], path: Path, separator: str | None, whole: bool = True) -> Iterator[Row]:
-    """Quotes are read as in CSV where they are well formed, and are otherwise part of the text."""
-    numbered = enumerate(lines, 1)
-    again: deque[tuple[int, str]] = deque()
-    taken: list[tuple[int, str]] = []
-
-    def feed() -> Iterator[str]:
-        size = 0
-        while entry := again.popleft() if again else next(numbered, None):
-            taken.append(entry)
-            if (size := size + len(entry[1]) + 1) > LIMIT + 1:
-                raise too_long(f"{path}, line {taken[0][0]}", "row (is a quote left open?)")
-            yield entry[1] + "\n"
-        if whole and separator in (",", ";"):
-            raise HanvecError(f"{path}, line {taken[0][0]}: a quote is never closed. Is the file incomplete?")
-
-    for entry in iter(lambda: again.popleft() if again else next(numbered, None), None):
-        found = [(entry[0], _split(entry[1], separator))]
-        if '"' in entry[1] and any(cell.lstrip().startswith('"') for cell in found[0][1]):
-            taken.clear()
-            again.append(entry)
-            try:
-                reader = csv.reader(feed(), delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
-                found = [(entry[0], next(reader))]
-            except csv.Error:
-                if len(taken) > 1:
-                    again.append(taken.pop())  # it may open a quote of its own
-                found = [(n, [_unquote(cell) for cell in _split(line, separator)]) for n, line in taken]
-        for number, cells in found:
-            cells = [cell.strip() for cell in cells]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not (len(cells) < 3 and _DECORATION.fullmatch(entry[1].strip(" "))):
-                yield Row(number, cells)
-
-
-def _split(line: str, separator: str | None) -> list[str]:
-    return [line] if not separator else line.split() if separator == " " else line.split(separator)
-
-
-def _unquote(cell: str) -> str:
-    quoted = re.fullmatch(r'\s*"((?:[^"]|"")*+)"\s*', cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))

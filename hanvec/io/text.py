@@ -8,23 +8,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from hanvec.errors import HanvecError
-from hanvec.io.compression import SUFFIXES, read_bytes
+from hanvec.errors import HanvecError, warn
+from hanvec.io.compression import SUFFIXES, as_file, read_bytes
+from hanvec.io.encodings import BAD, MARK_BAD, detect, superset
 
 # The longest line or page, in bytes of UTF-8.
 LIMIT = 16_000_000
 SAMPLE = 1 << 16
-# Where the library rates two alike, as it does for a few words, the earlier one wins.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "big5hkscs"]
-# Files said to be in the older standards often hold characters of the newer ones.
-SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
-# The last place that is between two characters in every one of the encodings.
-_WHOLE = re.compile(rb'(?s).*[\n",](?![\xdc-\xdf])')
 
 
 class NotText(HanvecError):
@@ -34,6 +29,10 @@ class NotText(HanvecError):
         cause: str = "is not a text file. Unpack an archive; save a document as text or CSV.",
     ) -> None:
         super().__init__(f"{path} {cause}")
+
+
+class Damaged(HanvecError):
+    """A fault in one file's content, which a reader of many files may pass over."""
 
 
 def too_long(where: str, what: str, limit: int = LIMIT) -> HanvecError:
@@ -47,22 +46,8 @@ def exceeds(text: str, limit: int = LIMIT) -> bool:
 @contextmanager
 def open_binary(path: Path) -> Iterator[BinaryIO]:
     """A plain, gz, bz2, xz or zst file, to read from start to end. It cannot seek, but it can `peek`."""
-    with closing(read_bytes(path)) as pieces, io.BufferedReader(_Stream(pieces), SAMPLE) as file:
+    with closing(read_bytes(path)) as pieces, as_file(pieces) as file:
         yield file
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, pieces: Iterator[bytes]) -> None:
-        self.pieces, self.piece = filter(None, pieces), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self.piece = self.piece or memoryview(next(self.pieces, b""))
-        size = min(len(buffer), len(self.piece))
-        buffer[:size], self.piece = self.piece[:size], self.piece[size:]
-        return size
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -89,15 +74,25 @@ def read_text(
 ) -> Generator[str, None, None]:
     """The text in pieces of about a megabyte, with a line feed for every kind of line end."""
     with closing(read_bytes(path, advance)) as pieces:
-        try:
-            yield from _decode(pieces, path, encoding)
-        except NotText:
-            if path.suffix.lower() in SUFFIXES:
-                deque(pieces, maxlen=0)  # damage looks like binary data until the checksum at the end
-            raise
+        yield from decode(pieces, path, encoding)
 
 
-def _decode(pieces: Iterator[bytes], path: Path, encoding: str | None) -> Iterator[str]:
+def _say_encoding(path: Path, encoding: str) -> None:
+    warn(f"{path} is not UTF-8, and is read as {encoding}. If that is wrong, name its encoding.")
+
+
+def decode(
+    pieces: Iterator[bytes],
+    path: Path,
+    encoding: str | None = None,
+    on_guess: Callable[[Path, str], None] = _say_encoding,
+    on_bad: Callable[[Path, int], None] | None = None,
+) -> Iterator[str]:
+    """Turn the bytes of the file `path` into text.
+
+    `on_guess` is told a detected encoding other than UTF-8. Bytes that the encoding does not allow are an
+    error, unless there is an `on_bad`: then they become U+FFFD, and it is told how many there were.
+    """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder, line = None, 1
     for number, piece in enumerate(chain(filter(None, pieces), [b""])):
@@ -106,64 +101,33 @@ def _decode(pieces: Iterator[bytes], path: Path, encoding: str | None) -> Iterat
         # ASCII reads the same in every candidate, so the choice waits for the first other byte.
         if not decoder and (first := _NOT_ASCII.search(piece)):
             piece += next(pieces, b"")
-            start = first.start() & ~1
-            encoding = _choose(piece[start:], path, encoding)
-            decoder = codecs.getincrementaldecoder(encoding)()
-        try:
-            text = decoder.decode(piece, final=not piece) if decoder else piece.decode()
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(encoding or "ascii", "replace").count("\n")
-            raise HanvecError(
-                f"{path}, line {line}: not valid {encoding}. The file is damaged or incomplete, "
-                "or in another encoding, which the `encoding` setting can name."
-            ) from None
+            sample = piece[first.start() & ~1 :][:SAMPLE]
+            taken = _choose(sample, pieces, path, encoding)
+            if not encoding and taken != "utf-8":
+                on_guess(path, taken)
+            encoding, decoder = taken, codecs.getincrementaldecoder(taken)(MARK_BAD)
+        text = decoder.decode(piece, final=not piece) if decoder else piece.decode()
         text = newlines.decode(text.replace("\ufeff", ""), final=not piece)
+        if (bad := text.find(BAD)) >= 0:
+            if not on_bad:
+                line += text.count("\n", 0, bad)
+                raise Damaged(
+                    f"{path}, line {line}: not valid {encoding}. The file is damaged or incomplete, "
+                    "or in another encoding, which the `encoding` setting can name."
+                )
+            on_bad(path, text.count(BAD))
+            text = text.replace(BAD, "\ufffd")
         line += text.count("\n")
         yield text
 
 
-def _choose(data: bytes, path: Path, given: str | None) -> str:
-    sample = data
-    if len(data) > SAMPLE:
-        whole = _WHOLE.match(data, 0, SAMPLE)
-        sample = whole[0] + b"\n" * (len(whole[0]) % 2) if whole else _whole_characters(data[:SAMPLE])
-    encoding = _named(given, sample) if given else _detect(sample)
-    text = sample.decode(encoding or "latin_1", "replace")
+def _choose(sample: bytes, rest: Iterator[bytes], path: Path, named: str | None) -> str:
+    encoding = superset(named, sample) if named else detect(sample)
+    text = sample.decode(encoding or "latin-1", "replace")
     if len(_CONTROL.findall(text)) > 1 + len(text) // 25:
+        if path.suffix.lower() in SUFFIXES:
+            deque(rest, maxlen=0)  # damage looks like binary data until the checksum at the end
         raise NotText(path)
     if not encoding:
-        raise HanvecError(
-            f"{path} is damaged, or in none of UTF-8, UTF-16, GBK and Big5. "
-            "Name its encoding with the `encoding` setting."
-        )
+        raise Damaged(f"{path} is damaged, or in a rare encoding, which the `encoding` setting can name.")
     return encoding
-
-
-def _whole_characters(data: bytes) -> bytes:
-    """An unbroken run of text, cut before a byte that starts a character in UTF-8."""
-    return (
-        data.rstrip(bytes(range(0x80, 0xC0)))[:-1]
-        if data.decode(errors="replace").count("\ufffd") < 2
-        else data
-    )
-
-
-def _named(name: str, sample: bytes) -> str:
-    try:
-        name = codecs.lookup(name).name
-    except LookupError:
-        raise HanvecError(f"unknown encoding {name!r}; try utf-8, utf-16, gbk or big5") from None
-    if name == "utf-16" and not sample.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        return "utf-16-le"
-    return SUPERSETS.get(name, name)
-
-
-def _detect(sample: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    # Nearly any bytes decode as unmarked UTF-16, but real text in it has zeros.
-    names = ENCODINGS + ["utf_16_le", "utf_16_be"] * (b"\0" in sample)
-    found = from_bytes(sample, cp_isolation=names, threshold=100, preemptive_behaviour=False)
-    likely = [m for m in found if m.encoding == "utf_8" or not found[0] < m]
-    plausible = [m for m in likely if m.encoding in ENCODINGS or m.chaos < 0.2]
-    return min((name for m in plausible for name in m.could_be_from_charset), key=names.index, default=None)

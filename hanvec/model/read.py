@@ -1,4 +1,7 @@
-"""Read anyone's word vectors: our folders, word2vec text and binary, GloVe text and fastText `.vec`."""
+"""Read anyone's word vectors: our folders, word2vec text and binary, GloVe text and fastText `.vec`.
+
+gensim's reader is not used, since it drops in silence any rows past the header's count.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.text import open_binary, read_lines
+from hanvec.io.compression import read_bytes
+from hanvec.io.encodings import superset
+from hanvec.io.text import decode, open_binary, split_lines
 from hanvec.model.folder import Model, check_finite, read_model
 from hanvec.progress import progress
 
@@ -49,7 +54,7 @@ def read_vectors(path: Path, encoding: str | None = None) -> Model:
     first, _, body = head.partition(b"\n")
     header = _HEADER.fullmatch(first.decode("latin-1"))
     if header and _is_binary(body, size := _checked_size(path, int(header[2]))):
-        return _gather(path, "row", int(header[1]), _binary_blocks(path, size, encoding or "utf-8"))
+        return _gather(path, "row", int(header[1]), _binary_blocks(path, size, superset(encoding or "utf-8")))
     count, size, lines = _text_layout(path, encoding)
     return _gather(path, "line", count, _text_blocks(path, size, lines))
 
@@ -79,6 +84,14 @@ def _gather(path: Path, unit: str, count: int | None, blocks: Iterable[_Block]) 
         raise HanvecError(f"{path}: the header announces {count} words, but the file has {rows}")
     if not words:
         raise HanvecError(f"{path} holds no vectors")
+    # The C program cuts long words in the middle of a character, so a few such words are usual.
+    broken = sum("\ufffd" in word for word in words)
+    if broken > max(1, len(words) / 10):
+        raise HanvecError(
+            f"{path}: {broken:,} of {rows:,} words hold bad bytes. Name the encoding, such as gbk."
+        )
+    if broken:
+        warn(f"{path}: {broken:,} words are cut or not validly encoded, and hold U+FFFD for the bad bytes")
     if rows > len(words):
         warn(f"{path}: left out {rows - len(words):,} rows whose word is blank or came earlier")
     vectors = np.frombuffer(data, np.float32).reshape(len(words), -1)
@@ -101,7 +114,7 @@ def _is_binary(body: bytes, size: int) -> bool:
 
 
 def _binary_blocks(path: Path, size: int, encoding: str) -> Iterator[_Block]:
-    width, data, done, broken = 4 * size, b"", 0, 0
+    width, data, done = 4 * size, b"", 0
     with open_binary(path) as file:
         file.readline()
         while chunk := file.read(4 * BLOCK):
@@ -109,13 +122,12 @@ def _binary_blocks(path: Path, size: int, encoding: str) -> Iterator[_Block]:
             start, names, values = 0, [], []
             while (gap := data.find(b" ", start)) >= 0 and gap + width < len(data):
                 # The C program ends each row with a line feed, and gensim does not.
-                names.append(_decode(data[start:gap].lstrip(b"\n"), encoding))
+                names.append(data[start:gap].lstrip(b"\n").decode(encoding, "replace"))
                 start = gap + 1 + width
                 values.append(data[gap + 1 : start])
             data = data[start:]
             if len(data) > LONGEST_WORD + width:
                 break
-            broken += sum("\ufffd" in name for name in names)
             vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, size)
             yield list(range(done + 1, done + len(names) + 1)), names, vectors
             done += len(names)
@@ -123,25 +135,12 @@ def _binary_blocks(path: Path, size: int, encoding: str) -> Iterator[_Block]:
         raise HanvecError(
             f"{path} is incomplete or damaged: row {done + 1} is not a word and {size} binary values"
         )
-    # The C program cuts long words in the middle of a character, so a few such words are usual.
-    if broken > done / 10:
-        raise HanvecError(
-            f"{path}: {broken:,} of {done:,} words are not {encoding}. Give the encoding, such as gbk."
-        )
-    if broken:
-        warn(f"{path}: {broken:,} words are not valid {encoding}, and hold U+FFFD for the bad bytes")
-
-
-def _decode(word: bytes, encoding: str) -> str:
-    try:
-        return word.decode(encoding, errors="replace")
-    except LookupError:
-        raise HanvecError(f"unknown encoding {encoding!r}: try utf-8, gbk or big5") from None
 
 
 def _text_layout(path: Path, encoding: str | None) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
     """The header's count if there is one, the vectors' size, and the rows with their line numbers."""
-    lines = ((n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip(" \t"))
+    text = decode(read_bytes(path), path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
+    lines = ((n, line) for n, line in enumerate(split_lines(text, path), 1) if line.strip(" \t"))
     title = []
     for number, line in islice(lines, TITLE_LINES):
         header, fields = _HEADER.fullmatch(line), _fields(line)
@@ -175,16 +174,13 @@ def _text_blocks(path: Path, size: int, lines: Iterator[tuple[int, str]]) -> Ite
 
 def _parse_block(rows: list[str], size: int) -> np.ndarray | None:
     """The quick way, for rows of exactly `size` numbers."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    cells = pc.ascii_split_whitespace(pc.ascii_ltrim(pa.array(rows, pa.large_string()), " "))
-    if (cells.value_lengths().to_numpy() != size).any():
+    if not all(rows):
         return None
     try:
-        return np.asarray(cells.flatten().cast(pa.float32())).reshape(-1, size)
-    except pa.ArrowInvalid:
+        vectors = np.loadtxt(rows, np.float32, comments=None, ndmin=2)
+    except ValueError:
         return None
+    return vectors if vectors.shape == (len(rows), size) else None
 
 
 def _parse_row(where: str, line: str, size: int) -> tuple[str, list[float]]:

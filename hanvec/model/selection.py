@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.tables import is_number, read_table
+from hanvec.io.columns import ID, WORD, is_number
+from hanvec.io.tables import read_table
 from hanvec.io.text import read_lines
 from hanvec.model.folder import Model
 from hanvec.model.query import Vectors
 
-WORD_COLUMNS = ("word", "words", "token", "term", "词", "词语", "词汇", "单词", "詞", "詞語", "詞彙")
-ID_COLUMNS = ("id", "index", "idx", "word_id", "token_id")
 # Ids may leave gaps for special tokens, but one stray id must not ask for a matrix of terabytes.
 LARGEST_GAP = 100_000
 _SPECIAL = re.compile(r"\[\w+\]|</?\w+>")
@@ -43,6 +42,11 @@ def listed(vectors: Vectors, source: Model, path: Path, encoding: str | None, ev
     words = read_vocabulary(path, encoding)
     if not every_row:
         words = list(dict.fromkeys(filter(None, words)))
+        if broken := [word for word in words if word.strip() and re.search("[\t\n\r]", word)]:
+            raise HanvecError(
+                f"{path}: the word {broken[0][:40]!r} holds a tab or a line break, which would break "
+                "the rows of the exported file. Remove it from the list."
+            )
     index = {word: row for row, word in enumerate(source.words)}
     matrix = np.zeros((len(words), source.vectors.shape[1]), np.float32)
     counts, composed, missing = np.zeros(len(words), np.int64), 0, {}
@@ -107,17 +111,17 @@ def _from_json(path: Path, encoding: str | None) -> list[str]:
 
 
 def _from_table(path: Path, encoding: str | None) -> list[str]:
-    table = read_table(path, encoding, WORD_COLUMNS)
-    column, ids = table.column(WORD_COLUMNS), table.column(ID_COLUMNS)
+    table = read_table(path, encoding, WORD)
+    column, ids = table.column(WORD), table.column(ID)
     if column is None:  # the first column, unless that only numbers the rows
         column = int(all(len(row.cells) > 1 and is_number(row.cells[0]) for row in table.sample))
-    rows = [(row.line, dict(enumerate(row.cells))) for row in table.rows]
+    rows = list(table.rows)
     if ids is None:
-        return [cells.get(column, "") for _, cells in rows]
-    for line, cells in rows:
-        if not re.fullmatch(r"\d{1,18}", cells.get(ids, "")):
-            raise HanvecError(f"{path}, line {line}: the id {cells.get(ids, '')!r} is not a whole number")
-    return _by_id(path, [(cells.get(column, ""), int(cells[ids])) for _, cells in rows])
+        return [row.cell(column) for row in rows]
+    for row in rows:
+        if not re.fullmatch(r"\d{1,18}", row.cell(ids)):
+            raise HanvecError(f"{path}, line {row.line}: the id {row.cell(ids)!r} is not a whole number")
+    return _by_id(path, [(row.cell(column), int(row.cell(ids))) for row in rows])
 
 
 def _by_id(path: Path, entries: list[tuple[str, int]]) -> list[str]:

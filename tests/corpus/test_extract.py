@@ -16,10 +16,10 @@ from hanvec import HanvecError
 from hanvec.corpus.deduplicate import Seen
 from hanvec.corpus.extract import extract, paragraphs
 from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.read.records import _json_values
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.bzip2 import decompress
 from hanvec.io.funnel import Tally
+from hanvec.io.jsonlines import json_values
 from hanvec.io.text import LIMIT
 
 TEXT = [
@@ -178,17 +178,19 @@ def test_the_real_dump_leaves_no_markup(shared):
     assert not re.search(r"\{\{|\}\}|\[\[|\]\]|-\{|\}-|</?ref|'''|&[a-z]+;|style=", text)
 
 
-json_values = st.recursive(st.text() | st.none() | st.booleans(), lambda inner: st.lists(inner), max_leaves=5)
+values = st.recursive(st.text() | st.none() | st.booleans(), lambda inner: st.lists(inner), max_leaves=5)
 
 
 @given(
-    st.lists(st.dictionaries(st.text(), json_values, max_size=3), max_size=5),
+    st.lists(st.dictionaries(st.text(), values, max_size=3), max_size=5),
     st.integers(1, 9),
     st.booleans(),
 )
 def test_json_is_read_across_any_cuts(records, size, array):
     text = json.dumps(records, indent=1) if array else "\n".join(map(json.dumps, records))
-    assert list(_json_values((text[at : at + size] for at in range(0, len(text), size)), "f")) == records
+    found = list(json_values((text[at : at + size] for at in range(0, len(text), size)), "f"))
+    assert [record for _, record in found] == records
+    assert array or [line for line, _ in found] == list(range(1, len(records) + 1))
 
 
 @given(st.lists(st.lists(st.integers(0, 40), max_size=20), max_size=12))

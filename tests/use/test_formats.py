@@ -5,6 +5,7 @@ import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import saved
 
 from hanvec import HanvecError
 from hanvec.model.folder import Model
@@ -57,3 +58,26 @@ def test_what_we_write_reads_back_exactly_here_and_in_gensim(tmp_path_factory, w
     ours, theirs = read_vectors(path), KeyedVectors.load_word2vec_format(path, binary=binary)
     assert ours.words == theirs.index_to_key == words
     assert ours.vectors.tobytes() == theirs.vectors.tobytes() == vectors.tobytes()
+
+
+def test_gensim_drops_the_rows_that_we_refuse_to_lose(tmp_path):
+    with pytest.raises(HanvecError, match="announces 1 words"):
+        read(tmp_path, "1 2\n甲 1 2\n乙 3 4\n")
+    assert KeyedVectors.load_word2vec_format(tmp_path / "v").index_to_key == ["甲"]
+
+
+@pytest.mark.parametrize("values", [b"1 2", np.float32([1, 2]).tobytes()], ids=["text", "binary"])
+def test_one_cut_word_gets_a_warning(tmp_path, capsys, values):
+    words = ["经济".encode(), "市场".encode()[:-1], "银行".encode(), "企业".encode()]
+    model = read(tmp_path, b"4 2\n" + b"".join(b"%s %s\n" % (word, values) for word in words))
+    assert model.words == ["经济", "市\ufffd", "银行", "企业"]
+    assert "1 words are cut" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("word", ["甲\\n乙", "甲\\t乙"])
+def test_a_listed_word_that_would_break_the_exported_rows_is_refused(tmp_path, cli, word):
+    saved(tmp_path / "m", ["甲", "乙"], np.eye(2))
+    (tmp_path / "v.json").write_text(f'["甲", "{word}"]')
+    shown = cli("export", tmp_path / "m", tmp_path / "out.txt", "--vocab", tmp_path / "v.json", ok=False)
+    assert f"'{word}' holds a tab or a line break" in shown.err
+    assert not (tmp_path / "out.txt").exists()

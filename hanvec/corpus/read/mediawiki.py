@@ -51,7 +51,7 @@ def read_articles(pieces: Iterable[str], path: Path, tally: Tally) -> Iterator[P
 
 def count_articles(dump: Path, limit: int) -> int:
     """Count the articles of a dump, up to `limit`."""
-    with closing(read_text(dump)) as pieces:
+    with closing(read_text(dump, "utf-8")) as pieces:
         return sum(1 for _ in islice(read_articles(pieces, dump, Tally("extract")), limit))
 
 

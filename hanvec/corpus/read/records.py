@@ -1,6 +1,5 @@
 """The text of JSON records and of a table's rows."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,18 +9,15 @@ from typing import Any
 
 from hanvec.corpus.read.page import Page
 from hanvec.errors import HanvecError
+from hanvec.io.columns import TEXT as TEXT_NAMES
+from hanvec.io.columns import column_key
 from hanvec.io.funnel import Tally
-from hanvec.io.tables import column_key, parse_table
-from hanvec.io.text import LIMIT, exceeds, too_long
+from hanvec.io.jsonlines import json_values
+from hanvec.io.tables import parse_table
 from hanvec.settings import nearest
 from hanvec.text.letters import HAN, count_characters
 
-TEXT_NAMES = (
-    *("text", "content", "contents", "body", "article", "document", "paragraph", "sentence", "review"),
-    *("comment", "正文", "内容", "內容", "文本", "內文", "文章", "句子", "评论", "評論"),
-)
 SAMPLE = 200
-_BETWEEN = re.compile(r"[\s,\[\]]*")
 _HAN = re.compile(f"[{HAN}]")
 _OTHER_FIELDS = "fields other than the text"
 
@@ -30,7 +26,7 @@ Fields = dict[str, str]
 
 def read_json_records(pieces: Iterable[str], path: Path, field: str | None, tally: Tally) -> Iterator[Page]:
     """JSON lines, or an array of records. A nested field is named by its path, such as `data.text`."""
-    records = (_fields(record) for value in _json_values(pieces, path) for record in _unwrapped(value))
+    records = (_fields(record) for _, value in json_values(pieces, path) for record in _unwrapped(value))
     sample = list(islice(records, SAMPLE))
     if sample:
         yield from _pages(chain(sample, records), _choose(sample, path, field), tally)
@@ -137,37 +133,3 @@ def _fields(record: Any) -> Fields:
         elif isinstance(value, dict):
             pending += ((f"{name}.{key}"[not name :][-200:], item) for key, item in reversed(value.items()))
     return {name: "\n".join(values) for name, values in found.items()}
-
-
-def _json_values(pieces: Iterable[str], path: Path) -> Iterator[Any]:
-    """Values set apart by line ends or commas, so an array streams just as JSON lines do."""
-    decode = json.JSONDecoder(strict=False, parse_int=float).raw_decode
-    text, line, opened = "", 1, 0
-    for piece in chain(filter(None, pieces), [""]):
-        text, at = text + piece, 0
-        while True:
-            gap = _BETWEEN.match(text, at)
-            assert gap
-            opened, at = opened + gap[0].count("[") - gap[0].count("]"), gap.end()
-            if at == len(text):
-                break
-            try:
-                value, end = decode(text, at)
-                if isinstance(value, float) and end == len(text) and piece:
-                    break
-            except (json.JSONDecodeError, RecursionError) as error:
-                where = f"{path}, line {line + text.count(chr(10), 0, at)}"
-                if isinstance(error, RecursionError):
-                    raise HanvecError(f"{where}: this record is nested too deeply") from None
-                cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 12
-                if cut and exceeds(text[at:], 3 * LIMIT):
-                    raise too_long(where, "record") from None
-                if cut and piece:
-                    break
-                cause = "the file may be incomplete" if cut else error.msg.lower()
-                raise HanvecError(f"{where}: not valid JSON ({cause})") from None
-            yield value
-            at = end
-        text, line = text[at:], line + text.count("\n", 0, at)
-    if opened:
-        raise HanvecError(f"{path} is incomplete or damaged: its brackets do not match")

@@ -1,0 +1,42 @@
+"""The usual names of a table's columns, and the numbers in its cells."""
+
+import math
+import re
+import unicodedata
+
+WORD = (
+    *("word", "words", "token", "term", "terms", "keyword", "stopword", "stopwords"),
+    *("词", "词语", "词汇", "单词", "词条", "术语", "关键词", "停用词"),
+    *("詞", "詞語", "詞彙", "單詞", "詞條", "術語", "關鍵詞", "停用詞"),
+)
+TEXT = (
+    *("text", "content", "contents", "body", "article", "document", "paragraph", "sentence", "review"),
+    *("comment", "正文", "内容", "內容", "文本", "內文", "文章", "句子", "评论", "評論"),
+)
+LABEL = (
+    *("label", "category", "topic", "class", "cat", "tag", "sentiment"),
+    *("标签", "標籤", "类别", "類別", "分类", "分類", "主题", "主題"),
+)
+ID = ("id", "index", "idx", "word_id", "token_id")
+
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
+
+
+def column_key(name: str) -> str:
+    """A column's name without its letter case, spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is written like a number, which 1,234.5 and 2024.05.01 are too."""
+    return len(cell) < 40 and bool(_NUMBER.fullmatch(cell))
+
+
+def to_number(cell: str) -> float | None:
+    """A cell's value, also with a decimal comma, full-width digits or a per cent sign."""
+    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").replace(",", ".").lstrip("'")
+    try:
+        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

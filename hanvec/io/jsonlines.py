@@ -1,0 +1,50 @@
+"""Read JSON lines, or the items of a JSON array, one at a time."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from hanvec.errors import HanvecError
+from hanvec.io.text import LIMIT, exceeds, too_long
+
+_BETWEEN = re.compile(r"[\s,\[\]]*")
+
+
+def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
+    """Each value with the line that it starts on. Whole numbers come as floats.
+
+    Line ends, commas and brackets only set values apart, so an array streams just as JSON lines do.
+    """
+    decode = json.JSONDecoder(strict=False, parse_int=float).raw_decode
+    text, line, opened = "", 1, 0
+    for piece in chain(filter(None, pieces), [""]):
+        text, at = text + piece, 0
+        while True:
+            gap = _BETWEEN.match(text, at)
+            assert gap
+            opened += gap[0].count("[") - gap[0].count("]")
+            line, at = line + gap[0].count("\n"), gap.end()
+            if at == len(text):
+                break
+            try:
+                value, end = decode(text, at)
+            except RecursionError:
+                raise HanvecError(f"{path}, line {line}: this record is nested too deeply") from None
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 12
+                if is_cut and exceeds(text[at:], 3 * LIMIT):
+                    raise too_long(f"{path}, line {line}", "record", 3 * LIMIT) from None
+                if is_cut and piece:
+                    break
+                cause = "the file may be incomplete" if is_cut else error.msg.lower()
+                raise HanvecError(f"{path}, line {line}: not valid JSON ({cause})") from None
+            if isinstance(value, float) and end == len(text) and piece:
+                break  # more digits may follow
+            yield line, value
+            line, at = line + text.count("\n", at, end), end
+        text = text[at:]
+    if opened:
+        raise HanvecError(f"{path} is incomplete or damaged: its brackets do not match")
