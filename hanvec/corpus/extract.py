@@ -1,72 +1,135 @@
 """From a source's files to plain paragraphs."""
 
+import codecs
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from hanvec.corpus.deduplicate import Seen, fingerprints
-from hanvec.corpus.paragraphs import split_page
+from hanvec.corpus.batches import Cleaned, Cleaner, count_text, group_pages
+from hanvec.corpus.deduplicate import Seen
+from hanvec.corpus.guards.scrub import Scrubber
+from hanvec.corpus.marks import clean_pieces, marks_folder, read_marks
+from hanvec.corpus.pieces import cut_dump
 from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.read.page import Page
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.files import staged
 from hanvec.io.funnel import MAIN, Tally, write_funnel
-from hanvec.io.shards import pack, require_text, shard_path
+from hanvec.io.places import Batch
+from hanvec.io.shards import require_text, write_shards
 from hanvec.parallel import ordered_map
 from hanvec.progress import progress
+from hanvec.text.hints import without_hints
+from hanvec.text.settings import ConvertSettings
 
-# About how many characters go to a worker at a time. What is left of them makes one shard.
-BATCH = 1_000_000
 
+def extract(
+    files: list[Path],
+    out: Path,
+    settings: SourceSettings,
+    name: str = MAIN,
+    *,
+    work: Path | None = None,
+    root: Path | None = None,
+    convert: ConvertSettings | None = None,
+) -> Tally:
+    """Write a folder of shards. `name` is the source's name in the funnel.
 
-def extract(files: list[Path], out: Path, settings: SourceSettings, name: str = MAIN) -> Tally:
-    """Write a folder of shards. `name` is the source's name in the funnel."""
+    With `work`, a folder for this source alone, a killed extraction of a dump goes on where it stopped.
+    The settings' relative paths start at `root`. `convert` is the conversion that will follow.
+    """
     tally = Tally("extract")
+    cleaner = _cleaner(files, settings, tally, root, convert, hints=True)
     with staged(out) as folder:
         folder.mkdir()
-        for number, batch in enumerate(paragraphs(files, settings, tally)):
-            shard_path(folder, number).write_bytes(pack(batch))
+        with marks_folder(work, folder) as store:
+            pieces = cut_dump(files) if _may_be_cut(settings) else []
+            if marks := clean_pieces(pieces, cleaner, store):
+                tally.taken["files"] = tally.given["files"] = len(files)
+                cleaned = read_marks(marks)
+            else:
+                # Also when a piece had a fault, which this reader can place, or skip if it is told to.
+                cleaned = _read_in_order(files, cleaner, tally)
+            write_shards(folder, _deduplicated(cleaned, settings.deduplicate, tally))
         require_text(tally)
         write_funnel(folder, {name: [tally]})
     return tally
 
 
-def paragraphs(files: list[Path], settings: SourceSettings, tally: Tally) -> Iterator[list[str]]:
-    """The paragraphs in order, in batches. `tally` is complete once they have all been taken."""
-    seen = Seen()
+def paragraphs(
+    files: list[Path],
+    settings: SourceSettings,
+    tally: Tally,
+    hints: bool = False,
+    *,
+    root: Path | None = None,
+    convert: ConvertSettings | None = None,
+) -> Iterator[Batch]:
+    """The paragraphs in order, in batches. `tally` is complete once they have all been taken.
+
+    With `hints` they carry what their page says about conversion. The rest is as for `extract`.
+    """
+    cleaner = _cleaner(files, settings, tally, root, convert, hints)
+    yield from _deduplicated(_read_in_order(files, cleaner, tally), settings.deduplicate, tally)
+
+
+def _cleaner(
+    files: list[Path],
+    settings: SourceSettings,
+    tally: Tally,
+    root: Path | None,
+    convert: ConvertSettings | None,
+    hints: bool,
+) -> Cleaner:
+    """Also notes the source's guards in `tally`, from where every later stage learns of them."""
+    scrubber = Scrubber.of(settings, root, convert)
+    tally.guards |= scrubber.guards()
+    if settings.min_documents:
+        tally.guards["min_documents"] = Counter(least=settings.min_documents)
+    tally.label = _label(settings)
+    if scrubber:
+        (tally.label,) = scrubber.blank([tally.label])
+    visible = [str(file) for file in files if not file.name.startswith((".", "~$"))] or list(map(str, files))
+    lone = visible[0] if len(visible) == 1 else None
+    return Cleaner(settings, scrubber, root or Path.cwd(), lone, hints)
+
+
+def _label(settings: SourceSettings) -> str:
+    """Only the last name, since a path tells of this machine, and a URL may hold a password."""
+    source = settings.source
+    if settings.kind == "url":
+        source = unquote(urlsplit(source).path)
+    return " ".join(Path(source).name.encode(errors="replace").decode().split())
+
+
+def _may_be_cut(settings: SourceSettings) -> bool:
+    """Pieces are read in UTF-8, and know nothing of the pages before them."""
+    in_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
+    return in_utf8 and not (settings.max_articles or settings.format or settings.document)
+
+
+def _read_in_order(files: list[Path], cleaner: Cleaner, tally: Tally) -> Iterator[Cleaned]:
     with progress("extract", sum(file.stat().st_size for file in files), "B") as advance:
-        pages = islice(read_pages(files, settings, tally, advance), settings.max_articles)
-        for batch, keys, counts in ordered_map(partial(_split, settings.deduplicate), _batches(pages)):
-            tally.add(counts)
-            size = _characters(batch)
-            if settings.deduplicate:
-                batch, before = [batch[place] for place in seen.admit(keys).tolist()], size
-                size = _characters(batch)
-                tally.drop("repeated paragraphs", paragraphs=len(keys) - len(batch), characters=before - size)
-            tally.given.update(paragraphs=len(batch), characters=size)
-            if batch:
-                yield batch
+        pages = islice(read_pages(files, cleaner.settings, tally, advance), cleaner.settings.max_articles)
+        yield from ordered_map(cleaner, group_pages(pages))
 
 
-def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
-    batch, size = [], 0
-    for page in pages:
-        batch.append(page)
-        if (size := size + len(page.text) + 10) >= BATCH:
+def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -> Iterator[Batch]:
+    """The batches without repeated paragraphs, and with their documents numbered through the source."""
+    seen, last_document = Seen(), 0
+    for part in cleaned:
+        tally.add(part.tally)
+        documents = [last_document + number for number in part.batch.places.documents]
+        batch, last_document = Batch(part.batch, replace(part.batch.places, documents=documents)), documents[-1]
+        if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
+            repeats = [batch[number] for number in np.delete(np.arange(len(batch)), new).tolist()]
+            lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}
+            tally.drop("repeated paragraphs", without_hints(repeats[0]), **lost)
+            tally.given.subtract(lost)
+            batch = Batch((batch[number] for number in new.tolist()), batch.places.keeping(new))
+        if batch:
             yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _split(deduplicate: bool, pages: list[Page]) -> tuple[list[str], np.ndarray, Tally]:
-    tally = Tally("extract")
-    found = [paragraph for page in pages for paragraph in split_page(page, tally)]
-    return found, fingerprints(found if deduplicate else []), tally
-
-
-def _characters(batch: list[str]) -> int:
-    return sum(len(paragraph) - paragraph.count(" ") for paragraph in batch)

@@ -10,12 +10,13 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from hanvec.parallel import workers
 
 BLOCK, END = 0x314159265359, 0x177245385090
 MARK_BITS, HEAD_BITS = 48, 80  # a mark, and a mark with the checksum that follows it
+FIRST_MARK = 32  # the bit after a file's header
 LARGEST_BLOCK = 4 << 20
 _HEADER = re.compile(rb"\0*BZh[1-9]")
 
@@ -42,12 +43,34 @@ class _Span(NamedTuple):
 
 def decompress(pieces: Iterator[bytes]) -> Iterator[bytes]:
     """Raises EOFError if the file is cut, and ValueError if it is damaged."""
-    checksum = 0
-    blocks = _inflated(_spans(pieces))
+    return (data for _, data in _checked(_inflated(_spans(pieces, FIRST_MARK)), FIRST_MARK))
+
+
+def decompress_from(pieces: Iterator[bytes], start: int) -> Iterator[tuple[int, bytes]]:
+    """The blocks from the mark at bit `start` on, each with the bit at which it ends, on this thread alone.
+
+    `pieces` begin at the byte that holds that bit.
+    """
+    return _checked(((span, _inflate(span)) for span in _spans(pieces, start % 8)), start)
+
+
+def mark_near(file: BinaryIO, offset: int, reach: int) -> int | None:
+    """The bit of a mark in the `reach` bytes after byte `offset`: the end of a stream, or else a block."""
+    file.seek(offset)
+    data = file.read(min(reach, LARGEST_BLOCK // 4))
+    for mark in (END, BLOCK):
+        if found := list(_marks(data, 0, [mark])):
+            return 8 * offset + min(found)
+    return None
+
+
+def _checked(blocks: Iterator[tuple[_Span, bytes | None]], position: int) -> Iterator[tuple[int, bytes]]:
+    # Of a stream that is entered in the middle, only each block's own checksum can be tested.
+    checksum = 0 if position == FIRST_MARK else None
     for span, data in blocks:
         if span.bits(0, MARK_BITS) == END:
             _check_end(span, checksum)
-            checksum = 0
+            checksum, position = 0, position + span.stop - span.start
             continue
         if data is None and not span.last:
             # In one dump of ten thousand, the bits of a mark turn up by chance inside a block.
@@ -57,13 +80,15 @@ def decompress(pieces: Iterator[bytes]) -> Iterator[bytes]:
             raise EOFError
         if data is None:
             raise ValueError
-        checksum = (checksum << 1 & 0xFFFFFFFF | checksum >> 31) ^ span.bits(MARK_BITS, 32)
-        yield data
+        if checksum is not None:
+            checksum = (checksum << 1 & 0xFFFFFFFF | checksum >> 31) ^ span.bits(MARK_BITS, 32)
+        position += span.stop - span.start
+        yield position, data
 
 
-def _check_end(span: _Span, checksum: int) -> None:
+def _check_end(span: _Span, checksum: int | None) -> None:
     """The stream's checksum proves that no block was lost. Only another stream may follow it."""
-    if span.bits(MARK_BITS, 32) != checksum:
+    if checksum not in (span.bits(MARK_BITS, 32), None):
         raise ValueError
     after = span.data[-(-(span.start + HEAD_BITS) // 8) :]
     if after.strip(b"\0") if span.last else not _HEADER.fullmatch(after):
@@ -94,12 +119,12 @@ def _inflate(span: _Span) -> bytes | None:
         return None
 
 
-def _spans(pieces: Iterator[bytes]) -> Iterator[_Span]:
-    data, start = b"", 32  # the first mark follows the header
+def _spans(pieces: Iterator[bytes], start: int) -> Iterator[_Span]:
+    data = b""
     for piece in pieces:
         searched = max(len(data) - 7, 0)
         data += piece
-        for stop in sorted(_marks(data, searched)):
+        for stop in sorted(_marks(data, searched, [BLOCK, END])):
             if stop > start:
                 yield _Span(data[start // 8 : -(-stop // 8)], start % 8, stop - start // 8 * 8)
                 start = stop
@@ -109,9 +134,9 @@ def _spans(pieces: Iterator[bytes]) -> Iterator[_Span]:
     yield _Span(data, start, 8 * len(data), last=True)
 
 
-def _marks(data: bytes, searched: int) -> Iterator[int]:
+def _marks(data: bytes, searched: int, marks: list[int]) -> Iterator[int]:
     """The bit offsets of marks. At each of the eight shifts, a mark fills five whole bytes."""
-    for mark in (BLOCK, END):
+    for mark in marks:
         for shift in range(8):
             middle = (mark << 8 - shift).to_bytes(7)[1:6]
             at = searched

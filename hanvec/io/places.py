@@ -33,9 +33,6 @@ class Places:
         sizes = np.bincount(self.pages_of_paragraphs()[numbers], minlength=len(self.sizes))
         return replace(self, sizes=sizes.tolist())
 
-    def part(self, start: int, stop: int) -> "Places":
-        return Places(*(column[start:stop] for column in vars(self).values()))
-
     def extend(self, other: "Places") -> None:
         for name, column in vars(self).items():
             column += getattr(other, name)

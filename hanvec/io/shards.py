@@ -1,23 +1,37 @@
-"""Text between stages: a folder of zstd shards, one paragraph a line, with its funnel."""
+"""Text between stages: a folder of zstd shards, one paragraph a line, with their places and the funnel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import zstandard
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import staged
 from hanvec.io.funnel import Tally, read_funnel, write_funnel
+from hanvec.io.places import Batch, Kept, Places
 from hanvec.parallel import ordered_map
 from hanvec.progress import progress
 
-# A stage's work on the paragraphs of one shard. It counts into the tally, and must pickle.
+# A stage's work on some paragraphs. It counts into the tally, and must pickle. It gives back one paragraph
+# for each, or else a `Kept`; otherwise their places are lost.
 Step = Callable[[list[str], Tally], list[str]]
+
+# Shards grow with the corpus, so that a small one still has work for every core and a large one has few
+# files. A shard is closed at this share of the text before it, or at this many characters.
+SHARE, LARGEST = 1 / 16, 4_000_000
+# A step gets about this many characters at a time, which keeps its arrays in the processor's cache.
+SLICE = 200_000
 
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06}.txt.zst"
+
+
+def places_path(shard: Path) -> Path:
+    return shard.with_name(shard.name.replace(".txt.", ".places."))
 
 
 def list_shards(folder: Path) -> list[Path]:
@@ -37,21 +51,76 @@ def read_shard(path: Path) -> list[str]:
     return read_shard_bytes(path).decode().split("\n")[:-1]
 
 
+def read_places(shard: Path) -> Places | None:
+    """None for a shard that an earlier release wrote."""
+    if not places_path(shard).exists():
+        return None
+    return Places.from_bytes(read_shard_bytes(places_path(shard)))
+
+
+def write_shards(folder: Path, batches: Iterable[Batch]) -> None:
+    for number, batch in enumerate(_joined(batches)):
+        _write(shard_path(folder, number), pack(batch), _pack_places(batch.places))
+
+
+def _joined(batches: Iterable[Batch]) -> Iterator[Batch]:
+    shard, size, written = Batch([], Places()), 0, 0
+    for batch in batches:
+        shard += batch
+        shard.places.extend(batch.places)
+        size += sum(map(len, batch))
+        if size >= min(SHARE * written, LARGEST):
+            yield shard
+            shard, size, written = Batch([], Places()), 0, written + size
+    if shard:
+        yield shard
+
+
+def _pack_places(places: Places) -> bytes:
+    return zstandard.compress(places.to_bytes(), level=1)
+
+
+def _write(shard: Path, text: bytes, places: bytes | None) -> None:
+    shard.write_bytes(text)
+    if places:
+        places_path(shard).write_bytes(places)
+
+
 def map_shards(stage: str, step: Step, source: Path, out: Path) -> Tally:
     """Run `step` on every shard of `source`, on all workers, and write `out` with the longer funnel."""
     shards = list_shards(source)
     ((name, tallies),) = read_funnel(source).items()
     total = Tally(stage)
-    with staged(out) as draft, progress(stage, len(shards), "shards") as advance:
+    results = ordered_map(partial(_map_shard, stage, step), shards)
+    with staged(out) as draft, progress(stage, sum(s.stat().st_size for s in shards), "B") as advance:
         draft.mkdir()
         # Only this process writes, so a worker that is killed or run twice leaves nothing behind.
-        for number, (data, tally) in enumerate(ordered_map(partial(_map_shard, stage, step), shards)):
-            shard_path(draft, number).write_bytes(data)
+        for number, (text, places, tally) in enumerate(results):
+            _write(shard_path(draft, number), text, places)
             total.add(tally)
-            advance(1)
+            advance(shards[number].stat().st_size)
         require_text(total)
         write_funnel(draft, {name: [*tallies, total]})
     return total
+
+
+def run_step(step: Step, paragraphs: list[str], tally: Tally) -> tuple[list[str], np.ndarray | None]:
+    """What `step` makes of the paragraphs, and which of them those are, if that can be known."""
+    ends = np.cumsum([len(paragraph) for paragraph in paragraphs]) // SLICE
+    bounds = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(paragraphs)]
+    given: list[str] = []
+    numbers = []
+    for start, stop in pairwise(bounds):
+        result = step(paragraphs[start:stop], tally)
+        given += result
+        if isinstance(result, Kept):
+            numbers.append(start + np.asarray(result.numbers, np.int64))
+        elif len(result) == stop - start:
+            numbers.append(np.arange(start, stop))
+    tally.taken["paragraphs"], tally.given["paragraphs"] = len(paragraphs), len(given)
+    if len(numbers) < len(bounds) - 1:
+        return given, None
+    return given, np.concatenate(numbers)
 
 
 def require_text(tally: Tally) -> None:
@@ -60,9 +129,13 @@ def require_text(tally: Tally) -> None:
         raise HanvecError(f"the {tally.stage} stage left no text to learn from.\n{tally.summary()}")
 
 
-def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, Tally]:
+def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, bytes | None, Tally]:
     tally = Tally(stage)
     before = read_shard(path)
-    after = step(before, tally)
-    tally.taken["paragraphs"], tally.given["paragraphs"] = len(before), len(after)
-    return pack(after), tally
+    after, kept = run_step(step, before, tally)
+    if kept is None or not places_path(path).exists():
+        return pack(after), None, tally
+    places = places_path(path).read_bytes()
+    if len(after) < len(before):
+        places = _pack_places(Places.from_bytes(zstandard.decompress(places)).keeping(kept))
+    return pack(after), places, tally

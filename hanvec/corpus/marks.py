@@ -1,0 +1,111 @@
+"""Clean a dump's pieces on all workers. A finished piece is kept in a file, so that a kill loses little."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import zstandard
+from filelock import FileLock
+
+from hanvec.corpus.batches import Cleaned, Cleaner, group_pages
+from hanvec.corpus.pieces import Piece
+from hanvec.errors import HanvecError
+from hanvec.io.files import remove, staged
+from hanvec.io.funnel import Tally
+from hanvec.parallel import ordered_map
+from hanvec.progress import progress
+
+_LOCK = "lock"
+
+
+@contextmanager
+def marks_folder(work: Path | None, draft: Path) -> Iterator[Path]:
+    """Where finished pieces go. `work` is emptied on success. Without it they last only as long as this run."""
+    if work is None:
+        with TemporaryDirectory(dir=draft) as folder:
+            yield Path(folder)
+        return
+    work.mkdir(parents=True, exist_ok=True)
+    with FileLock(work / _LOCK):  # experiments that run side by side share the folder
+        yield work
+        _keep_only(work, [])
+
+
+def clean_pieces(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> list[Path] | None:
+    """The file of each piece's batches, or None if there are no pieces, or one of them cannot be read."""
+    marks = _marks(pieces, cleaner, folder)
+    _keep_only(folder, marks)
+    if not pieces:
+        return None
+    left = {mark: piece for mark, piece in zip(marks, pieces, strict=True) if not _is_whole(mark)}
+    total = sum(piece.size for piece in pieces)
+    done = total - sum(piece.size for piece in left.values())
+    results = ordered_map(partial(_clean_piece, cleaner), left.values())
+    with progress("extract", total, "B", done) as advance, closing(results):  # type: ignore[type-var]
+        # Only this process writes, so a worker that is killed or run twice leaves nothing behind.
+        for data, (mark, piece) in zip(results, left.items(), strict=True):
+            if data is None:
+                return None
+            with staged(mark) as draft:
+                draft.write_bytes(data)
+            advance(piece.size)
+    return marks
+
+
+def read_marks(marks: list[Path]) -> Iterator[Cleaned]:
+    with progress("deduplicate", len(marks), "pieces") as advance:
+        for mark in marks:
+            with zstandard.open(mark) as file:
+                yield from map(Cleaned.from_line, io.BufferedReader(file, 1 << 20))
+            advance(1)
+
+
+def _clean_piece(cleaner: Cleaner, piece: Piece) -> bytes | None:
+    packer = zstandard.ZstdCompressor(level=1, write_checksum=True).compressobj()
+    skipped, packed = Tally("extract"), []
+    try:
+        for group in group_pages(piece.read(skipped)):
+            packed.append(packer.compress(cleaner(group).to_line()))
+    except (HanvecError, OSError, EOFError, ValueError):
+        return None
+    last = cleaner(([], None))
+    last.tally.add(skipped if not cleaner.scrubber else skipped.unquoted())
+    return b"".join([*packed, packer.compress(last.to_line()), packer.flush()])
+
+
+def _marks(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> list[Path]:
+    """A piece's file is named for all that decides its content."""
+    if not pieces:
+        return []
+    forget = cleaner.scrubber.forget
+    common = hashlib.sha256(repr((cleaner, forget and forget.entries)).encode(errors="replace"))
+    library = Path(__file__).parent.parent
+    for package in ("corpus", "io", "text"):
+        for source in sorted((library / package).rglob("*")):
+            if source.is_file() and source.parent.name != "__pycache__":
+                common.update(source.read_bytes())
+    marks = []
+    for piece in pieces:
+        digest, stat = common.copy(), piece.path.stat()
+        digest.update(ascii((piece, stat.st_size, stat.st_mtime_ns)).encode())
+        marks.append(folder / f"{digest.hexdigest()[:32]}.jsonl.zst")
+    return marks
+
+
+def _is_whole(mark: Path) -> bool:
+    """A power cut can leave a file that has its name, and not its content."""
+    try:
+        reader = zstandard.ZstdDecompressor().decompressobj()
+        reader.decompress(mark.read_bytes())
+    except (OSError, zstandard.ZstdError):
+        return False
+    return reader.eof
+
+
+def _keep_only(folder: Path, marks: list[Path]) -> None:
+    for path in set(folder.iterdir()) - {folder / _LOCK, *marks}:
+        remove(path)

@@ -1,0 +1,135 @@
+"""Cut a dump's files into pieces that workers can read by themselves, each from its own place in the file.
+
+A piece starts at a bz2 block, which can be in the middle of anything. It owns the pages whose `<page>` tag
+starts inside it: it skips the end of an earlier page, and reads on to finish its last one.
+"""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from hanvec.corpus.read import mediawiki
+from hanvec.corpus.read.page import Page
+from hanvec.io import bzip2
+from hanvec.io.funnel import Tally
+
+# A dump is cut into about this many pieces, within these bounds in bytes. The largest takes some 20 seconds.
+PIECES = 32
+SMALLEST, LARGEST = 1 << 20, 16 << 20
+_READ = 1 << 18
+_LONGEST_HEADER = 1 << 20
+_OPEN, _CLOSE = b"<page>", b"</page>"
+
+
+@dataclass(frozen=True)
+class Piece:
+    path: Path
+    compressed: bool
+    # The export's opening tag and `<siteinfo>`, which only the first piece holds itself.
+    header: bytes
+    # In bits. A file's last piece has no `stop`.
+    start: int
+    stop: int | None
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        end = self.path.stat().st_size if self.stop is None else self.stop // 8
+        return end - self.start // 8
+
+    def read(self, tally: Tally) -> Iterator[Page]:
+        """Any fault raises, but with no useful line number."""
+        text = (piece.replace("\ufeff", "") for piece in codecs.iterdecode(self._xml(), "utf-8"))
+        return mediawiki.read_articles(text, self.path, tally)
+
+    def _xml(self) -> Iterator[bytes]:
+        """The piece's pages, as an export of their own."""
+        chunks, text, found = self._chunks(), b"", not self.header
+        # A little is held back each time, since a tag can be cut in two.
+        for end, data in chunks:
+            text += data
+            if not found and (at := text.find(_OPEN)) >= 0:
+                text, found = self.header + text[at:], True
+            if self.stop is not None and end >= self.stop:
+                break
+            if found:
+                yield text[:-100]
+            text = text[-100:]
+        if not found:
+            raise ValueError("no page starts in this piece")
+        if self.stop is None:
+            yield text
+            return
+        if not text.rstrip().endswith(_CLOSE):
+            searched = len(text)
+            for _, data in chunks:
+                text += data
+                if (at := text.find(_OPEN, searched)) >= 0:
+                    text = text[:at]
+                    break
+                kept = max(len(text) - len(_OPEN), searched)
+                yield text[:kept]
+                text, searched = text[kept:], 0
+            else:
+                raise ValueError("no page starts in the next piece")
+        yield text + b"</mediawiki>"
+
+    def _chunks(self) -> Iterator[tuple[int, bytes]]:
+        """The content from `start` on, with the bit of the file at which each chunk ends."""
+        with self.path.open("rb") as file:
+            file.seek(self.start // 8)
+            if self.compressed:
+                yield from bzip2.decompress_from(iter(partial(file.read, _READ), b""), self.start)
+                return
+            left = self.size
+            while data := file.read(min(left, _READ) if left > 0 else _READ):
+                left -= len(data)
+                yield 8 * file.tell(), data
+
+
+def cut_dump(files: list[Path]) -> list[Piece]:
+    """The pieces of all the files, or none if they are small, or not all plain or bz2 exports in UTF-8."""
+    total = sum(file.stat().st_size for file in files)
+    if total < 2 * SMALLEST:
+        return []
+    pieces: list[Piece] = []
+    for file in files:
+        if not (more := _cut_file(file.absolute(), min(max(total // PIECES, SMALLEST), LARGEST))):
+            return []
+        pieces += more
+    return pieces
+
+
+def _cut_file(path: Path, step: int) -> list[Piece]:
+    if not path.is_file():
+        return []
+    try:
+        with path.open("rb") as file:
+            compressed = file.read(3) == b"BZh"
+            first = bzip2.FIRST_MARK if compressed else 0
+            if not (header := _header(Piece(path, compressed, b"", first, None))):
+                return []
+            size = path.stat().st_size
+            count = max(size // step, 1)
+            offsets = [size * number // count for number in range(1, count)]
+            cuts = [bzip2.mark_near(file, offset, step // 2) if compressed else 8 * offset for offset in offsets]
+    except (OSError, EOFError, ValueError):  # the ordinary reader will say what is wrong
+        return []
+    starts = [first, *filter(None, cuts)]
+    ranges = [*pairwise(starts), (starts[-1], None)]
+    return [Piece(path, compressed, b"" if start == first else header, start, stop) for start, stop in ranges]
+
+
+def _header(whole: Piece) -> bytes | None:
+    head = b""
+    for _, data in whole._chunks():
+        head += data
+        header, found, _ = head.partition(_OPEN)
+        if found and mediawiki.START.match(header.decode("utf-8-sig")):
+            return header
+        if found or len(head) > _LONGEST_HEADER:
+            break
+    return None
