@@ -3,164 +3,167 @@
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hanvec.io.files import sha256, staged, write_json, write_text
-from hanvec.io.funnel import Funnel, Tally, read_funnel, write_funnel
-from hanvec.io.shards import list_shards, read_shard_bytes
-from hanvec.parallel import workers
-from hanvec.progress import progress
+from hanvec.corpus.drafts import Draft, Lexicon, write_draft
+from hanvec.corpus.guards.forget import ForgetList
+from hanvec.corpus.guards.withhold import Withheld, warn_if_too_few
+from hanvec.corpus.guards.wordlists import save_without_private_words
+from hanvec.corpus.interleave import Strand, write_ids
+from hanvec.errors import HanvecError
+from hanvec.io.files import sha256, staged, write_json
+from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
 
 # Sources are interleaved in slices of about this many tokens.
 SLICE = 2_000_000
 SEED = 1
+# The vocabulary is written this many lines at a time.
+LINES = 1 << 18
 
 
 @dataclass(frozen=True)
 class Source:
-    """A folder of shards whose tokens are set apart by single spaces."""
+    """A folder of shards whose tokens are set apart by single spaces. Its funnel names its guards."""
 
     folder: Path
     repeat: int = 1
 
 
-@dataclass
-class _Draft:
-    """A source on disk as provisional ids, which number the words as they were first met."""
-
-    path: Path
-    offsets: np.ndarray
-    repeat: int
-
-    def paragraphs(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and lengths of a range of paragraphs, counting on through the repeats."""
-        ids, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
-        while start < stop:
-            first = start % (len(self.offsets) - 1)
-            bounds = self.offsets[first : first + stop - start + 1]
-            ids.append(np.fromfile(self.path, np.int32, bounds[-1] - bounds[0], offset=4 * bounds[0]))
-            lengths.append(np.diff(bounds))
-            start += len(bounds) - 1
-        return np.concatenate(ids), np.concatenate(lengths)
-
-
-def encode(sources: dict[str, Source], out: Path, text: Path, terms: Collection[str] = ()) -> Funnel:
+def encode(
+    sources: dict[str, Source],
+    out: Path,
+    text: Path,
+    terms: Collection[str] = (),
+    forget: ForgetList | None = None,
+) -> Funnel:
     """Write the folder that `EncodedCorpus` reads.
 
     `text` is the folder of a saved tokenizer, and `terms` are the words that no `min_count` cuts.
+    The words of `forget` are left out of the tokenizer's word lists and of the funnel's examples.
     """
-    numbers: dict[str, int] = {}
-    drafts: list[_Draft] = []
-    counts, funnel = [], {}
+    lexicon, drafts, funnel = Lexicon(), list[Draft](), Funnel()
     with staged(out) as folder:
         folder.mkdir()
         for name, source in sources.items():
-            path = folder / f"{len(drafts)}.draft"
-            offsets, count = _number_words(source.folder, numbers, path)
-            drafts.append(_Draft(path, offsets, source.repeat))
-            counts.append(count)
-            size = Counter(paragraphs=len(offsets) - 1, tokens=int(offsets[-1]))
-            tally = Tally("encode", size, Counter({unit: n * source.repeat for unit, n in size.items()}))
-            tally.notes["distinct words"] = int(np.count_nonzero(count))
             (tallies,) = read_funnel(source.folder).values()
-            funnel[name] = [*tallies, tally]
+            path = folder / f"{len(drafts)}.draft"
+            drafts.append(write_draft(source.folder, lexicon, path, "min_documents" in guards_of(tallies)))
+            funnel[name] = [*tallies, _tally(drafts[-1], source.repeat)]
+        repeats = [source.repeat for source in sources.values()]
+        final = _write_corpus(lexicon, drafts, repeats, funnel, folder)
 
-        by_source = np.array([np.pad(count, (0, len(numbers) - len(count))) for count in counts])
-        words, total = list(numbers), by_source.sum(axis=0)
-        by_word = np.array(sorted(range(len(words)), key=words.__getitem__))
-        order = by_word[np.argsort(-total[by_word], kind="stable")]
-        final = np.argsort(order).astype(np.int32)
-        lines = zip(order.tolist(), total[order].tolist(), strict=True)
-        write_text(folder / "vocab.tsv", "".join(f"{words[i]}\t{count}\n" for i, count in lines))
-        np.save(folder / "seen.npy", (np.array([d.repeat for d in drafts]) @ by_source)[order])
-        _write_ids(drafts, final, folder)
-
-        digests = "".join(sha256(folder / name) for name in ("vocab.tsv", "ids.npy", "offsets.npy"))
-        info = {
-            "hash": hashlib.sha256(digests.encode()).hexdigest(),
-            "tokens": sum(tallies[-1].given["tokens"] for tallies in funnel.values()),
-            "sources": {name: {**funnel[name][-1].taken, "repeat": s.repeat} for name, s in sources.items()},
-            "terms": {term: int(final[numbers[term]]) for term in sorted(terms) if term in numbers},
-            "missing_terms": sorted(term for term in terms if term not in numbers),
-        }
+        terms = sorted(set(terms))
+        numbers = dict(zip(terms, lexicon.find(pa.array(terms, pa.large_string())).tolist(), strict=True))
+        found = {term: int(final[n]) for term, n in numbers.items() if n >= 0 and final[n] >= 0}
+        info = _info(sources, funnel, folder)
+        info |= {"terms": found, "missing_terms": [term for term in terms if term not in found]}
+        if forget or any(map(guards_of, funnel.values())):
+            # A term that the corpus lacks may be just what a guard has removed.
+            info |= {"missing_terms": [], "unlisted_terms": len(terms) - len(found)}
+            save_without_private_words(text, folder / "text", found.keys(), forget or ForgetList())
+        else:
+            shutil.copytree(text, folder / "text", copy_function=shutil.copyfile)
+        if forget:
+            _blank_examples(funnel, forget)
         write_json(folder / "corpus.json", info)
         write_funnel(folder, funnel)
-        shutil.copytree(text, folder / "text", copy_function=shutil.copyfile)
     return funnel
 
 
-def _split(shard: Path) -> tuple[pa.DictionaryArray, np.ndarray]:
-    """A shard's tokens, numbered within the shard, and the length of each paragraph."""
-    data = pa.array([read_shard_bytes(shard)], pa.binary()).cast(pa.string())
-    paragraphs = pc.split_pattern(pc.split_pattern(data, "\n").flatten()[:-1], " ")
-    return paragraphs.flatten().dictionary_encode(), paragraphs.value_lengths().to_numpy()
+def _tally(draft: Draft, repeat: int) -> Tally:
+    size = Counter(paragraphs=draft.paragraphs, tokens=int(draft.offsets[-1]))
+    tally = Tally("encode", size, Counter({unit: amount * repeat for unit, amount in size.items()}))
+    tally.notes["distinct words"] = int(np.count_nonzero(draft.counts))
+    return tally
 
 
-def _number_words(source: Path, numbers: dict[str, int], path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Write a source's provisional ids to `path`. Returns its paragraphs' offsets and its counts."""
-    shards = list_shards(source)
-    lengths, counts = [np.zeros(1, np.int64)], np.zeros(0, np.int64)
-    threads = workers()
-    with path.open("wb") as file, ThreadPoolExecutor(threads) as pool:  # noqa: SIM117
-        with progress("encode", len(shards), "shards") as advance:
-            for start in range(0, len(shards), 4 * threads):
-                for tokens, length in pool.map(_split, shards[start : start + 4 * threads]):
-                    words = tokens.dictionary.to_pylist()
-                    known = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
-                    local = tokens.indices.to_numpy()
-                    file.write(known[local].data)
-                    counts = np.pad(counts, (0, len(numbers) - len(counts)))
-                    counts[known] += np.bincount(local, minlength=len(known))
-                    lengths.append(length)
-                    advance(1)
-    return np.concatenate(lengths).cumsum(), counts
+def _write_corpus(
+    lexicon: Lexicon, drafts: list[Draft], repeats: list[int], funnel: Funnel, folder: Path
+) -> np.ndarray:
+    """Write the vocabulary and the arrays. Returns each provisional id's line in the vocabulary, or -1."""
+    withheld = _withhold(drafts, repeats, funnel, len(lexicon))
+    total, seen = np.zeros((2, len(lexicon)), np.int64)
+    for draft, repeat in zip(drafts, repeats, strict=True):
+        total[: len(draft.counts)] += draft.counts
+        seen[: len(draft.counts)] += repeat * draft.counts
+    if withheld and not total.any():
+        raise HanvecError("the encode stage left no text to learn from: no word passes min_documents")
+    order = _write_vocabulary(lexicon.words, total, folder / "vocab.tsv")
+    final = np.full(len(lexicon), -1, np.int32)
+    final[order] = np.arange(len(order))
 
-
-def _write_ids(drafts: list[_Draft], final: np.ndarray, folder: Path) -> None:
-    tokens = sum(int(draft.offsets[-1]) * draft.repeat for draft in drafts)
-    paragraphs = sum((len(draft.offsets) - 1) * draft.repeat for draft in drafts)
-    with _npy(folder / "ids.npy", "<i4", tokens) as ids_file:  # noqa: SIM117
-        with _npy(folder / "offsets.npy", "<i8", paragraphs + 1) as offsets_file:
-            written = 0
-            offsets_file.write(np.zeros(1, np.int64).data)
-            for ids, lengths in _interleave(drafts, -(-tokens // SLICE)):
-                ids_file.write(final[ids].data)
-                offsets_file.write((written + lengths.cumsum()).data)
-                written += len(ids)
+    strands = [Strand(draft, repeat, final) for draft, repeat in zip(drafts, repeats, strict=True)]
+    seen, tables = seen[order], []
+    for rare in withheld:
+        own, rows = rare.renumber(final, len(seen))
+        strands[rare.source] = strands[rare.source]._replace(final=own)
+        seen = np.append(seen, repeats[rare.source] * rows["count"])
+        tables.append(rows)
+    if tables:
+        np.save(folder / "withheld.npy", np.concatenate(tables))
+    np.save(folder / "seen.npy", seen)
+    write_ids(strands, folder, SLICE, SEED)
     for draft in drafts:
         draft.path.unlink()
+    return final
 
 
-def _npy(path: Path, dtype: str, length: int) -> BinaryIO:
-    """A `.npy` file to append to. A memory map would crash, not raise, on a full disk."""
-    file = path.open("wb")
-    np.lib.format.write_array_header_1_0(file, {"descr": dtype, "fortran_order": False, "shape": (length,)})
-    return file
+def _withhold(drafts: list[Draft], repeats: list[int], funnel: Funnel, known: int) -> list[Withheld]:
+    """Take the occurrences that `min_documents` withholds out of the drafts' counts."""
+    if not any(draft.documents for draft in drafts):
+        return []
+    withheld, elsewhere = [], np.zeros(known, np.int64)
+    for counts in (draft.counts for draft in drafts if not draft.documents):
+        elsewhere[: len(counts)] = np.maximum(elsewhere[: len(counts)], counts)
+    for number, (draft, (name, tallies)) in enumerate(zip(drafts, funnel.items(), strict=True)):
+        if draft.documents:
+            least, spread = guards_of(tallies)["min_documents"]["least"], draft.documents
+            warn_if_too_few(name, spread.total, least)
+            rare, counts = np.flatnonzero(spread.counts < least), np.zeros(known, np.int64)
+            counts[rare], draft.counts[rare] = draft.counts[rare], 0
+            withheld.append(Withheld(number, counts, elsewhere))
+            withheld[-1].record(tallies[-1], spread.total, repeats[number])
+    return withheld
 
 
-def _interleave(drafts: list[_Draft], slices: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each slice takes an equal share of every source and shuffles them together, each in its own order."""
-    random = np.random.RandomState(SEED)  # the one generator whose stream NumPy promises never to change
-    for number in range(slices):
-        parts = []
-        for draft in drafts:
-            total = (len(draft.offsets) - 1) * draft.repeat
-            parts.append(draft.paragraphs(total * number // slices, total * (number + 1) // slices))
-        if len(parts) == 1:
-            yield parts[0]
-            continue
-        ids, lengths = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        order = np.argsort(
-            np.concatenate([np.sort(random.rand(len(part[1]))) for part in parts]), stable=True
-        )
-        starts, shuffled = (lengths.cumsum() - lengths)[order], lengths[order]
-        shift = np.repeat(starts - (shuffled.cumsum() - shuffled), shuffled)
-        yield ids[np.arange(len(ids)) + shift], shuffled
+def _write_vocabulary(words: pa.Array, counts: np.ndarray, path: Path) -> np.ndarray:
+    """Write the words that count, by falling count and then by code point. Returns their places."""
+    table = pa.table({"word": words, "count": counts})
+    order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")]).to_numpy()
+    order = order[: np.count_nonzero(counts)].astype(np.int32)
+    with path.open("wb") as file:
+        for start in range(0, len(order), LINES):
+            some = order[start : start + LINES]
+            lines = zip(words.take(some).to_pylist(), counts[some].tolist(), strict=True)
+            file.write("".join(f"{word}\t{count}\n" for word, count in lines).encode())
+    return order
+
+
+def _info(sources: dict[str, Source], funnel: Funnel, folder: Path) -> dict[str, Any]:
+    files = [folder / name for name in ("vocab.tsv", "ids.npy", "offsets.npy", "withheld.npy")]
+    digests = "".join(sha256(file) for file in files if file.exists())
+    about: dict[str, dict[str, Any]] = {}
+    for name, tallies in funnel.items():
+        about[name] = {**tallies[-1].taken, "repeat": sources[name].repeat}
+        if guards := guards_of(tallies):
+            about[name]["guards"] = {guard: dict(sorted(counts.items())) for guard, counts in guards.items()}
+    return {
+        "hash": hashlib.sha256(digests.encode()).hexdigest(),
+        "tokens": sum(tallies[-1].given["tokens"] for tallies in funnel.values()),
+        "sources": about,
+    }
+
+
+def _blank_examples(funnel: Funnel, forget: ForgetList) -> None:
+    """A source that has no list of its own may still hold a name from another's."""
+    for tally in (tally for tallies in funnel.values() for tally in tallies):
+        tally.label = forget.blank(tally.label)
+        tally.examples = {reason: forget.blank(example) for reason, example in tally.examples.items()}
+        tally.templates = Counter({name: n for name, n in tally.templates.items() if not forget.found_in(name)})

@@ -6,11 +6,14 @@
 | `ids.npy` | int32, every token of an epoch in order, repeats included |
 | `offsets.npy` | int64, where each paragraph starts in `ids`, and last its length |
 | `seen.npy` | int64, how often each id is in `ids` |
-| `corpus.json` | the hash, each source's size, and the dictionary's terms |
+| `withheld.npy` | only under `min_documents`: a row of `WITHHELD` for each id past the vocabulary's |
+| `corpus.json` | the hash, each source's size and guards, and the dictionary's terms |
 | `text/` | the settings, dictionary and stop words that made the tokens; every model gets a copy |
 """
 
+from bisect import bisect_left
 from collections.abc import Set
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +24,13 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
 
+# The occurrences of one word in one source, where it is in too few documents. They count for a model whose
+# `min_count` is no higher than `elsewhere`, the word's highest count in a source without the guard.
+# `word` is its ordinary id. A source's words that are in no such source share a row, whose `word` is -1.
+WITHHELD = np.dtype([("source", "<i4"), ("word", "<i4"), ("count", "<i8"), ("elsewhere", "<i8")])
+# Rare words are searched this many at a time.
+LINES = 1 << 17
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -29,7 +39,7 @@ class Vocabulary:
     words: list[str]
     counts: np.ndarray  # before repeating
     seen: np.ndarray  # in one epoch
-    rows: np.ndarray  # int32: for each id of the corpus, its place in `words`, or -1
+    rows: np.ndarray  # int32: for each id of the corpus, its place in `words`, or -1. Ids may share a place.
 
 
 class EncodedCorpus:
@@ -42,23 +52,87 @@ class EncodedCorpus:
     @cached_property
     def entries(self) -> tuple[list[str], np.ndarray]:
         """Every word, and its count before repeating."""
-        cells = (self.folder / "vocab.tsv").read_bytes().decode().replace("\t", "\n").split("\n")[:-1]
-        return cells[::2], np.array(cells[1::2], dtype=np.int64)
+        return _parse((self.folder / "vocab.tsv").read_bytes())
 
     def vocabulary(self, min_count: int, known: Set[str] = frozenset()) -> Vocabulary:
         """The words counted at least `min_count` times, and the terms and `known` words that occur at all."""
-        words, counts = self.entries
-        keep = counts >= min_count
-        keep[list(self.info["terms"].values())] = True
-        if known:
-            keep |= np.array([word in known for word in words])
-        kept = np.flatnonzero(keep)
-        if len(kept) < 2:
+        lines = _Lines(self.folder / "vocab.tsv")
+        common = lines.reaching(min_count)
+        rare = sorted({n for n in self.info["terms"].values() if n >= common} | lines.find(known, common))
+        if common + len(rare) < 2:
             raise HanvecError(
-                f"the train stage has nothing to learn from: min_count is {min_count}, and {len(kept)} of "
-                f"the corpus's {len(words):,} words occur that often. Lower min_count or add text."
+                f"the train stage has nothing to learn from: min_count is {min_count}, and "
+                f"{common + len(rare)} of the corpus's {len(lines):,} words occur that often. "
+                "Lower min_count or add text."
             )
-        rows = np.full(len(words), -1, dtype=np.int32)
+        words, counts = _parse(b"".join([lines.between(0, common), *(lines.between(n, n + 1) for n in rare)]))
+        kept = np.append(np.arange(common), np.array(rare, int))
+        seen = np.load(self.folder / "seen.npy", mmap_mode="r")
+        rows = np.full(len(seen), -1, dtype=np.int32)
         rows[kept] = np.arange(len(kept))
-        seen = np.load(self.folder / "seen.npy")
-        return Vocabulary([words[i] for i in kept], counts[kept], seen[kept], rows)
+        vocabulary = Vocabulary(words, counts, np.array(seen[kept]), rows)
+        if len(self._withheld):
+            return _with_admitted(vocabulary, self._withheld, seen[len(lines) :], min_count)
+        return vocabulary
+
+    def about(self, min_count: int) -> dict[str, Any]:
+        """What a model with this `min_count` records of its corpus."""
+        about = deepcopy({key: self.info[key] for key in ("hash", "tokens", "sources", "missing_terms")})
+        table = self._withheld
+        refused = table[(table["word"] >= 0) & (table["elsewhere"] < min_count)]
+        for number, source in enumerate(about["sources"].values()):
+            if guard := source.get("guards", {}).get("min_documents"):
+                counts = refused["count"][refused["source"] == number]
+                guard["tokens"] += int(counts.sum())
+                guard["words"] += len(counts)
+                del guard["undecided"]
+        return about
+
+    @cached_property
+    def _withheld(self) -> np.ndarray:
+        path = self.folder / "withheld.npy"
+        return np.load(path) if path.exists() else np.zeros(0, WITHHELD)
+
+
+class _Lines:
+    """`vocab.tsv`, unparsed. Most of its words occur once, and no model wants those."""
+
+    def __init__(self, path: Path) -> None:
+        self._data = path.read_bytes()
+        self._starts = np.append(0, np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n")) + 1)
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def between(self, start: int, stop: int) -> bytes:
+        return self._data[self._starts[start] : self._starts[min(stop, len(self))]]
+
+    def reaching(self, count: int) -> int:
+        """How many words occur at least that often."""
+        return bisect_left(range(len(self)), True, key=lambda n: _parse(self.between(n, n + 1))[1][0] < count)
+
+    def find(self, words: Set[str], first: int) -> set[int]:
+        """The lines, from `first` on, that hold one of the words."""
+        found: set[int] = set()
+        for start in range(first, len(self), LINES) if words else ():
+            some, _ = _parse(self.between(start, start + LINES))
+            found.update(number for number, word in enumerate(some, start) if word in words)
+        return found
+
+
+def _parse(lines: bytes) -> tuple[list[str], np.ndarray]:
+    cells = lines.decode().replace("\t", "\n").split("\n")[:-1]
+    return cells[::2], np.array(cells[1::2], dtype=np.int64)
+
+
+def _with_admitted(before: Vocabulary, withheld: np.ndarray, seen: np.ndarray, min_count: int) -> Vocabulary:
+    """The vocabulary with the withheld occurrences of the words that pass `min_count` elsewhere."""
+    admitted = np.flatnonzero((withheld["word"] >= 0) & (withheld["elsewhere"] >= min_count))
+    rows, places = before.rows, before.rows[withheld["word"][admitted]]
+    rows[len(rows) - len(withheld) + admitted] = places
+    np.add.at(before.counts, places, withheld["count"][admitted])
+    np.add.at(before.seen, places, seen[admitted])
+    order = np.argsort(-before.counts, stable=True)
+    moved = np.append(np.argsort(order), -1).astype(np.int32)  # -1 stays -1
+    words = [before.words[place] for place in order.tolist()]
+    return Vocabulary(words, before.counts[order], before.seen[order], moved[rows])

@@ -1,0 +1,64 @@
+"""Decide which occurrences `min_documents` keeps from counting.
+
+An occurrence of a word that is in too few of its source's documents still counts if the word passes
+`min_count` in a source without the guard. Each model has its own `min_count`, so such occurrences get an id
+of their own, past the vocabulary's, and each model decides. Words that no such source has share one id
+that never counts, and their spelling is not stored.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from hanvec.corpus.encoded import WITHHELD
+from hanvec.errors import warn
+from hanvec.io.funnel import Tally
+
+
+@dataclass
+class Withheld:
+    """One guarded source's rare words, by provisional id."""
+
+    source: int
+    counts: np.ndarray  # 0 for a word that is in enough documents
+    elsewhere: np.ndarray  # each word's highest count in a source without the guard
+
+    @property
+    def removed(self) -> np.ndarray:
+        return np.flatnonzero((self.counts > 0) & (self.elsewhere == 0))
+
+    @property
+    def undecided(self) -> np.ndarray:
+        return np.flatnonzero((self.counts > 0) & (self.elsewhere > 0))
+
+    def renumber(self, final: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+        """This source's final ids, with new ones from `first` on, and a row of `withheld.npy` for each."""
+        removed, undecided = self.removed, self.undecided
+        undecided = undecided[np.argsort(final[undecided])]
+        rows = np.zeros(1 + len(undecided), WITHHELD)
+        rows["source"] = self.source
+        rows["word"] = np.append(-1, final[undecided])
+        rows["count"] = np.append(self.counts[removed].sum(), self.counts[undecided])
+        rows["elsewhere"] = np.append(0, self.elsewhere[undecided])
+        own = final.copy()
+        own[removed], own[undecided] = first, first + 1 + np.arange(len(undecided))
+        return own, rows
+
+    def record(self, tally: Tally, documents: int, repeat: int) -> None:
+        removed = self.removed
+        tokens = int(self.counts[removed].sum())
+        tally.drop("in fewer documents than min_documents", tokens=tokens)
+        tally.given["tokens"] -= tokens * repeat
+        undecided = int(self.counts[self.undecided].sum())
+        tally.guards["min_documents"] = Counter(
+            documents=documents, tokens=tokens, words=len(removed), undecided=undecided
+        )
+
+
+def warn_if_too_few(name: str, documents: int, least: int) -> None:
+    if documents < least:
+        warn(
+            f"min_documents is {least}, and the source {name} has only {documents} in all, so it adds no word. "
+            "If each line of its files is a document, set `document: line`."
+        )
