@@ -4,23 +4,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanvec.corpus.encode import Source, encode
+from hanvec.corpus.guards.forget import read_forget_lists
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
 from hanvec.io.funnel import MAIN
 from tasks.support import params
-from tasks.support.layout import ENCODED, TOKENS
+from tasks.support.layout import ENCODED, TOKENS, home
 from tasks.support.text import tokenizer
 
 
 def main() -> None:
-    extra = params.section(CorpusSettings, "corpus").extra
+    corpus = params.section(CorpusSettings, "corpus")
     sources = {MAIN: Source(TOKENS / MAIN)}
-    sources |= {name: Source(TOKENS / name, extra[name].repeat) for name in sorted(extra)}
+    sources |= {name: Source(TOKENS / name, extra.repeat) for name, extra in sorted(corpus.extra.items())}
     words = tokenizer()
     with TemporaryDirectory() as folder:
         text = Path(folder) / "text"
         words.save(text)
-        funnel = encode(sources, ENCODED, text, words.terms)
+        funnel = encode(sources, ENCODED, text, words.terms, read_forget_lists(corpus, home()))
     for name, tallies in funnel.items():
         print(f"{tallies[-1].summary()} ({name})")
 

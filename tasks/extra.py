@@ -2,13 +2,14 @@
 
 import sys
 
-from hanvec.corpus.extract import extract
 from hanvec.corpus.settings import ExtraSettings
-from hanvec.corpus.sources import fetch, source_files
+from hanvec.corpus.sources import fetch
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.io.files import remove
+from hanvec.io.shards import SEGMENTED
 from tasks.support import params
-from tasks.support.layout import TOKENS, home, work
+from tasks.support.extraction import run_extract
+from tasks.support.layout import TOKENS, work
 from tasks.support.text import run_step
 
 
@@ -16,12 +17,14 @@ def main(name: str) -> None:
     source = params.section(ExtraSettings, "corpus", "extra", name)
     scratch = TOKENS.parent / f".extra-{name}"
     raw, extracted, converted, segmented = (scratch / step for step in "1234")
+    remove(scratch)  # a run that was killed may have left text that a new guard would remove
     try:
         fetch(source, raw, work())
-        print(extract(source_files(source, raw, work(), home()), extracted, source, name).summary())
+        run_extract(source, name, raw, extracted)
         run_step("convert", extracted, converted)
         run_step("segment", converted, segmented, source.segmented)
         run_step("filter", segmented, TOKENS / name, source.segmented)
+        segmented.rename(TOKENS / name / SEGMENTED)  # `hanvec where` quotes from it
     except HanvecError as error:
         raise HanvecError(f"corpus.extra.{name}: {error}") from None
     finally:

@@ -1,16 +1,15 @@
 """Turn the source's files into shards of plain paragraphs."""
 
-from hanvec.corpus.extract import extract
 from hanvec.corpus.settings import CorpusSettings
-from hanvec.corpus.sources import source_files
 from hanvec.errors import clean_exit
+from hanvec.io.funnel import MAIN
 from tasks.support import params
-from tasks.support.layout import EXTRACTED, RAW, home, work
+from tasks.support.extraction import run_extract
+from tasks.support.layout import EXTRACTED, RAW
 
 
 def main() -> None:
-    corpus = params.section(CorpusSettings, "corpus")
-    print(extract(source_files(corpus, RAW, work(), home()), EXTRACTED, corpus).summary())
+    run_extract(params.section(CorpusSettings, "corpus"), MAIN, RAW, EXTRACTED)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ from typer import Argument, Option
 from hanvec.io.funnel import Tally
 
 if TYPE_CHECKING:
+    from hanvec.io.places import Batch
     from hanvec.io.shards import Step
+    from hanvec.text.settings import ConvertSettings
     from hanvec.text.tokenizer import Stage, Tokenizer
 
 # Shared with `hanvec terms`.
@@ -34,6 +36,14 @@ Locale = Annotated[Literal["zh-hans", "zh-cn"], Option(help="zh-cn also changes 
 Segment = Annotated[Literal["rjieba", "jieba"], Option(help="The segmenter.")]
 Dictionary = Annotated[str | None, Option(metavar="FILE", help="Terms that stay one token.")]
 ListEncoding = Annotated[str | None, Option(help="That file's encoding, if detection is wrong.")]
+
+Document = Annotated[
+    Literal["file", "line"] | None, Option(help="What one document is: each file, or each line or record.")
+]
+Redact = Annotated[
+    bool, Option("--redact", help="Remove phone and ID numbers, cards, e-mails, plates, URLs and accounts.")
+]
+Forget = Annotated[str | None, Option(metavar="FILE", help="Names or phrases to remove from the text.")]
 
 
 def text(
@@ -59,6 +69,14 @@ def text(
     format: FileFormat = None,
     errors: Errors = "strict",
     unwrap: Unwrap = False,
+    places: Annotated[bool, Option("--places", help="Start each line with its place and a tab.")] = False,
+    redact: Redact = False,
+    redact_also: Annotated[
+        list[str] | None,
+        Option(metavar="KIND|PATTERN", help="Remove this kind, or a regular expression. May be repeated."),
+    ] = None,
+    forget: Forget = None,
+    forget_encoding: ListEncoding = None,
 ) -> None:
     """Print a corpus as the text stages leave it, one paragraph a line."""
     from hanvec.io.shards import require_text
@@ -73,10 +91,25 @@ def text(
     stages: list[Stage] = ["convert", "segment", "filter"]
     steps = {stage: tokenizer.step(stage, segmented) for stage in stages[: ["extract", *stages].index(until)]}
     totals = [Tally(stage) for stage in ("extract", *steps)]
-    source = {"format": format, "errors": errors, "unwrap": unwrap, "segmented": segmented}
-    batches = read_corpus(file, totals[0], text_field, encoding, max_articles, deduplicate, **source)
-    for lines, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
-        sys.stdout.write(lines)
+    source: dict[str, object] = {"format": format, "errors": errors, "unwrap": unwrap, "segmented": segmented}
+    source |= {
+        "redact": ["all"] * redact + (redact_also or []),
+        "forget": forget,
+        "forget_encoding": forget_encoding,
+    }
+    batches = read_corpus(
+        file,
+        totals[0],
+        text_field,
+        encoding,
+        max_articles,
+        deduplicate,
+        hints=bool(steps),
+        script=tokenizer.settings.convert,
+        **source,
+    )
+    for batch, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
+        sys.stdout.write(_lines(batch, places))
         for total, tally in zip(totals[1:], tallies, strict=True):
             total.add(tally)
     sys.stdout.flush()
@@ -103,9 +136,11 @@ def read_corpus(
     encoding: str | None,
     most: int | None,
     deduplicate: bool,
+    hints: bool = False,
+    script: "ConvertSettings | None" = None,
     **more: object,
-) -> Iterator[list[str]]:
-    """`more` holds further keys of `SourceSettings`."""
+) -> Iterator["Batch"]:
+    """`hints` is for text that `script` will convert. `more` holds further keys of `SourceSettings`."""
     from hanvec.corpus.extract import paragraphs
     from hanvec.corpus.fetch.local import list_files
     from hanvec.corpus.settings import SourceSettings
@@ -114,14 +149,24 @@ def read_corpus(
     if isinstance(field, list) and len(field) == 1:
         field = field[0]
     values = {"text_field": field, "encoding": encoding, "max_articles": most, "deduplicate": deduplicate}
-    values |= more
-    return paragraphs(list_files(file), parse(SourceSettings, {"source": str(file), **values}), tally)
+    settings = parse(SourceSettings, {"source": str(file), **values, **more})
+    return paragraphs(list_files(file), settings, tally, hints, root=Path(), convert=script)
 
 
-def _run(steps: dict["Stage", "Step"], paragraphs: list[str]) -> tuple[str, list[Tally]]:
+def _run(steps: dict["Stage", "Step"], batch: "Batch") -> tuple["Batch", list[Tally]]:
+    from hanvec.io.places import Batch
+    from hanvec.io.shards import run_step
+
     tallies = [Tally(stage) for stage in steps]
     for step, tally in zip(steps.values(), tallies, strict=True):
-        tally.taken["paragraphs"] = len(paragraphs)
-        paragraphs = step(paragraphs, tally)
-        tally.given["paragraphs"] = len(paragraphs)
-    return "\n".join([*paragraphs, ""]), tallies
+        paragraphs, kept = run_step(step, batch, tally)
+        assert kept is not None  # our own steps always tell
+        batch = Batch(paragraphs, batch.places.keeping(kept))
+    return batch, tallies
+
+
+def _lines(batch: "Batch", places: bool) -> str:
+    if not places:
+        return "\n".join([*batch, ""])
+    pages = batch.places.pages_of_paragraphs().tolist()
+    return "".join(f"{batch.places.name(page)}\t{text}\n" for page, text in zip(pages, batch, strict=True))

@@ -48,7 +48,9 @@ class Lexicon:
         new = np.flatnonzero(numbers < 0)
         numbers[new] = len(self) + np.arange(len(new))
         self.words = pa.concat_arrays([self.words, joined.dictionary.take(new)])
-        return np.split(numbers[joined.indices.to_numpy()], np.cumsum([len(g) for g in groups[:-1]], dtype=int))
+        return np.split(
+            numbers[joined.indices.to_numpy()], np.cumsum([len(g) for g in groups[:-1]], dtype=int)
+        )
 
 
 @dataclass

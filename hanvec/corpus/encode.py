@@ -166,4 +166,6 @@ def _blank_examples(funnel: Funnel, forget: ForgetList) -> None:
     for tally in (tally for tallies in funnel.values() for tally in tallies):
         tally.label = forget.blank(tally.label)
         tally.examples = {reason: forget.blank(example) for reason, example in tally.examples.items()}
-        tally.templates = Counter({name: n for name, n in tally.templates.items() if not forget.found_in(name)})
+        tally.templates = Counter(
+            {name: n for name, n in tally.templates.items() if not forget.found_in(name)}
+        )

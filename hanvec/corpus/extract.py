@@ -124,7 +124,10 @@ def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -
     for part in cleaned:
         tally.add(part.tally)
         documents = [last_document + number for number in part.batch.places.documents]
-        batch, last_document = Batch(part.batch, replace(part.batch.places, documents=documents)), documents[-1]
+        batch, last_document = (
+            Batch(part.batch, replace(part.batch.places, documents=documents)),
+            documents[-1],
+        )
         if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
             repeats = [batch[number] for number in np.delete(np.arange(len(batch)), new).tolist()]
             lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}

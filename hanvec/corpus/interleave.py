@@ -1,4 +1,4 @@
-"""The second pass of `encode`: the drafts' paragraphs, repeated and shuffled together, under their final ids."""
+"""The second pass of `encode`: the drafts' paragraphs, repeated and mixed, under their final ids."""
 
 from collections.abc import Iterator
 from pathlib import Path

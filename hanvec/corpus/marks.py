@@ -24,7 +24,7 @@ _LOCK = "lock"
 
 @contextmanager
 def marks_folder(work: Path | None, draft: Path) -> Iterator[Path]:
-    """Where finished pieces go. `work` is emptied on success. Without it they last only as long as this run."""
+    """Where finished pieces go. `work` is emptied on success. Without it they do not outlast this run."""
     if work is None:
         with TemporaryDirectory(dir=draft) as folder:
             yield Path(folder)

@@ -115,7 +115,9 @@ def _cut_file(path: Path, step: int) -> list[Piece]:
             size = path.stat().st_size
             count = max(size // step, 1)
             offsets = [size * number // count for number in range(1, count)]
-            cuts = [bzip2.mark_near(file, offset, step // 2) if compressed else 8 * offset for offset in offsets]
+            cuts = [
+                bzip2.mark_near(file, offset, step // 2) if compressed else 8 * offset for offset in offsets
+            ]
     except (OSError, EOFError, ValueError):  # the ordinary reader will say what is wrong
         return []
     starts = [first, *filter(None, cuts)]

@@ -32,8 +32,8 @@ class SourceSettings(Settings):
     )
     errors: Literal["strict", "replace"] = Field(
         "strict",
-        description="With `replace`, bytes that are not valid in the file's encoding are counted and "
-        "skipped, and a document that cannot be opened is left out. With `strict`, either stops the run.",
+        description="With `replace`, bytes that are not valid in a file's encoding are replaced and "
+        "counted. With `strict`, they stop the run.",
     )
     segmented: bool = Field(False, description="The text already has spaces between its words.")
     deduplicate: bool = Field(True, description="Drop each paragraph that repeats an earlier one exactly.")
@@ -107,6 +107,11 @@ class CorpusSettings(SourceSettings):
     )
     date: str | None = Field(
         None, description="Which zhwiki dump, such as 20261101; the newest complete one if left out."
+    )
+    layout: Literal["classic", "export"] | None = Field(
+        None,
+        description="Which of the site's two dumps of that date to take. If left out, it is the "
+        "classic one where there is one.",
     )
     extra: dict[Name, ExtraSettings] = Field(default={}, description="More sources to mix in, by name.")
 

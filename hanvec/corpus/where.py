@@ -16,12 +16,10 @@ from hanvec.corpus.passages import Passage, quote
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
 from hanvec.io.funnel import MAIN, guards_of, read_funnel
-from hanvec.io.shards import list_shards, read_places, read_shard_bytes
+from hanvec.io.shards import SEGMENTED, list_shards, read_places, read_shard_bytes
 from hanvec.parallel import workers
 from hanvec.text.tokenizer import Tokenizer
 
-# Beside an extra source's tokens: its text before the filter, from which passages are quoted.
-SEGMENTED = "segmented"
 _THREADS = 8
 
 
@@ -50,7 +48,9 @@ def find_data(start: Path) -> Path:
         if (folder / "data/encoded/corpus.json").is_file():
             return folder / "data"
         if (folder / "dvc.yaml").is_file():
-            raise HanvecError(f"{folder} has no encoded corpus yet. Run `dvc repro encode` or `dvc pull` there.")
+            raise HanvecError(
+                f"{folder} has no encoded corpus yet. Run `dvc repro encode` or `dvc pull` there."
+            )
     raise HanvecError(f"{start} is not inside a hanvec workspace. Change to the one that made the model.")
 
 
@@ -72,7 +72,7 @@ def where(word: str, data: Path, limit: int = 5) -> tuple[str, list[Usage]]:
 
 
 def passages(word: str, data: Path, limit: int = 5) -> list[Passage]:
-    """Up to `limit` passages, from different documents. None is from a guarded source, so they may be served."""
+    """Up to `limit` passages, from different documents. None is from a guarded source."""
     spelling, found = _tokenizer(data).word(word), list[Passage]()
     for source in _sources(data) if spelling else ():
         if guards_of(*read_funnel(data / "tokens" / source).values()):
@@ -115,7 +115,9 @@ def _usage(spelling: str, source: str, data: Path, limit: int) -> Usage:
         usage.count += hits.count
         usage.documents += len(firsts)
         samples += ((False, hits.shard, number) for number in firsts[:limit])
-        samples += ((True, hits.shard, n) for n in hits.paragraphs[:limit].tolist() if n not in firsts[:limit])
+        samples += (
+            (True, hits.shard, n) for n in hits.paragraphs[:limit].tolist() if n not in firsts[:limit]
+        )
         samples, last = sorted(samples)[:limit], hits.documents[-1]
     for shard in sorted({shard for _, shard, _ in samples}):
         numbers = sorted(number for _, other, number in samples if other == shard)

@@ -24,6 +24,8 @@ Step = Callable[[list[str], Tally], list[str]]
 SHARE, LARGEST = 1 / 16, 4_000_000
 # A step gets about this many characters at a time, which keeps its arrays in the processor's cache.
 SLICE = 200_000
+# Beside an extra source's tokens: its text before the filter, from which passages are quoted.
+SEGMENTED = "segmented"
 
 
 def shard_path(folder: Path, number: int) -> Path:

@@ -6,8 +6,10 @@ from typing import Any
 
 from evaluation.benchmarks.gather import user_files
 from hanvec.corpus.fetch.local import list_files
+from hanvec.corpus.guards.forget import read_forget_list
 from hanvec.corpus.settings import SourceSettings
 from hanvec.errors import HanvecError
+from hanvec.io.funnel import MAIN
 from hanvec.train.settings import ModelSettings
 from tasks.support import digests, params
 from tasks.support.layout import MODELS, home, user_path
@@ -27,20 +29,28 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
         benchmarks = [digests.of_path(file) for file in user_files(settings.benchmarks, home())]
     with _key("corpus.source"):
         source = _source(corpus)
+    lists = {MAIN: _forget_list(corpus, "corpus", settings)}
+    lists |= {
+        name: _forget_list(extra, f"corpus.extra.{name}", settings) for name, extra in corpus.extra.items()
+    }
     found: dict[str, dict[str, Any]] = {
         "download": {"files": source["files"]},
-        "extract": source,
+        "extract": {**source, "forget": lists[MAIN]},
         "convert": {},
         "segment": {**dictionary, "segmented": corpus.segmented},
         "filter": {**word_lists, "segmented": corpus.segmented},
-        "encode": {**word_lists, "repeat": {name: extra.repeat for name, extra in corpus.extra.items()}},
+        "encode": {
+            **word_lists,
+            "repeat": {name: extra.repeat for name, extra in corpus.extra.items()},
+            "forget": lists,
+        },
         "benchmarks": {"files": benchmarks},
         "evaluate": {},
         "report": settings.report.model_dump(mode="json"),
     }
     for name, extra in corpus.extra.items():
         with _key(f"corpus.extra.{name}.source"):
-            found[f"extra/{name}"] = {**_source(extra), **word_lists}
+            found[f"extra/{name}"] = {**_source(extra), **word_lists, "forget": lists[name]}
     for name, model in settings.models.items():
         with _key(f"models.{name}"):
             model.check_installed()
@@ -73,6 +83,15 @@ def _source(source: SourceSettings) -> dict[str, Any]:
             raise HanvecError(f"{path} holds the workspace itself. Put the text in a folder of its own.")
         found["files"] = digests.of_path(path, list_files(path))
     return found
+
+
+def _forget_list(source: SourceSettings, key: str, settings: Params) -> str | None:
+    """A digest of the entries, and of the conversion under which they are also sought."""
+    if source.forget is None:
+        return None
+    with _key(key):
+        entries = read_forget_list(source, home()).entries
+    return digests.of_value([entries, settings.convert.model_dump()])
 
 
 def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | None]:

@@ -35,7 +35,9 @@ def spread_of(words: np.ndarray, documents: np.ndarray) -> Spread:
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     counts, found = np.bincount(pairs >> 32), pairs & 0xFFFFFFFF
     ends = counts.cumsum()
-    return Spread(counts, found[ends - counts], found[ends - 1], documents[np.diff(documents, prepend=-1) != 0])
+    return Spread(
+        counts, found[ends - counts], found[ends - 1], documents[np.diff(documents, prepend=-1) != 0]
+    )
 
 
 class DocumentCounter:

@@ -18,7 +18,9 @@ _MAY_GAP = "[ -]{0,3}"
 _DIGIT = f"(?:{_MAY_GAP}[0-9*])"
 _START = r"(?<![0-9])"
 # A number that is followed by decimals or a unit is an amount.
-_AMOUNT = r"(?:\.[0-9]{1,2}(?![0-9])| ?(?:[万亿美欧港日]?元(?![旦宵])|[万亿股吨%]|平方|立方|千[克米瓦]|公[里斤顷]))"
+_AMOUNT = (
+    r"(?:\.[0-9]{1,2}(?![0-9])| ?(?:[万亿美欧港日]?元(?![旦宵])|[万亿股吨%]|平方|立方|千[克米瓦]|公[里斤顷]))"
+)
 _END = rf"(?![0-9]|{_AMOUNT})"
 _IS = r" ?(?:[为是]? ?[:=]|[为是]| is) ?"
 
@@ -72,15 +74,19 @@ _PHONE = (
 )
 
 _PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
+_SERIAL = "[A-Za-z0-9*×]"
 _PLATE = (
     rf"[{_PROVINCES}]{_MAY_GAP}[A-Za-z][ ·.-]{{0,3}}"
-    r"(?=(?:[ -]?[A-Za-z]){0,4}[ -]?[0-9*×](?:[ -]?[A-Za-z]){0,4}[ -]?[0-9*×])"  # two digits at least
-    r"(?:[DFdf][A-Za-z0-9][0-9]{4}|[0-9]{5}[DFdf]|[A-Za-z0-9*×]{2,3}[ -]?[A-Za-z0-9*×]{2,3}(?<![A-Za-z0-9]{7})"
-    r"(?<=[A-Za-z0-9*× -]{5})|[A-Za-z0-9]{4}[挂学警港澳领])(?![A-Za-z0-9])"
+    r"(?=(?:(?:[ -]?[A-Za-z]){0,3}[ -]?[0-9*×]){2})"  # two digits at least
+    rf"(?:[DFdf]{_SERIAL}{{5}}|{_SERIAL}{{5}}[DFdf]|{_SERIAL}{{4}}[挂学警港澳领]"
+    rf"|{_SERIAL}(?:[ -]?{_SERIAL}){{4}})(?![A-Za-z0-9])"
 )
 
 _SERVICE = "微信|支付宝|抖音|快手|微博|小红书|钉钉|旺旺|(?<![A-Za-z])(?i:qq|vx|wx|wechat)"
-_LOGIN = rf"(?:{_SERVICE})号码?|[账帐]号名?|[账帐用]户名称?|登录名|昵称|网名|(?<![A-Za-z])(?i:u?id|user ?name|login)"
+_LOGIN = (
+    rf"(?:{_SERVICE})号码?|[账帐]号名?|[账帐用]户名称?|登录名|昵称|网名"
+    r"|(?<![A-Za-z])(?i:u?id|user ?name|login)"
+)
 _NAME = rf"[A-Za-z0-9_][A-Za-z0-9_.*-]{{2,63}}+(?![年月日个次名人户笔]|{_AMOUNT})"
 _HANDLE = rf"(?<![A-Za-z0-9])@[A-Za-z0-9_{HAN}-]{{2,30}}|wxid_[A-Za-z0-9_-]++"
 

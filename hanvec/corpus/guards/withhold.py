@@ -59,6 +59,6 @@ class Withheld:
 def warn_if_too_few(name: str, documents: int, least: int) -> None:
     if documents < least:
         warn(
-            f"min_documents is {least}, and the source {name} has only {documents} in all, so it adds no word. "
-            "If each line of its files is a document, set `document: line`."
+            f"min_documents is {least}, and the source {name} has only {documents} in all, so it adds no "
+            "word. If each line of its files is a document, set `document: line`."
         )

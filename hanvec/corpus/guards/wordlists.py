@@ -1,4 +1,4 @@
-"""Every model gets a copy of the dictionary and the stop words, which must not carry what the guards removed."""
+"""Every model gets a copy of the dictionary and stop words, which must not hold what a guard removed."""
 
 from collections.abc import Set
 from dataclasses import replace
