@@ -20,6 +20,7 @@ EXTENDED, OTHER_SCRIPT = "Han outside the basic block", "other scripts"
 _REASONS = [KEPT, PUNCTUATION, STOP_WORD, NUMBER, LATIN_WORD, MIXED, EXTENDED, OTHER_SCRIPT]
 # Share of the text's characters. Chinese news and Wikipedia lose about a tenth to numbers and Latin words.
 LOSSY = 0.3
+_ALWAYS_KEPT = re.compile(f"[{letters.BASIC}]+")
 
 
 class Filter:
@@ -27,11 +28,12 @@ class Filter:
         self._folds = keep in ("words", "all")
         self._reasons = np.array([_REASONS.index(_reason(keep, bits)) for bits in range(SPACE)])
         # A term keeps the dictionary's spelling, or the first of them if the text has yet another.
-        tokens = [term.replace(" ", "_") for term in terms if not re.fullmatch(f"[{letters.BASIC}]+", term)]
+        tokens = [term.replace(" ", "_") for term in terms if not _ALWAYS_KEPT.fullmatch(term)]
         self._terms = {fold(token): token for token in reversed(tokens)} | {token: token for token in tokens}
         self._spaces = {fold(term): term.count(" ") for term in terms if " " in term}
         self._term_finder = _whole_tokens(set(map(fold, tokens)))
-        self._stop_finder = _whole_tokens(set(map(fold, stopwords)).difference(map(fold, terms)))
+        stopped = set(map(fold, stopwords)).difference(map(fold, terms)) if stopwords else set()
+        self._stop_finder = _whole_tokens(stopped)
 
     def spelling(self, token: str) -> str:
         """The token as a vocabulary would hold it."""

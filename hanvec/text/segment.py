@@ -1,33 +1,51 @@
-"""Cut text into words, keeping a dictionary's terms whole."""
+"""Cut text into words, among them a dictionary's terms."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from hanvec.io.funnel import Tally
-from hanvec.text.letters import ACCENTED, LATIN, count_characters, fold, fold_long, narrow_words
+from hanvec.text.engines import CHARACTERS, LONGEST_WORD, build_engine
+from hanvec.text.letters import ACCENTED, HAN, LATIN, count_characters, fold, fold_long, narrow_words
 from hanvec.text.phrases import Phrases
 from hanvec.text.settings import SegmentSettings
+from hanvec.text.tagged import without_tags
 
-# The text, and whether to guess unknown words. Spaces come back as tokens.
-Cut = Callable[[str, bool], list[str]]
+# Pairs of a word and the frequency that a dictionary gives it. A word of frequency 0 is split.
+Frequencies = tuple[tuple[str, int], ...]
 
-# Longer than any word of jieba's dictionary.
-_CONTEXT = 16
-# jieba is quadratic in a run of characters that form no word, so it gets long runs a window at a time.
-_WINDOW = 400
-_LONG_RUN = re.compile(f"(?<![\u4e00-\u9fd5])([\u4e00-\u9fd5]{{{_WINDOW},}})")
+_CAN_COMPETE = re.compile(f"[{CHARACTERS}]{{2,{LONGEST_WORD}}}")
 _SPACE = re.compile(r"\s")
+_SPACE_BESIDE_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 _HAS_ACCENT = re.compile(f"[{ACCENTED}]")
 _AT_ACCENT = re.compile(f" (?:(?<=[{LATIN}] )(?=[{ACCENTED}])|(?<=[{ACCENTED}] )(?=[{LATIN}]))")
 _INSIDE_WORD = re.compile(rf"(?<=[{LATIN}0-9])[{LATIN}0-9]|(?<=[0-9]\.)[0-9]|(?<=[0-9])\.[0-9]")
 
 
 class Segmenter:
-    def __init__(self, settings: SegmentSettings, terms: tuple[str, ...], without: frozenset[str]) -> None:
-        self._cut, self._hmm = _engine(settings.engine, without), settings.hmm
-        self._terms = Phrases(fold(term) for term in terms if len(term) > 1) if terms else None
+    """Terms of Han characters alone join the engine's dictionary, where they compete with its words.
+
+    An engine would cut the others at a symbol or a space, so they are taken out before it sees the text.
+    """
+
+    def __init__(
+        self,
+        settings: SegmentSettings,
+        terms: tuple[str, ...],
+        without: frozenset[str],
+        frequencies: Frequencies = (),
+    ) -> None:
+        competing, forced = list[str](), list[str]()
+        for term in terms:
+            if settings.terms == "compete" and _CAN_COMPETE.fullmatch(term):
+                competing.append(term)
+            elif len(term) > 1:
+                forced.append(term)
+        splits = without.union(word for word, frequency in frequencies if frequency == 0)
+        self._cut = build_engine(settings.engine, competing, dict(frequencies), splits)
+        self._hmm = settings.hmm
+        self._unspaced = unspaced_terms(settings, forced)
+        self._terms = Phrases([*map(fold, forced), *self._unspaced]) if forced else None
 
     def __call__(self, paragraphs: list[str]) -> list[str]:
         """Each paragraph with single spaces between its tokens."""
@@ -37,7 +55,7 @@ class Segmenter:
         pieces: list[str] = []
         done = 0
         for start, end in self._find_terms(text, self._terms):
-            term = _SPACE.sub("_", text[start:end])
+            term = _SPACE.sub("_", self._unspaced.get(fold(text[start:end]), text[start:end]))
             pieces += "\n".join(map(self._spaced, text[done:start].split("\n"))), term
             done = end
         pieces.append("\n".join(map(self._spaced, text[done:].split("\n"))))
@@ -61,76 +79,54 @@ class Segmenter:
 
     def _in_longer_word(self, text: str, done: int, start: int, end: int) -> bool:
         """The term 数据 must not break 数据库, a word that the segmenter knows."""
-        at = max(start - _CONTEXT, done)
+        at = max(start - LONGEST_WORD, done)
         at = max(at, text.rfind("\n", at, start) + 1)
-        for word in self._cut(text[at : end + _CONTEXT].partition("\n")[0], False):
+        for word in self._cut(text[at : end + LONGEST_WORD].partition("\n")[0], False):
             if at + len(word) > start:
                 return at + len(word) >= end and len(word) > end - start
             at += len(word)
         return False
 
 
+def unspaced_terms(settings: SegmentSettings, terms: Sequence[str]) -> dict[str, str]:
+    """Terms such as `维生素 C` by their folded form without that space, which Chinese text seldom has."""
+    if settings.terms == "force":
+        return {}
+    found = {fold(_SPACE_BESIDE_HAN.sub("", term)): term for term in reversed(terms) if " " in term}
+    own = set(map(fold, terms)) if found else set()
+    return {
+        form: term for form, term in found.items() if form not in own and not _CAN_COMPETE.fullmatch(form)
+    }
+
+
 @lru_cache(maxsize=4)
 def segmenter(
-    settings: SegmentSettings, terms: tuple[str, ...], without: frozenset[str] = frozenset()
+    settings: SegmentSettings,
+    terms: tuple[str, ...],
+    without: frozenset[str] = frozenset(),
+    frequencies: Frequencies = (),
 ) -> Segmenter:
-    """Built once in each process, since neither engine pickles. It forgets the words of `without`."""
-    return Segmenter(settings, terms, without)
+    """The segmenter for these settings, built once in each process. It forgets the words of `without`."""
+    return Segmenter(settings, terms, without, frequencies)
 
 
 def segment_step(
-    settings: SegmentSettings, terms: tuple[str, ...], segmented: bool, paragraphs: list[str], tally: Tally
+    settings: SegmentSettings,
+    terms: tuple[str, ...],
+    segmented: bool,
+    paragraphs: list[str],
+    tally: Tally,
+    frequencies: Frequencies = (),
 ) -> list[str]:
-    if segmented:
-        spaced = [" ".join(narrow_words(paragraph).split()) for paragraph in paragraphs]
-    else:
-        spaced = segmenter(settings, terms)(paragraphs)
     # The `_` in a term stands for a space, and is no more a character than that was.
-    characters = sum(map(count_characters, paragraphs))
-    tally.taken["characters"] += characters
-    tally.given["characters"] += characters
+    taken = given = sum(map(count_characters, paragraphs))
+    if segmented:
+        spaced = [" ".join(without_tags(narrow_words(paragraph)).split()) for paragraph in paragraphs]
+        given = sum(len(line) - line.count(" ") for line in spaced)
+        tally.drop("part-of-speech tags", characters=taken - given)
+    else:
+        spaced = segmenter(settings, terms, frozenset(), frequencies)(paragraphs)
+    tally.taken["characters"] += taken
+    tally.given["characters"] += given
     tally.given["tokens"] += sum(line.count(" ") + 1 for line in spaced if line)
     return spaced
-
-
-@lru_cache(maxsize=4)
-def _engine(name: str, without: frozenset[str]) -> Cut:
-    return _rjieba(without) if name == "rjieba" else _jieba(without)
-
-
-def _rjieba(without: frozenset[str]) -> Cut:
-    import rjieba
-
-    if not without:
-        return rjieba.cut
-    engine = rjieba.Jieba()
-    for word in sorted(filter(engine.has_word, without)):
-        engine.add_word(word, 0, None)
-    return engine.cut
-
-
-def _jieba(without: frozenset[str]) -> Cut:
-    with warnings.catch_warnings(action="ignore"):  # about pkg_resources and old escapes
-        import jieba
-
-    # Its own start-up would share jieba.cache in the temp folder with every user, and is no faster.
-    engine = jieba.Tokenizer()
-    engine.FREQ, engine.total = engine.gen_pfdict(engine.get_dict_file())
-    engine.FREQ.update(dict.fromkeys(without & engine.FREQ.keys(), 0))
-    engine.initialized = True
-
-    def cut(text: str, hmm: bool) -> list[str]:
-        words = []
-        for number, piece in enumerate(_LONG_RUN.split(text)):
-            at = 0
-            while number % 2 and len(piece) - at > _WINDOW:
-                # The last words of a window may be cut short, so the next window starts with them.
-                stop = at + _WINDOW - 2 * _CONTEXT
-                for word in engine.cut(piece[at : at + _WINDOW], HMM=hmm):
-                    if at < stop:
-                        words.append(word)
-                        at += len(word)
-            words += engine.cut(piece[at:], HMM=hmm)
-        return words
-
-    return cut

@@ -22,7 +22,12 @@ class SegmentSettings(Settings):
     )
     hmm: bool = Field(True, description="Guess words that are in no dictionary, such as people's names.")
     dictionary: str | None = Field(
-        None, description="A file of terms, one a line, that stay one token and survive every filter."
+        None, description="A file of terms, one a line, that become tokens and survive every filter."
+    )
+    terms: Literal["compete", "force"] = Field(
+        "compete",
+        description="With compete, the segmenter weighs each Chinese term against its own words. "
+        "With force, every match is cut out first, even across two ordinary words, as in release 0.1.",
     )
     encoding: Encoding | None = Field(None, description="The dictionary's encoding, if detection is wrong.")
 

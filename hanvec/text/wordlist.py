@@ -4,85 +4,116 @@ import re
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
+from hanvec.io.cells import Row
+from hanvec.io.columns import WORD, is_number, to_number
+from hanvec.io.tables import parse_list
 from hanvec.io.text import read_lines
-from hanvec.text.letters import fold
+from hanvec.text.entries import Entry, is_tag, settle_tails, split_entry, word_beside_pinyin
 
 LONGEST = 100
 
-_HEADINGS = {
-    *("word", "words", "term", "terms", "token", "keyword", "stopword", "stopwords", "stop_word"),
-    *("词", "词语", "词汇", "词条", "单词", "术语", "关键词", "停用词", "詞", "詞語", "詞彙", "術語"),
-}
-# jieba's and its peers' parts of speech. Any other last word belongs to the term: machine learning.
-_TAG = r"(?:[a-z]|[abdmnrtv]g|a[dn]|df|mq|n[rstzwx]|nrt|nrfg|r[rz]|u[dgjlvz]|v[dinq]|zg|eng)"
-_NUMBER = r"[+-]?\d[\d,.]*(?:[eE][+-]?\d+)?"
-_COMMENT = re.compile(r"^(?:#|//)(?:\s.*|\S{2}.*)|\s#\s.*")
-_CELL = re.compile(r'\s*?(?:"((?:[^"]|"")*)"|([^\t,;|，；、]*))(?:[ \u3000]*[\t,;|，；、]| +|$)')
-_ENTRY = re.compile(rf"(.+?)(?: ({_NUMBER})(?: [a-z]+)?| {_TAG})?")
+_FREQUENCY = ("frequency", "freq", "count", "词频", "詞頻", "频率", "頻率", "频次", "頻次")
+_HAS_LETTER = re.compile("[A-Za-z]")
+_ENDS_IN_SEPARATOR = re.compile(r"[\t,;|，；、] *$")
 
 
 def read_dictionary(path: Path, encoding: str | None) -> list[str]:
-    """The terms of a file of `term [frequency] [tag]` lines, or of a table's first or named column."""
-    rows, column = _below_heading(_rows(path, encoding))
-    terms, doubts, counted = [], [], 0
-    for number, line, cells in rows:
-        if column is not None:
-            terms += cells[column : column + 1]
-        elif len(cells) > 1 or line.startswith('"') or line[-1] in ",;|，；、":
-            terms += _terms_of_row(cells, listed=len(rows) == 1 or "、" in line)
-        elif entry := _ENTRY.fullmatch(cells[0]):
-            terms.append(entry[1])
-            counted += bool(entry[2])
-            if entry[2] and entry[1][-1].isascii():
-                doubts.append(f'line {number}: "{line}" is read as the term {entry[1]} and its frequency')
-        if terms and len(terms[-1]) > LONGEST:
-            raise HanvecError(
-                f"{path}, line {number}: a term may have {LONGEST} characters, and this has "
-                f"{len(terms[-1]):,}. A dictionary has one term a line."
-            )
-    if doubts and counted < len(rows) / 2:
-        warn(f"{path}, {doubts[0]}. Put a term in double quotes if it ends in a number.")
-    return list(filter(None, terms))
+    """The terms of a dictionary, without the words that it wants split."""
+    return [term for term, frequency in read_frequencies(path, encoding) if frequency != 0]
+
+
+def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | None]]:
+    """Every entry of a dictionary, with its frequency if it has one."""
+    lines = _without_settings(list(read_lines(path, encoding)))
+    table = parse_list(lines, path)
+    rows, column, counts = list(table.rows), table.column(WORD), table.column(_FREQUENCY)
+    numbers, entries = list[int](), list[Entry]()
+    for row in rows:
+        if column is None:
+            found = _entries(row, lines[row.line - 1], is_alone=len(rows) == 1)
+        else:
+            found = [Entry(row.cell(column), "" if counts is None else row.cell(counts))]
+        entries += found
+        numbers += [row.line] * len(found)
+    entries = settle_tails(entries)
+    _check(path, entries, numbers, lines)
+    pairs = zip(entries, _frequencies([entry.number for entry in entries]), strict=True)
+    return [(entry.term, frequency) for entry, frequency in pairs if entry.term]
 
 
 def read_stopwords(path: Path, encoding: str | None) -> list[str]:
     """Every word of the file, since no token holds a separator."""
-    rows, column = _below_heading(_rows(path, encoding))
-    cells = (cell for _, _, row in rows for cell in (row if column is None else row[column : column + 1]))
+    table = parse_list(read_lines(path, encoding), path)
+    column = table.column(WORD)
+    cells = (cell for row in table.rows for cell in (row.cells if column is None else [row.cell(column)]))
     return [word for cell in cells for word in cell.split()]
 
 
-Row = tuple[int, str, list[str]]
+def _without_settings(lines: list[str]) -> list[str]:
+    """Blank the YAML block, from `---` to `...`, with which the Rime input method opens a dictionary."""
+    head = [line.strip() for line in lines[:200]]
+    if "---" in head and "..." in head[head.index("---") :]:
+        end = head.index("...", head.index("---")) + 1
+        return [""] * end + lines[end:]
+    return lines
 
 
-def _rows(path: Path, encoding: str | None) -> list[Row]:
-    """The number, text and cells of each line that is neither blank nor a comment."""
-    rows = []
-    for number, raw in enumerate(read_lines(path, encoding), 1):
-        # Lists that were joined, or copied from a page, hold byte order marks and zero-width spaces.
-        line = _COMMENT.sub("", re.sub("[\ufeff\u200b]", "", raw).strip()).strip()
-        found = _CELL.findall(line)[:-1]
-        cells = [" ".join((quoted.replace('""', '"') or plain).split()) for quoted, plain in found]
-        if any(cells):
-            rows.append((number, line, cells))
-    return rows
+def _entries(row: Row, line: str, is_alone: bool) -> list[Entry]:
+    """A line holds one term, unless it lists them with 、 or is the whole file."""
+    cells = row.cells
+    # An input method's numbers rank its candidates, and 0 is the usual one.
+    if _HAS_LETTER.search(line) and (word := word_beside_pinyin(" ".join(cells))):
+        return [Entry(word)]
+    if len(cells) == 1:
+        is_cell = line.lstrip().startswith('"') or _ENDS_IN_SEPARATOR.search(line)
+        return [Entry(cells[0]) if is_cell or " " not in cells[0] else split_entry(cells[0])]
+    words = [cell for cell in cells if cell and not is_number(cell)] or cells[:1]
+    if len(words) > 1 and ("、" in line or (is_alone and "\t" not in line)):
+        listed = words[:1] + [word for word in words[1:] if not is_tag(word)]
+        if len(listed) > 1:
+            return [Entry(word) for word in listed]
+    # A number before the term is its row's.
+    beside = " ".join(cells[cells.index(words[0]) + 1 :]).split()
+    return [Entry(words[0], next(filter(is_number, beside), ""))]
 
 
-def _below_heading(rows: list[Row]) -> tuple[list[Row], int | None]:
-    """The rows of a table, without its title and header, and the column of its words."""
-    for place, (_, _, cells) in enumerate(rows[:10]):
-        names = [fold(cell) for cell in cells]
-        # Alone on a line, or beside a frequency or a tag, 术语 is a word like any other.
-        if sum(map(bool, cells)) < 2 or any(re.fullmatch(f"{_NUMBER}|{_TAG}", name) for name in names):
-            continue
-        if place + 1 < len(rows) and (columns := [i for i, name in enumerate(names) if name in _HEADINGS]):
-            return rows[place + 1 :], columns[0]
-    return rows, None
+def _frequencies(cells: list[str]) -> list[int | None]:
+    """Scores, such as a sentiment's, and the numbers of the rows are no frequencies."""
+    values = [_value(cell) if cell else None for cell in cells]
+    given = [value for value in values if value is not None]
+    are_scores = any(value < 0 or value % 1 for value in given)
+    are_rows = len(given) > 2 and given == list(range(len(given)))
+    if are_scores or are_rows:
+        return [None] * len(cells)
+    return [None if value is None else int(value) for value in values]
 
 
-def _terms_of_row(cells: list[str], listed: bool) -> list[str]:
-    """A row of a table holds one term, perhaps after its number. A line that lists terms holds many."""
-    words = [cell for cell in cells if cell and not re.fullmatch(_NUMBER, cell)]
-    if listed:
-        return words[:1] + [word for word in words[1:] if not re.fullmatch(_TAG, word)]
-    return words[:1] or cells[:1]
+def _value(cell: str) -> float | None:
+    if cell.isdecimal():
+        return int(cell)
+    return to_number(re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell))
+
+
+def _check(path: Path, entries: list[Entry], numbers: list[int], lines: list[str]) -> None:
+    """Refuse a term that is too long, and warn of the first line that can be read in two ways."""
+    doubts = []
+    few_are_counted = sum(bool(entry.number) for entry in entries) < len(entries) / 2
+    for entry, number in zip(entries, numbers, strict=True):
+        if len(entry.term) > LONGEST:
+            raise HanvecError(
+                f"{path}, line {number}: a term may have {LONGEST} characters, and this has "
+                f"{len(entry.term):,}. A dictionary has one term a line."
+            )
+        line = lines[number - 1].strip()
+        if few_are_counted and entry.term[-1:].isascii() and line == f"{entry.term} {entry.number}":
+            doubts.append(
+                f'line {number}: "{line}" is read as the term {entry.term} and its frequency. '
+                "Put a term in double quotes if it ends in a number."
+            )
+        elif len(entry.tail) > 1 and not entry.term[-len(entry.tail) - 2].isascii() and line[0] != '"':
+            doubts.append(
+                f'line {number}: "{entry.term}" is read as one term. If {entry.tail} is a tag, put a tab '
+                "before it. If not, double quotes around the term end this warning."
+            )
+    if doubts:
+        warn(f"{path}, {doubts[0]}")
