@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from typer import Option
 from evaluation.results.terminal import print_table
 from evaluation.speed.jobs import timed
 from hanvec.corpus.fetch.local import list_files
-from hanvec.errors import clean_exit
+from hanvec.errors import HanvecError, clean_exit
 from hanvec.parallel import workers
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,15 +27,30 @@ def main(
     only: Annotated[Literal["text", "training"] | None, Option(help="Time only this half.")] = None,
     peers: Annotated[bool, Option(help="Also time the other programs, which takes most of the run.")] = True,
     epochs: Annotated[int, Option(min=1, help="For word2vec; GloVe gets three times as many.")] = 5,
-    seed: Annotated[int, Option(min=0, help="Of every training.")] = 1,
+    seed: Annotated[int, Option(min=0, help="Of every training, and of the double.")] = 1,
     benchmarks: Annotated[
         str | None, Option(help="By default public if HANVEC_MIRROR is set, else builtin.")
     ] = None,
     dump_mb: Annotated[float, Option(min=0.01, help="The size of the XML that is built from CORPUS.")] = 100,
     wikitext: Annotated[Path | None, Option(help="A real dump whose markup that XML copies.")] = None,
+    generate: Annotated[
+        Path | None, Option(metavar="DIR", help="Time nothing, and write a double of Wikipedia's dump here.")
+    ] = None,
+    scale: Annotated[float, Option(min=1e-6, help="The double's size; 1 is 12 GB of XML.")] = 1,
+    date: Annotated[
+        datetime, Option(formats=["%Y%m%d"], help="The double's date. Each month changes 5% of its pages.")
+    ] = datetime(2026, 11, 1),
+    serve: Annotated[
+        int | None, Option(metavar="PORT", min=1, max=65535, help="Then serve DIR on 127.0.0.1.")
+    ] = None,
 ) -> None:
     """Time each contender alone, in a process of its own, from its start to its end."""
     list_files(corpus)
+    if generate:
+        _double(corpus, wikitext, generate, f"{date:%Y%m%d}", scale, seed, serve)
+        return
+    if serve:
+        raise HanvecError("--serve goes with --generate")
     print(f"{_processor()}, {workers()} workers")
     with TemporaryDirectory(prefix="hanvec-speed-") as work:
         timed("text.prepare", corpus=str(corpus), work=work)
@@ -43,6 +59,25 @@ def main(
         if only != "text":
             sets = benchmarks or ("public" if os.environ.get("HANVEC_MIRROR") else "builtin")
             _training(work, {"epochs": epochs, "seed": seed}, sets, peers)
+
+
+def _double(
+    corpus: Path, wikitext: Path | None, site: Path, date: str, scale: float, seed: int, port: int | None
+) -> None:
+    from evaluation.speed.double.pages import Markup
+    from evaluation.speed.double.site import server, write_dump
+    from evaluation.speed.double.words import Prose
+    from evaluation.speed.dump import markup_of
+    from evaluation.speed.text import segment
+
+    with TemporaryDirectory(prefix="hanvec-speed-") as work:
+        prose = Prose.read(segment(corpus, Path(work)))
+    size = write_dump(site, date, scale, seed, prose, Markup.collect(markup_of(wikitext and str(wikitext))))
+    print(f"{site / 'zhwiki' / date} holds {size / 1e6:,.0f} MB of XML. It measures cost, and not quality.")
+    if port:
+        with server(site, port) as served:
+            print(f"export HANVEC_DUMPS_URL=http://127.0.0.1:{port}", flush=True)
+            served.serve_forever()
 
 
 def _text(work: str, megabytes: float, wikitext: Path | None, peers: bool) -> None:
@@ -73,6 +108,8 @@ def _training(work: str, common: dict[str, int], sets: str, peers: bool) -> None
             contenders["hanvec, one thread"] = "stage", settings, 1  # type: ignore[assignment]
         if peers and algorithm != "glove":
             contenders["gensim"] = "stage", settings | {"engine": "gensim"}, None
+            if algorithm == "skipgram":
+                contenders["gensim's fastText, with subwords"] = "subwords", settings, None
             if find_spec("fasttext"):
                 contenders["fastText"] = "fasttext", settings, None
         runs = {}

@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from hanvec.corpus.fetch.local import list_files
 from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.funnel import Tally
@@ -31,14 +32,18 @@ _PAGE = (
 
 def build(work: str, megabytes: float, wikitext: str | None) -> None:
     """A multistream file of 100 pages a stream, like Wikimedia's."""
-    texts = [_PAGE]
-    if wikitext:
-        pages = read_pages([Path(wikitext)], SourceSettings(source=wikitext), Tally("extract"))
-        texts = [page.text for page in islice(pages, 1000)]
-    streams = _streams(texts, _characters(Path(work) / "extract"), megabytes * 1e6)
+    streams = _streams(markup_of(wikitext), _characters(Path(work) / "extract"), megabytes * 1e6)
     with (Path(work) / FILE).open("wb") as file, ThreadPoolExecutor(workers()) as pool:
         while some := list(islice(streams, 2 * workers())):
             file.writelines(pool.map(bz2.compress, some))
+
+
+def markup_of(wikitext: str | None) -> list[str]:
+    """Read the first pages of a real dump, or of a folder of them. Without one, give a page of our own."""
+    if not wikitext:
+        return [_PAGE]
+    pages = read_pages(list_files(Path(wikitext)), SourceSettings(source=wikitext), Tally("extract"))
+    return [page.text for page in islice(pages, 1000) if page.title is not None]
 
 
 def _characters(shards: Path) -> Iterator[str]:

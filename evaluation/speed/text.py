@@ -35,11 +35,18 @@ def tokens_ours(work: str) -> dict[str, str]:
     return {"made": f"{_to_tokens(Path(work) / FILE, Path(work) / 'ours').given['tokens']:,} tokens"}
 
 
+def segment(source: Path, out: Path) -> Path:
+    """Run the stages up to `segment` under `out`, and return the folder of its shards."""
+    extract(list_files(source), out / "extract", SourceSettings(source=str(source)))
+    map_shards("convert", Tokenizer(TextSettings()).step("convert"), out / "extract", out / "convert")
+    map_shards("segment", Tokenizer(TextSettings()).step("segment"), out / "convert", out / "segment")
+    return out / "segment"
+
+
 def _to_tokens(source: Path, out: Path) -> Tally:
-    tally = extract(list_files(source), out / "extract", SourceSettings(source=str(source)))
-    for stage in ("convert", "segment", "filter"):
-        tally = map_shards(stage, Tokenizer(TextSettings()).step(stage), out / tally.stage, out / stage)
-    return tally
+    return map_shards(
+        "filter", Tokenizer(TextSettings()).step("filter"), segment(source, out), out / "filter"
+    )
 
 
 def tokens_classic(work: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hanvec.io.files import remove
+from hanvec.io.shards import list_shards, read_shard_bytes
 from hanvec.parallel import workers
 from hanvec.train.glove import fit as glove
 from hanvec.train.kernels.pool import Jobs, ThreadPool
@@ -44,13 +45,10 @@ def fasttext(work: str, settings: dict[str, Any]) -> dict[str, float]:
     """With no subwords, and word2vec's settings, so that it learns the same model."""
     import fasttext
 
-    from hanvec.io.shards import list_shards, read_shard_bytes
     from hanvec.model.folder import Model
     from hanvec.model.write import write_word2vec_binary
 
-    tokens = Path(work) / "tokens.txt"
-    with tokens.open("wb") as file:
-        file.writelines(map(read_shard_bytes, list_shards(Path(work) / "filter")))
+    tokens = _tokens_file(work)
     began = time.perf_counter()
     model = fasttext.train_unsupervised(
         str(tokens), settings["algorithm"], dim=200, ws=5, minCount=5, epoch=settings["epochs"],
@@ -61,6 +59,28 @@ def fasttext(work: str, settings: dict[str, Any]) -> dict[str, float]:
     remove(Path(work) / "model")
     write_word2vec_binary(Model(words, counts, model.get_input_matrix()[: len(words)]), Path(work) / "model")
     return {"seconds": seconds}
+
+
+def subwords(work: str, settings: dict[str, Any]) -> dict[str, float]:
+    """Train gensim's fastText with n-grams of one and two characters, the nearest peer of `best`."""
+    from gensim.models import FastText
+
+    tokens, began = _tokens_file(work), time.perf_counter()
+    model = FastText(
+        corpus_file=str(tokens), sg=1, vector_size=200, window=5, min_count=5, epochs=settings["epochs"],
+        min_n=1, max_n=2, workers=workers(), seed=settings["seed"],
+    )  # fmt: skip
+    seconds = time.perf_counter() - began
+    remove(Path(work) / "model")
+    model.wv.save_word2vec_format(str(Path(work) / "model"), binary=True)
+    return {"seconds": seconds}
+
+
+def _tokens_file(work: str) -> Path:
+    tokens = Path(work) / "tokens.txt"
+    with tokens.open("wb") as file:
+        file.writelines(map(read_shard_bytes, list_shards(Path(work) / "filter")))
+    return tokens
 
 
 def scores(work: str, benchmarks: str) -> dict[str, Any]:

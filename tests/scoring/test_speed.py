@@ -1,5 +1,19 @@
+from threading import Thread
+
+import numpy as np
 import pytest
 from support import prose, run
+
+from evaluation.speed.double.pages import Markup
+from evaluation.speed.double.site import FULL_ARTICLES, server, write_dump
+from evaluation.speed.double.words import Prose
+from evaluation.speed.dump import markup_of
+from evaluation.speed.text import segment
+from hanvec.corpus.fetch.dumps import fetch_dump, newest_date, part_files
+from hanvec.corpus.read.formats import read_pages
+from hanvec.corpus.settings import SourceSettings
+from hanvec.io.files import sha256
+from hanvec.io.funnel import Tally
 
 
 def table(tmp_path, *options):
@@ -19,3 +33,25 @@ def test_the_training_benchmark_has_a_floor_for_each_model_and_gensim_beside_two
     rows = [words[:2] for words in map(str.split, lines) if len(words) > 1]
     assert [model for model, program in rows if program == "floor:"] == ["skipgram", "cbow", "glove"]
     assert [model for model, program in rows if program == "gensim"] == ["skipgram", "cbow"]
+
+
+def test_the_double_is_a_dump_that_changes_a_little_each_month(tmp_path, monkeypatch):
+    (tmp_path / "corpus.txt").write_text(prose(1200))
+    words, markup = Prose.read(segment(tmp_path / "corpus.txt", tmp_path)), Markup.collect(markup_of(None))
+    dates = "20261101", "20261201"
+    for site, date in (("site", dates[0]), ("site", dates[1]), ("again", dates[0])):
+        write_dump(tmp_path / site, date, 1000 / FULL_ARTICLES, 1, words, markup)
+    assert sha256(tmp_path / "again/zhwiki" / dates[0]) == sha256(tmp_path / "site/zhwiki" / dates[0])
+    with server(tmp_path / "site", 0) as served:
+        Thread(target=served.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HANVEC_DUMPS_URL", f"http://127.0.0.1:{served.server_port}")
+        assert newest_date() == dates[1]
+        parts = [part_files(fetch_dump(date, tmp_path, None), date, tmp_path) for date in dates]
+        served.shutdown()
+    tally = Tally("extract")
+    old, new = (
+        {page.text for page in read_pages(files, SourceSettings(source="a"), tally)} for files in parts
+    )
+    assert (len(parts[0]), len(old), len(old - new)) == (8, 1000, 50)
+    assert tally.dropped["redirects"]["pages"] + tally.dropped["not an article"]["pages"] == 2000
+    assert np.median([*map(len, old)]) < 0.8 * np.mean([*map(len, old)])
