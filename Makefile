@@ -29,7 +29,7 @@ lint: .venv/developing
 	$(IN_VENV) mypy
 
 pins: .venv/installed
-	$(IN_VENV) uv pip compile pyproject.toml --extra dev --extra dask --universal --python-version 3.11 \
+	$(IN_VENV) uv pip compile pyproject.toml --extra dev --extra dask --extra documents --universal --python-version 3.11 \
 		--no-annotate --no-header --quiet -o constraints.txt
 
 skinny: | .venv/bin/uv
@@ -44,11 +44,11 @@ skinny: | .venv/bin/uv
 	echo 'export $(QUIET); unset PYTHONDONTWRITEBYTECODE' >> .venv/bin/activate
 
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/uv
-	$(INSTALL) '.[dask]'
+	$(INSTALL) '.[dask,documents]'
 	touch $@
 
 .venv/developing: .venv/installed
-	$(INSTALL) '.[dev,dask]'
+	$(INSTALL) '.[dev,dask,documents]'
 	touch $@
 
 # An unpacked archive has no repository, and DVC needs one.

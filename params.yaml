@@ -1,9 +1,9 @@
 # What the pipeline reads, trains and scores. Every key is described in hanvec's docs/configuration.md.
 corpus:
   source: starter      # starter (a demonstration size) | zhwiki | a URL | a file or folder
-  date: null           # which zhwiki dump, e.g. 20261101; null pins the newest
+  date: null           # which zhwiki dump, as 20261101 (DVC cannot read 2026-11-01); null pins the newest
   max_articles: null
-  extra: {}            # more sources mixed in, by name: {manuals: {source: docs/, repeat: 3}}
+  extra: {}            # more sources mixed in, by name: {manuals: {source: docs/, repeat: 3}}. Keep the braces.
 
 convert: {engine: zhconv, locale: zh-hans}
 segment: {engine: rjieba, hmm: true, dictionary: null}
@@ -22,3 +22,4 @@ refresh:               # the unattended run: python -m flows serve
   cron: "0 3 * * *"    # when to look for new input
   model: null          # the model to register; null is `best`, or else the first
   promote: auto        # auto | manual
+  keep_versions: 3     # older versions' files are deleted, but never the champion's

@@ -3,12 +3,14 @@
 import errno
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 PREFIX = "error: "
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class HanvecError(Exception):
@@ -23,8 +25,13 @@ def not_installed(package: str) -> HanvecError:
     )
 
 
+def printable(message: str) -> str:
+    """Spell out control characters, so that a file's name or content cannot steer the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], message)
+
+
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr, flush=True)
+    print(f"warning: {printable(message)}", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -42,7 +49,7 @@ def clean_exit() -> Iterator[None]:
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     except (HanvecError, OSError, ModuleNotFoundError) as error:
-        print(PREFIX + _describe(error), file=sys.stderr, flush=True)
+        print(PREFIX + printable(_describe(error)), file=sys.stderr, flush=True)
         raise SystemExit(1) from None
 
 

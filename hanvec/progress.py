@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from hanvec.errors import printable
+
 LOG_SECONDS = 10
 
 
@@ -30,7 +32,13 @@ def progress(
         line = "{desc}: {percentage:.0f}%, {rate_noinv_fmt}, {remaining} left" if total else None
         options = {"file": _Lines(), "bar_format": line, "delay": LOG_SECONDS, "mininterval": LOG_SECONDS}
     with tqdm(
-        desc=label, total=total, initial=done, unit=f" {unit}", unit_scale=True, miniters=0, **options
+        desc=printable(label),
+        total=total,
+        initial=done,
+        unit=f" {unit}",
+        unit_scale=True,
+        miniters=0,
+        **options,
     ) as bar:
 
         def advance(amount: float) -> None:

@@ -7,7 +7,14 @@ from tasks.support.schema import Params
 _CONVERTERS = {"opencc", "zhconv"}
 _SEGMENTERS = {"jieba", "rjieba"}
 # What reads the user's own files, by import name and the name under which it is installed.
-_READERS = {"charset_normalizer": "charset-normalizer"}
+_READERS = {
+    "charset_normalizer": "charset-normalizer",
+    "docx": "python-docx",
+    "lxml": "lxml",
+    "markdown_it": "markdown-it-py",
+    "pypdfium2": "pypdfium2",
+    "pysubs2": "pysubs2",
+}
 # Libraries whose tables or algorithms decide what a stage writes. Upgrading any other reruns nothing.
 DECISIVE = {name: name for name in ("babel", "bm25s", "gensim", *_CONVERTERS, *_SEGMENTERS)} | _READERS
 

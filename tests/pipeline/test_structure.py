@@ -30,10 +30,8 @@ def test_no_two_packages_import_each_other():
     for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
         home = ".".join(file.parent.relative_to(ROOT).parts)
         for module, name in syntax.imports(ast.parse(file.read_text()), home):
-            paths = (
-                ROOT / str(one).replace(".", "/")
-                for one in (f"{module}.{name}", module, module.rpartition(".")[0])
-            )
+            path = ROOT.joinpath(*module.split("."))
+            paths = path / str(name), path, path.parent
             package = next((path for path in paths if (path / "__init__.py").exists()), None)
             if package and package != ROOT:
                 edges.add((file.parent.relative_to(ROOT).parts, package.relative_to(ROOT).parts))
