@@ -18,19 +18,15 @@ def find_champion(workspace: Path | None, name: str | None = None) -> Path:
     try:
         return find_registered(f"models:/{name or _registered_name(workspace)}@{ALIAS}", workspace)
     except HanvecError as error:
-        if not workspace or not copied or name not in (None, copied[0]):
+        if not workspace or not copied or name not in (None, copied["name"]):
             raise
-        warn(
-            f"{error}\nUsing {workspace / ALIGNED}, which holds version {copied[1]}, the last champion here."
-        )
+        warn(f"{error}\nUsing the last known champion, version {copied['version']}, from {ALIGNED}/.")
         return workspace / ALIGNED
 
 
-def aligned_version(folder: Path) -> tuple[str, str] | None:
-    """The registered name and version that `aligned/` holds. The first release kept no champion there."""
-    if is_whole(folder) and (registered := read_json(folder / "model.json").get("registered")):
-        return registered["name"], registered["version"]
-    return None
+def aligned_version(folder: Path) -> dict[str, str] | None:
+    """The name, version and run of what `aligned/` holds. The first release kept no champion there."""
+    return read_json(folder / "model.json").get("registered") if is_whole(folder) else None
 
 
 def _registered_name(workspace: Path | None) -> str:

@@ -1,12 +1,11 @@
 """Copies of a model folder that take no room, and the last good copy of each of a workspace's models."""
 
-import os
 import shutil
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from hanvec.io.files import read_json, remove, staged, write_json
+from hanvec.io.files import link, read_json, remove, staged, write_json
 
 LAST_GOOD = Path(".work/last-good")
 
@@ -21,12 +20,8 @@ def link_model(folder: Path, out: Path, notes: dict[str, Any] | None = None) -> 
 
 def _link_or_copy(source: str, target: str) -> None:
     # People edit text files in place, which would change every link to them.
-    if source.endswith(".npy"):
-        try:
-            return os.link(os.path.realpath(source), target)
-        except OSError:
-            pass
-    shutil.copyfile(source, target)
+    copy = link if source.endswith(".npy") else shutil.copyfile
+    copy(Path(source), Path(target))
 
 
 def is_whole(folder: Path) -> bool:

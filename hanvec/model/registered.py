@@ -52,17 +52,26 @@ def find_registered(address: str, workspace: Path | None) -> Path:
     else:
         source = _ask_server(parts)
     try:
-        return stored_model(source, workspace)
+        with _mlflow(f"{address} could not be downloaded", {}):
+            return stored_model(source, workspace)
     except Gone:
         raise Gone(f"the files of {address} have been deleted from MLflow's store") from None
 
 
 def stored_model(source: str, workspace: Path | None) -> Path:
     """The model folder inside the MLflow model whose artifact URI is `source`."""
-    stored = _local_path(source) or _download(source, _cache(workspace))
+    stored = local_folder(source) or _download(source, _cache(workspace))
     for description in stored.glob("artifacts/*/model.json"):
         return description.parent
     raise Gone(f"there is no model at {source}")
+
+
+def local_folder(uri: str) -> Path | None:
+    """The folder that an artifact address names, if it is one of this machine."""
+    parts = urlsplit(uri)
+    if parts.scheme == "file":
+        return Path(url2pathname(parts.path))
+    return Path(uri) if Path(uri).is_absolute() else None
 
 
 def direct_source(source: str, run_artifacts: str | None) -> str:
@@ -118,14 +127,6 @@ def _ask_server(parts: re.Match[str]) -> str:
         return source
 
 
-def _local_path(source: str) -> Path | None:
-    parts = urlsplit(source)
-    if parts.scheme == "file":
-        return Path(url2pathname(parts.path))
-    # A scheme of one letter is a drive of Windows.
-    return Path(source) if len(parts.scheme) < 2 else None
-
-
 def _cache(workspace: Path | None) -> Path:
     if workspace:
         return workspace / ".work" / "versions"
@@ -136,11 +137,11 @@ def _download(source: str, cache: Path) -> Path:
     """A source holds a run's id and never changes, so a copy of it never goes stale."""
     copy = cache / hashlib.sha256(source.encode()).hexdigest()[:16]
     if not copy.is_dir():
-        with staged(copy) as draft, _mlflow(f"{source} could not be downloaded", {}):
-            from mlflow.artifacts import download_artifacts, list_artifacts
+        from mlflow.artifacts import download_artifacts, list_artifacts
 
-            if not list_artifacts(f"{source}/artifacts"):
-                raise Gone(f"there is no model at {source}")
+        if not list_artifacts(f"{source}/artifacts"):
+            raise Gone(f"there is no model at {source}")
+        with staged(copy) as draft:
             download_artifacts(f"{source}/artifacts", dst_path=str(draft))
     os.utime(copy)
     with suppress(FileNotFoundError):  # another process is at the same work

@@ -5,10 +5,14 @@ from pathlib import Path
 
 from evaluation.results.compare import compare
 from evaluation.score import evaluate
+from hanvec.corpus.guards.forget import read_forget_lists
+from hanvec.corpus.settings import CorpusSettings
 from hanvec.model.folder import Model
+from hanvec.model.space import Alignment, OtherSpace, fit_alignment
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlist import read_dictionary
-from tasks.support.layout import user_path
+from tasks.support import params
+from tasks.support.layout import home, user_path
 from tasks.support.schema import RefreshSettings
 
 
@@ -24,21 +28,62 @@ def required_words(settings: RefreshSettings) -> list[str]:
     return read_dictionary(user_path(settings.required_words), settings.encoding)
 
 
+def required_spellings(model: Model, settings: RefreshSettings) -> list[str]:
+    """The required words as the model's vocabulary would hold them."""
+    assert model.folder
+    return list(map(Tokenizer.load(model.folder, model.info["text"]).word, required_words(settings)))
+
+
+def forgotten(words: list[str]) -> set[str]:
+    """Those of `words` that hold an entry of a `forget` list. They must not be written anywhere."""
+    lists = read_forget_lists(params.section(CorpusSettings, "corpus"), home())
+    return {words[place] for place in lists.among(words)} if lists else set()
+
+
 def check_requirements(model: Model, settings: RefreshSettings) -> Findings:
     """What every champion must meet, the first one too."""
-    verdict = Findings(figures={"vocabulary": str(len(model.words))})
-    assert model.folder
-    spelling, known = Tokenizer.load(model.folder, model.info["text"]).word, set(model.words)
-    if missing := [word for word in required_words(settings) if spelling(word) not in known]:
-        shown = ", ".join(missing[:20]) + (", ..." if len(missing) > 20 else "")
-        verdict.objections.append(f"{len(missing):,} required words are missing: {shown}")
+    findings = Findings(figures={"vocabulary": str(len(model.words))})
+    if private := forgotten(model.words):
+        findings.objections.append(
+            f"{len(private):,} of its words are on a `forget` list. They come from `init_from`, or from a "
+            "source that does not name the list"
+        )
+    known, spellings = set(model.words), required_spellings(model, settings)
+    required = zip(required_words(settings), spellings, strict=True)
+    if missing := [word for word, spelling in required if spelling not in known]:
+        private = forgotten(missing)
+        names = ["(one on a `forget` list)" if word in private else word for word in missing]
+        shown = ", ".join(names[:20]) + (", ..." if len(missing) > 20 else "")
+        findings.objections.append(f"{len(missing):,} required words are missing: {shown}")
     for source, size in model.info["corpus"]["sources"].items():
-        verdict.figures[f"tokens.{source}"] = str(size["tokens"])
+        findings.figures[f"tokens.{source}"] = str(size["tokens"])
         if size["tokens"] < (floor := settings.min_tokens.get(source, 0)):
-            verdict.objections.append(
+            findings.objections.append(
                 f"source {source} has {size['tokens']:,} tokens, below its floor of {floor:,}"
             )
-    return verdict
+    return findings
+
+
+def check_space(
+    findings: Findings, model: Model, champion: Model, settings: RefreshSettings
+) -> Alignment | None:
+    """How `model` goes into the champion's space, or None if it is to start one of its own."""
+    if not settings.align or forgotten(model.words):  # such a model is held, and needs no further copy
+        return None
+    try:
+        alignment = fit_alignment(model, champion)
+    except OtherSpace as error:
+        findings.objections.append(f"it cannot keep the champion's space: {error}")
+        return None
+    findings.figures["continuity"] = f"{alignment.continuity:.3f}"
+    findings.figures["continuity_since_start"] = f"{alignment.since_start:.3f}"
+    if alignment.continuity < settings.min_continuity:
+        findings.objections.append(
+            f"it cannot keep the champion's space: its continuity is {alignment.continuity:.2f}, "
+            f"and refresh.min_continuity is {settings.min_continuity:g}"
+        )
+        return None
+    return alignment
 
 
 def check_against(

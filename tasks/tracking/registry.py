@@ -1,29 +1,41 @@
-"""The MLflow registry: versions of one model, and the `champion` alias that users load."""
+"""The MLflow registry: register a trained model in the champion's space, and decide whether it takes over."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from evaluation.drift import drift, write_aligned
-from hanvec.errors import HanvecError, warn
-from hanvec.model.folder import Model, read_model
-from tasks.support.layout import BENCHMARKS, MODELS, SCORES, work
+from evaluation.drift import drift, drift_page
+from hanvec.model.champion import ALIAS, ALIGNED, aligned_version
+from hanvec.model.folder import Model, own_space, read_model, rewrite_model
+from hanvec.model.registered import Gone
+from hanvec.model.space import Alignment
+from tasks.support import digests
+from tasks.support.layout import BENCHMARKS, MODELS, SCORES, scratch
 from tasks.support.schema import RefreshSettings
 from tasks.tracking import gate
-from tasks.tracking.client import connect
+from tasks.tracking import versions as tags
+from tasks.tracking.mending import mend, mend_with
+from tasks.tracking.promotion import align, champion, crown, promote, rollback
+from tasks.tracking.stored import log_model
+from tasks.tracking.versions import (
+    REPLACED,
+    artifact_link,
+    champion_of,
+    folder_of,
+    has_files,
+    locked,
+    register,
+    set_tags,
+    versions,
+)
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities.model_registry import ModelVersion
 
-ALIAS = "champion"
-ALIGNED = Path("aligned")
-# On every version that has been champion: the version that it took over from, or "none".
-REPLACED = "replaced"
+__all__ = ["ALIAS", "Decision", "align", "champion", "consider", "mend", "promote", "rollback"]
+
+LONGEST_TAG = 5000
 
 
 @dataclass(frozen=True)
@@ -32,135 +44,144 @@ class Decision:
     outcome: str  # promoted, held, awaiting approval, or unchanged
     reason: str
     figures: dict[str, str]
+    drift: str | None = None  # the address of the page that shows what changed
 
 
 def consider(entry: str, run_id: str, settings: RefreshSettings) -> Decision:
-    """Register the run of the model `entry`, and make it champion if it passes the gate."""
-    name = settings.name
-    with connect() as client:
-        version = _register(client, name, run_id)
-        number, champion = str(version.version), _champion(client, name)
-        if number == champion or REPLACED in version.tags:
-            # A version that a person rolled back must not creep in again.
-            return Decision(
-                number, "unchanged", f"the model is the same; the champion is version {champion}", {}
-            )
-        model = read_model(MODELS / entry)
-        verdict = gate.check_requirements(model, settings)
-        if champion:
-            verdict.figures["compared_with"] = champion
-            with _fetched(name, champion) as (old, scratch):
-                gate.check_against(verdict, model, old, SCORES / entry, BENCHMARKS, scratch, settings)
-                _record_drift(client, run_id, model, old, champion)
-        passed = f"no significant loss against version {champion}" if champion else "there was no champion"
-        outcome = "promoted" if settings.promote == "auto" else "awaiting approval"
-        decision = Decision(
-            number,
-            "held" if verdict.objections else outcome,
-            "; ".join(verdict.objections) or passed,
-            verdict.figures,
-        )
-        for key, value in {
-            **decision.figures,
-            "reason": decision.reason,
-            "decision": decision.outcome,
-        }.items():
-            client.set_model_version_tag(name, number, re.sub(r"[^\w.-]+", "_", key), value[:5000])
-        if decision.outcome == "promoted":
-            _crown(client, name, number, champion)
-    return decision
+    """Register the run of the model `entry`, and make it champion if it passes the gate.
+
+    After a kill or an outage at any point, another call finishes the work.
+    """
+    name, model = settings.name, read_model(MODELS / entry)
+    identity = {
+        tags.MODEL: entry,
+        tags.MODEL_HASH: digests.of_path(MODELS / entry),
+        tags.OWN_SPACE: own_space(model),
+    }
+    with locked() as client:
+        mend_with(client, name)
+        current = champion_of(client, name)
+        if decision := _already_decided(client, name, identity, current):
+            return decision
+
+        findings = gate.check_requirements(model, settings)
+        served = _served(client, name, current, findings)
+        alignment = gate.check_space(findings, model, served, settings) if served else None
+        space = served.space if served and alignment else model.space
+        link = None
+        if current and served:
+            with scratch("version") as place:
+                gate.check_against(findings, model, served, SCORES / entry, BENCHMARKS, place, settings)
+        version = _version(client, name, run_id, model, alignment, identity | {tags.SPACE: space})
+        outcome, reason = _outcome(findings, current, settings)
+        if served and space != served.space:
+            reason += ". It starts a new space, so every index must be rebuilt once it is the champion"
+        if current and served:
+            pair = str(version.version), str(current.version)
+            link = _log_drift(client, run_id, model, served, pair, settings)
+
+        figures = findings.figures | {tags.SPACE: space}
+        _record(client, version, figures | {"reason": reason, tags.DECISION: outcome})
+        if outcome == "promoted":
+            crown(client, version, current)
+    return Decision(str(version.version), outcome, reason, figures, link)
 
 
-def promote(name: str, version: str | None = None) -> str:
-    """Make `version`, by default the newest, the champion, whatever the gate said."""
-    with connect() as client:
-        version, champion = _existing(client, name, version), _champion(client, name)
-        if version != champion:
-            _crown(client, name, version, champion)
-            client.set_model_version_tag(name, version, "decision", "promoted by a person")
-    return version
+def _already_decided(
+    client: "MlflowClient", name: str, identity: dict[str, str], current: "ModelVersion | None"
+) -> Decision | None:
+    """A model that has been champion, and above all one that was rolled back, must not creep in again."""
+    if not current:
+        return None
+    same = [v for v in versions(client, name) if v.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]]
+    if str(current.version) in (str(version.version) for version in same):
+        if not has_files(client, current):
+            return None
+        reason = f"the model is the same; the champion is version {current.version}"
+        return Decision(str(current.version), "unchanged", reason, {})
+    for version in reversed(versions(client, name)):
+        # An upgrade can change a folder's description and leave its vectors as they were.
+        same_vectors = version.tags.get(tags.OWN_SPACE) == identity[tags.OWN_SPACE]
+        same_folder = version.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]
+        if version.tags.get(tags.DECISION) == tags.ROLLED_BACK and (same_vectors or same_folder):
+            fate = "was rolled back"
+        elif REPLACED in version.tags and same_folder:
+            fate = "has been champion before"
+        else:
+            continue
+        reason = f"the model is the same one that {fate}; the champion is version {current.version}"
+        return Decision(str(version.version), "unchanged", reason, {})
+    return None
 
 
-def rollback(name: str) -> str:
-    """Give the alias back to the version that the champion replaced."""
-    with connect() as client:
-        champion, previous = _succession(client, name)
-        client.set_registered_model_alias(name, ALIAS, _existing(client, name, previous))
-        client.set_model_version_tag(name, champion, "decision", "rolled back")
-    return previous
-
-
-def align(name: str, out: Path, version: str | None = None, to: str | None = None) -> tuple[str, str]:
-    """Write `version` (the champion) rotated into the space of `to` (the version that it replaced)."""
-    if out.exists() and out != ALIGNED:
-        raise HanvecError(f"{out} exists already: name a new folder")
-    with connect() as client:
-        version = _existing(client, name, version or _champion(client, name))
-        to = _existing(client, name, to or _succession(client, name, version)[1])
-        with _fetched(name, version) as (new, _), _fetched(name, to) as (old, _):
-            write_aligned(new, old, out)
-    return version, to
-
-
-def _versions(client: "MlflowClient", name: str) -> list["ModelVersion"]:
-    return sorted(client.search_model_versions(f"name = '{name}'"), key=lambda version: int(version.version))
-
-
-def _existing(client: "MlflowClient", name: str, version: str | None) -> str:
-    numbers = [str(found.version) for found in _versions(client, name)]
-    if not numbers:
-        raise HanvecError(f"the registry has no model '{name}' yet: `python -m flows refresh` registers one")
-    if version and version not in numbers:
-        raise HanvecError(f"'{name}' has no version {version}, only {', '.join(numbers)}")
-    return version or numbers[-1]
-
-
-def _champion(client: "MlflowClient", name: str) -> str | None:
-    _existing(client, name, None)
-    version = client.get_registered_model(name).aliases.get(ALIAS)
-    return str(version) if version else None
-
-
-def _succession(client: "MlflowClient", name: str, version: str | None = None) -> tuple[str, str]:
-    """A version, by default the champion, and the one that it replaced or was held against."""
-    version = version or _champion(client, name)
-    if not version:
-        raise HanvecError(f"'{name}' has no champion yet")
-    tags = client.get_model_version(name, version).tags
-    previous = tags.get(REPLACED, tags.get("compared_with", "none"))
-    if previous == "none":
-        raise HanvecError(f"version {version} of '{name}' had no champion before it")
-    return version, previous
-
-
-def _register(client: "MlflowClient", name: str, run_id: str) -> "ModelVersion":
-    if not client.search_registered_models(f"name = '{name}'"):
-        client.create_registered_model(name, description="Chinese words or sentences in, vectors out.")
-    for version in _versions(client, name):
-        if version.run_id == run_id:
-            return client.get_model_version(name, version.version)
-    return client.create_model_version(name, f"runs:/{run_id}/model", run_id)
-
-
-def _crown(client: "MlflowClient", name: str, version: str, champion: str | None) -> None:
-    client.set_registered_model_alias(name, ALIAS, version)
-    client.set_model_version_tag(name, version, REPLACED, champion or "none")
-
-
-@contextmanager
-def _fetched(name: str, version: str) -> Iterator[tuple[Model, Path]]:
-    """A registered version's model, and a scratch folder that lasts as long."""
-    from mlflow.artifacts import download_artifacts
-
-    with TemporaryDirectory(dir=work(), prefix="version-", ignore_cleanup_errors=True) as scratch:
-        stored = Path(download_artifacts(f"models:/{name}/{version}", dst_path=scratch))
-        (folder,) = (stored / "artifacts").iterdir()
-        yield read_model(folder), Path(scratch)
-
-
-def _record_drift(client: "MlflowClient", run_id: str, new: Model, old: Model, champion: str) -> None:
+def _served(
+    client: "MlflowClient", name: str, current: "ModelVersion | None", findings: gate.Findings
+) -> Model | None:
+    """The model whose space is to be kept."""
+    if not current:
+        # The registry was lost, or is a new one, but indexes made with the last champion are still in use.
+        copied = aligned_version(ALIGNED)
+        return read_model(ALIGNED) if copied and copied["name"] == name else None
+    findings.figures[tags.COMPARED_WITH] = str(current.version)
     try:
-        client.log_dict(run_id, drift(new, old), f"drift/from-version-{champion}.json")
-        write_aligned(new, old, ALIGNED)
-    except HanvecError as error:
-        warn(f"no vectors aligned to version {champion}: {error}")
+        return read_model(folder_of(client, current))
+    except Gone as error:
+        findings.objections.append(
+            f"{error}, so there is no champion to compare with. Run `python -m flows promote` to go on "
+            "with this model, and rebuild every index"
+        )
+        return None
+
+
+def _version(
+    client: "MlflowClient",
+    name: str,
+    run_id: str,
+    model: Model,
+    alignment: Alignment | None,
+    identity: dict[str, str],
+) -> "ModelVersion":
+    """The version that holds this model in this space, which is made if there is none."""
+    for version in reversed(versions(client, name)):
+        same = all(version.tags.get(key) == identity[key] for key in (tags.MODEL_HASH, tags.SPACE))
+        if same and version.run_id == run_id and REPLACED not in version.tags and has_files(client, version):
+            return version
+    space, path = identity[tags.SPACE], "model"
+    if alignment and space != model.space:
+        path = f"versions/{space}"
+        with scratch("version") as place:
+            rewrite_model(alignment.apply(model), place / identity[tags.MODEL], space)
+            log_model(client, run_id, place / identity[tags.MODEL], path)
+    return register(client, name, run_id, path, identity)
+
+
+def _outcome(
+    findings: gate.Findings, current: "ModelVersion | None", settings: RefreshSettings
+) -> tuple[str, str]:
+    if findings.objections:
+        return "held", "; ".join(findings.objections)
+    outcome = "promoted" if settings.promote == "auto" else "awaiting approval"
+    if current:
+        return outcome, f"there is no significant loss against version {current.version}"
+    return outcome, "there was no champion"
+
+
+def _log_drift(
+    client: "MlflowClient",
+    run_id: str,
+    new: Model,
+    old: Model,
+    numbers: tuple[str, str],
+    settings: RefreshSettings,
+) -> str:
+    required = gate.required_spellings(new, settings)
+    found = drift(new, old, required, gate.forgotten([*new.words, *old.words, *required]))
+    path = f"drift/from-version-{numbers[1]}"
+    client.log_dict(run_id, found, f"{path}.json")
+    client.log_text(run_id, drift_page(found, *(f"version {number}" for number in numbers)), f"{path}.html")
+    return artifact_link(client, run_id, f"{path}.html")
+
+
+def _record(client: "MlflowClient", version: "ModelVersion", values: dict[str, str]) -> None:
+    """MLflow limits the characters of a tag's name, and the length of its value."""
+    set_tags(client, version, {re.sub(r"[^\w.-]+", "_", k): v[:LONGEST_TAG] for k, v in values.items()})

@@ -1,0 +1,121 @@
+"""A workspace with a real SQLite registry, driven in this process. Its models are made up."""
+
+import shutil
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import ortho_group
+from support import TOPICS, many_topics
+
+from evaluation.benchmarks.gather import collect
+from evaluation.score import evaluate
+from evaluation.settings import Benchmarks
+from hanvec.model.folder import Model, write_model
+from hanvec.settings import parse
+from hanvec.text.settings import TextSettings
+from hanvec.text.tokenizer import Tokenizer
+from hanvec.train.characters import with_characters
+from tasks.support import digests
+from tasks.support.layout import BENCHMARKS, MODELS, SCORES
+from tasks.support.schema import RefreshSettings
+from tasks.tracking import registry
+from tasks.tracking.client import connect, experiment
+from tasks.tracking.stored import log_model
+
+ALL_TOPICS = TOPICS + many_topics(14, 10)
+WORDS = [word for topic in ALL_TOPICS for word in topic]
+
+
+def made_up(seed, size=16, noise=0.05, words=WORDS):
+    """What two trainings are to each other: the same meanings, with other noise, along other axes."""
+    meanings, chance = np.random.default_rng(0), np.random.default_rng(seed)
+    centres = meanings.normal(size=(len(ALL_TOPICS), size)).repeat(10, axis=0)
+    rows = dict(zip(WORDS, centres + 0.3 * meanings.normal(size=centres.shape), strict=True))
+    vectors = np.array([rows.get(word, np.ones(size)) for word in words])
+    vectors = (vectors + noise * chance.normal(size=vectors.shape)) @ ortho_group.rvs(
+        size, random_state=chance
+    )
+    corpus = {"hash": str(seed), "tokens": 1000, "sources": {"main": {"tokens": 1000}}}
+    info = {"parameters": {}, "corpus": corpus, "loss": []}
+    model = Model(list(words), np.arange(len(words), 0, -1), vectors.astype(np.float32), info)
+    model.arrays["context"] = model.vectors[::-1]
+    return with_characters(model, 0.1)
+
+
+class Team:
+    made_up, words = staticmethod(made_up), WORDS
+
+    def __init__(self, path):
+        self.path = path
+
+    def train(self, model):
+        """Leave `models/best` and its scores as the pipeline would."""
+        Tokenizer(TextSettings()).save(Path(".work/text"))
+        write_model(model, MODELS / "best", Path(".work/text"))
+        evaluate(MODELS / "best", BENCHMARKS, SCORES / "best")
+
+    def log(self):
+        """The id of the run of `models/best`."""
+        digest = digests.of_path(MODELS / "best")
+        with connect() as client:
+            for run in client.search_runs([experiment(client)], f"tags.model_hash = '{digest}'"):
+                return run.info.run_id
+            run = client.create_run(experiment(client), tags={"model": "best", "model_hash": digest})
+            log_model(client, run.info.run_id, MODELS / "best")
+        return run.info.run_id
+
+    def refresh(self, model=None, **settings):
+        """`model` is a model, a seed to make one up from, or None for the one that is there."""
+        if model is not None:
+            self.train(made_up(model) if isinstance(model, int) else model)
+        return registry.consider("best", self.log(), RefreshSettings(**settings))
+
+    def release_refresh(self, seed):
+        """Register and crown a model just as the first release did."""
+        self.train(made_up(seed))
+        run_id = self.log()
+        with connect() as client:
+            if not client.search_registered_models():
+                client.create_registered_model("hanvec")
+            number = int(client.create_model_version("hanvec", f"runs:/{run_id}/model", run_id).version)
+            client.set_registered_model_alias("hanvec", "champion", number)
+            client.set_model_version_tag("hanvec", number, "replaced", number - 1 or "none")
+
+    def version(self, number):
+        with connect() as client:
+            return client.get_model_version("hanvec", number)
+
+    def collect_garbage(self, number):
+        """Delete a version's run, and run `mlflow gc`."""
+        from mlflow.cli import gc
+
+        with connect() as client:
+            client.delete_run(self.version(number).run_id)
+            gc(["--backend-store-uri", client.tracking_uri], standalone_mode=False)
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Making MLflow's tables takes seconds, so it is done once."""
+    folder = tmp_path_factory.mktemp("store")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        with connect():
+            return folder / "mlflow.db"
+
+
+@pytest.fixture
+def team(empty_store, tmp_path, monkeypatch):
+    path = tmp_path / "工作 区"
+    (path / "tasks").mkdir(parents=True)
+    (path / "dvc.yaml").touch()
+    (path / "params.yaml").write_text("corpus: {source: starter}\n")
+    shutil.copyfile(empty_store, path / "mlflow.db")
+    monkeypatch.chdir(path)
+    words = [(word, number) for number, topic in enumerate(TOPICS) for word in topic[:4]]
+    pairs = (f"{a} {b} {int(one == other)}\n" for (a, one), (b, other) in combinations(words, 2))
+    (path / "pairs.txt").write_text("".join(pairs))
+    collect(parse(Benchmarks, ["pairs.txt"]), BENCHMARKS, path, path / ".work")
+    return Team(path)

@@ -1,0 +1,160 @@
+"""What holds a model back, and what a person can then do."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hanvec
+from hanvec.errors import HanvecError
+from hanvec.model.folder import read_model
+from hanvec.model.neighbours import unit
+from hanvec.model.registered import local_folder
+from hanvec.model.space import mean_cosine
+from tasks.tracking import registry
+
+
+def served(model="champion"):
+    """Words, an unseen word and a sentence."""
+    return hanvec.Vectors.open(model).embed(["經濟", "北京", "老师", "银企", "中国的银行和市场"])
+
+
+def aligned():
+    return read_model(Path("aligned")).info["registered"]["version"]
+
+
+def test_every_champion_is_in_the_first_one_s_space(team):
+    first = team.refresh(1)
+    assert (first.version, first.outcome) == ("1", "promoted")
+    stored, space = served(), read_model(Path("models/best")).info["space"]
+    for seed in (2, 3):
+        decision = team.refresh(seed)
+        assert (decision.outcome, aligned()) == ("promoted", str(seed))
+        assert float(decision.figures["continuity"]) > 0.98
+        assert mean_cosine(served("best"), stored) < 0.5
+        assert (unit(served()) * unit(stored)).sum(axis=1).min() > 0.95
+        assert team.version(seed).tags["space"] == read_model(Path("aligned")).info["space"] == space
+    np.testing.assert_allclose(served() @ served().T, served("best") @ served("best").T, atol=1e-5)
+    assert team.refresh().outcome == "unchanged"
+    assert (registry.champion("hanvec").version, registry.champion("hanvec").space) == ("3", space)
+
+    folder = hanvec.Vectors.open("champion").folder
+    assert (folder / "vectors.npy").samefile("aligned/vectors.npy")
+    assert not list(Path("mlruns").rglob("context.npy"))
+    assert not list(Path(".work").glob("scratch/*"))
+
+
+def test_requirements_bind_the_first_model_too(team):
+    held = team.refresh(1, required_words=["經濟", "青石河"], min_tokens={"main": 10**6})
+    assert held.outcome == "held"
+    assert "1 required words are missing: 青石河" in held.reason
+    assert "source main has 1,000 tokens, below its floor of 1,000,000" in held.reason
+    assert team.refresh(required_words=["經濟"], promote="manual").outcome == "awaiting approval"
+    assert registry.champion("hanvec") is None
+    assert not Path("aligned").exists()
+    assert registry.promote("hanvec") == aligned() == "1"
+
+
+def test_a_held_model_is_not_served_until_it_is_promoted(team, capsys):
+    team.refresh(1)
+    stored = served()
+    assert (
+        "the vocabulary fell from 200 words to 150"
+        in team.refresh(team.made_up(2, words=team.words[:150])).reason
+    )
+    worse = team.made_up(3)
+    worse.vectors[:60] = np.random.default_rng(0).permutation(worse.vectors[:60])
+    assert "pairs is worse" in team.refresh(worse, min_continuity=0).reason
+    assert team.version(3).tags["decision"] == "held"
+    assert aligned() == "1"
+    assert (served() == stored).all()
+    registry.promote("hanvec", "2")
+    assert "space" not in capsys.readouterr().out
+    assert mean_cosine(served("aligned"), stored) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [("size", "size 24 cannot be aligned"), ("meanings", "continuity is 0.")]
+)
+def test_a_model_that_cannot_keep_the_space_waits_for_a_person(team, capsys, other, cause):
+    old_space = team.refresh(1).figures["space"]
+    model = team.made_up(2, size=24 if other == "size" else 16)
+    if other == "meanings":  # of the words that no benchmark has
+        model.vectors[60:] = np.random.default_rng(0).normal(size=(140, 16))
+    held = team.refresh(model)
+    assert (held.outcome, aligned()) == ("held", "1")
+    assert cause in held.reason
+    registry.promote("hanvec")
+    assert "indexes must be rebuilt" in capsys.readouterr().out
+    assert registry.champion("hanvec").space == hanvec.Vectors.open("best").model.space != old_space
+    registry.rollback("hanvec")
+    assert "indexes must be rebuilt" in capsys.readouterr().out
+    assert read_model(Path("aligned")).space == old_space
+
+
+def test_without_align_each_version_is_served_as_trained(team):
+    first, second = team.refresh(1), team.refresh(2, align=False)
+    assert second.outcome == "promoted"
+    assert "starts a new space" in second.reason
+    assert first.figures["space"] != second.figures["space"]
+    assert (served() == served("best")).all()
+
+
+def test_a_model_that_waited_for_a_first_champion_joins_its_space(team):
+    space = team.refresh(1, promote="manual").figures["space"]
+    team.refresh(2, promote="manual")
+    registry.promote("hanvec", "1")
+    decision = team.refresh()
+    assert (decision.version, decision.outcome, decision.figures["space"]) == ("3", "promoted", space)
+
+
+def test_a_rolled_back_model_stays_out_even_if_its_run_is_deleted(team, capsys):
+    team.refresh(1)
+    with pytest.raises(HanvecError, match="no champion before it"):
+        registry.rollback("hanvec")
+    team.refresh(2)
+    assert registry.align("hanvec", Path("turned")) == ("2", "1")
+    with pytest.raises(HanvecError, match="always holds the champion"):
+        registry.align("hanvec", Path("aligned"), "1", "2")
+    assert registry.rollback("hanvec") == aligned() == "1"
+    assert "models/best is still the rejected model, version 2" in capsys.readouterr().out
+    team.collect_garbage(2)
+    assert team.refresh().outcome == "unchanged"
+    described_anew = team.made_up(2)
+    described_anew.info["note"] = "of a later release"
+    assert "was rolled back" in team.refresh(described_anew).reason
+    with pytest.raises(HanvecError, match="files of version 2 of 'hanvec' have been deleted"):
+        registry.promote("hanvec", "2")
+    assert registry.champion("hanvec").version == "1"
+
+
+def test_the_drift_page_is_logged_with_required_words_first(team):
+    team.refresh(team.made_up(1, words=[*team.words, "旧词"]))
+    moved = team.made_up(2, words=[*team.words, "<b>新词"])
+    moved.vectors[9] = moved.vectors[15]
+    file = local_folder(team.refresh(moved, required_words=["經濟"]).drift)
+    found, page = json.loads(file.with_suffix(".json").read_text()), file.read_text()
+    assert found["moved_most"][0]["word"] == "工业"
+    assert "银行" in found["moved_most"][0]["before"]
+    assert "美国" in found["moved_most"][0]["after"]
+    places = [
+        page.index(text) for text in ("Required words", "经济", "&lt;b&gt;新词", "旧词", "biggest movers")
+    ]
+    assert places == sorted(places)
+
+
+def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team):
+    team.refresh(team.made_up(1, words=["张青河", *team.words]))
+    Path("names.txt").write_text("張青河\n")
+    Path("params.yaml").write_text("corpus: {source: starter, forget: names.txt}\n")
+    held = team.refresh(team.made_up(2, words=[*team.words, "张青河案"]), required_words=["张青河"])
+    assert held.outcome == "held"
+    assert "1 of its words are on a `forget` list" in held.reason
+    clean = team.refresh(3, required_words=["经济"])
+    assert clean.outcome == "promoted"
+    written = [Path("mlflow.db"), *Path("mlruns").rglob("drift/*"), *Path("aligned").iterdir()]
+    assert len(written) > 8
+    for spelling in ("青河".encode(), json.dumps("青河").strip('"').encode()):
+        assert not [file for file in written if spelling in file.read_bytes()]
+    assert "青河" not in f"{held}{clean}"

@@ -1,0 +1,126 @@
+"""The registry after an upgrade, a fault in the middle of the gate, and work done behind its back."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import mlflow
+import numpy as np
+import pytest
+
+import hanvec
+from hanvec.model.space import mean_cosine
+from tasks.tracking import registry
+from tasks.tracking.client import connect, tracking_uri
+
+TEXTS = ["經濟", "北京", "中国的银行和市场"]
+
+
+def served(model="champion"):
+    return hanvec.Vectors.open(model).embed(TEXTS)
+
+
+def predicted_leaving_nothing(tmp_path):
+    """Load the champion as a user of MLflow does."""
+    temporary = tmp_path / "temporary"
+    temporary.mkdir(exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(temporary))
+        patch.setenv("MLFLOW_TRACKING_URI", tracking_uri())
+        patch.syspath_prepend("")  # restores the path, to which MLflow adds the stored library
+        rows = mlflow.pyfunc.load_model("models:/hanvec@champion").predict(TEXTS)
+    assert not list(temporary.iterdir())
+    return rows
+
+
+def test_a_registry_of_the_first_release_carries_on(team, tmp_path, capsys):
+    team.release_refresh(1)
+    team.release_refresh(2)
+    stored = served()
+    assert (stored == served("best")).all()
+    assert team.refresh().outcome == "unchanged"
+    assert (predicted_leaving_nothing(tmp_path) == stored).all()
+    assert (served("aligned") == stored).all()
+
+    assert team.refresh(3).outcome == "promoted"
+    assert team.version(3).tags["space"] == team.version(2).tags["space"]
+    assert mean_cosine(predicted_leaving_nothing(tmp_path), stored) > 0.95
+    registry.rollback("hanvec")
+    assert "rebuilt" not in capsys.readouterr().out
+    registry.rollback("hanvec")
+    assert "indexes must be rebuilt" in capsys.readouterr().out
+
+
+def test_a_champion_whose_run_was_collected_is_restored(team, tmp_path, capsys):
+    space = team.refresh(1).figures["space"]
+    team.refresh(2)
+    stored = served()
+    team.collect_garbage(2)
+    assert (served() == stored).all()
+    registry.mend("hanvec")
+    assert "restored from aligned/, and is now version 3" in capsys.readouterr().err
+    assert (predicted_leaving_nothing(tmp_path) == stored).all()
+    assert team.refresh().outcome == "unchanged"
+    assert registry.champion("hanvec").space == space
+    assert registry.rollback("hanvec") == "1"
+
+
+def test_with_no_copy_of_the_champion_left_the_gate_says_what_to_run(team):
+    team.release_refresh(1)
+    team.collect_garbage(1)
+    held = team.refresh(2)
+    assert held.outcome == "held"
+    assert "Run `python -m flows promote`" in held.reason
+    assert registry.promote("hanvec") == "2"
+    assert team.refresh(3).outcome == "promoted"
+
+
+def test_the_space_outlives_the_registry_and_the_version_that_began_it(team, empty_store):
+    space = team.refresh(1).figures["space"]
+    stored = served()
+    team.refresh(2)
+    shutil.rmtree("mlruns")
+    shutil.copyfile(empty_store, "mlflow.db")
+    decision = team.refresh(3)
+    assert (decision.version, decision.outcome, decision.figures["space"]) == ("1", "promoted", space)
+    assert mean_cosine(served(), stored) > 0.95
+
+
+def test_aligned_follows_an_alias_that_was_moved_in_mlflow(team):
+    team.refresh(1)
+    team.refresh(2, promote="manual")
+    with connect() as client:
+        client.set_registered_model_alias("hanvec", "champion", "2")
+    assert (served() == served("models:/hanvec/2")).all()
+    registry.mend("hanvec")
+    assert (served("aligned") == served("models:/hanvec/2")).all()
+    assert registry.rollback("hanvec") == "1"
+
+
+def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeypatch):
+    team.refresh(1)
+    stored = served()
+    team.train(team.made_up(2))
+    team.log()
+
+    def dying_after(call):
+        def dying(*arguments, **options):
+            call(*arguments, **options)
+            raise KeyboardInterrupt
+
+        return dying
+
+    for owner, name in (
+        (registry, "log_model"),
+        (mlflow.MlflowClient, "create_model_version"),
+        (mlflow.MlflowClient, "set_model_version_tag"),
+        (mlflow.MlflowClient, "set_registered_model_alias"),
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, dying_after(getattr(owner, name)))
+            with pytest.raises(KeyboardInterrupt):
+                team.refresh()
+        assert mean_cosine(served(), stored) > 0.95
+    assert team.refresh().version == "2"
+    assert np.array_equal(served(Path("aligned")), served("models:/hanvec/latest"))
+    assert registry.rollback("hanvec") == "1"
