@@ -10,7 +10,7 @@ _FINALS += ["u", "ua", "uai", "uan", "uang", "ue", "ui", "un", "uo", "v", "ve"]
 # A few of these do not exist, which does no harm: the number of syllables must fit too.
 _SYLLABLES = {initial + final for initial in _INITIALS for final in _FINALS}
 # Tones, as marks or digits, and whatever stands between syllables.
-_NOT_LETTERS = re.compile(r"[\u0300-\u036f\s'’|()\[\]（）:-]|(?<=[a-z:])[0-5]")
+_NOT_LETTERS = re.compile(r"[\u0300-\u036f\s'’|()\[\]（）:-]|(?<=[a-z:\u0308])[0-5]")
 
 
 def is_pinyin(text: str, syllables: int) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from hanvec.errors import warn
-from hanvec.text.letters import HAN, lines_of
+from hanvec.text.letters import HAN, plain
 
 WRAPPED, SPACED = "hard-wrapped lines", "spaces between its characters"
 # Widths are in columns, of which a Han character takes two. A wrapped line is seldom outside these.
@@ -25,7 +25,7 @@ _IS_HAN = re.compile(f"[{HAN}]")
 _LONE_HAN = re.compile(rf"(?<!\S)[{HAN}](?!\S)")
 _INNER_SPACE = re.compile(f"(?<=[{_WIDE}])[ \xa0\u2002-\u200a\u3000]+(?=[{_WIDE}])")
 _SPACE_IN_NUMBER = re.compile(r"(?<=(?<!\S)[0-9A-Za-z.%]) (?=[0-9A-Za-z.%](?!\S))")
-_FINISHED = re.compile(r"""[。！？!?…：:；;.．][”’」』）)】》"' ]*$""")
+FINISHED = re.compile(r"""[。！？!?…：:；;.．][”’」』）)】》"' ]*$""")
 _NUMERAL = "[0-9０-９〇零一二三四五六七八九十百千]+"
 # The start of a heading or of an item in a list, and a page number.
 _MARKER = re.compile(
@@ -79,7 +79,7 @@ def join_lines(lines: Iterable[str], between: str | None = None) -> Iterator[tup
                 yield first, "".join(pieces)
             first, pieces = line.number, []
         if pieces:
-            pieces.append(between or _joint(pieces[-1][-1], line.text[0]))
+            pieces.append(between or joint(pieces[-1][-1], line.text[0]))
         pieces.append(line.text)
     if pieces:
         yield first, "".join(pieces)
@@ -107,7 +107,7 @@ def _judged(lines: Iterator[_Line]) -> Iterator[tuple[_Line, bool]]:
         margin = min(_width(line.indent) for line in seen)
         # Where paragraphs are indented or set apart, a full stop at the margin does not end one.
         marks = sum(line.gap or _width(line.indent) > margin for line in seen)
-        is_marked = 0 < marks <= 0.6 * len(seen) and any(not _FINISHED.search(line.text) for line in seen)
+        is_marked = 0 < marks <= 0.6 * len(seen) and any(not FINISHED.search(line.text) for line in seen)
         for place in range(len(before), len(seen)):
             near = seen[max(place - 1 - REACH, 0) : place + REACH]
             yield seen[place], place > 0 and _goes_on(seen[place - 1], seen[place], near, margin, is_marked)
@@ -118,7 +118,7 @@ def _goes_on(line: _Line, following: _Line, near: list[_Line], margin: int, is_m
     if _MARKER.match(following.text) or not _is_full(line, following, near):
         return False
     is_indented = _width(following.indent) > margin
-    if _FINISHED.search(line.text[-8:]):
+    if FINISHED.search(line.text[-8:]):
         return is_marked and not is_indented and not following.gap
     # In mid-sentence, a blank line is a page break or double spacing, and a plain indent is a list's.
     return not (is_indented and "\u3000" in following.indent)
@@ -139,8 +139,8 @@ def _is_full(line: _Line, following: _Line, near: list[_Line]) -> bool:
     return line.width <= WIDEST and max(by_columns, by_characters) >= FULL
 
 
-def _joint(last: str, first: str) -> str:
-    """A line break stands for a space only between words of scripts that are written with spaces."""
+def joint(last: str, first: str) -> str:
+    """What a line break between two characters stands for: a space, but only in scripts that have them."""
     if _IS_WIDE.match(last) or _IS_WIDE.match(first) or last == "-" or (last + first).isdigit():
         return ""
     return " "
@@ -154,7 +154,7 @@ def needs_unwrap(sample: str) -> str | None:
     # Headlines and verse have lines of one length too, but no sentence that ends inside a line.
     if sample.count("\n") < 3 or not _PROSE.search(sample):
         return None
-    lines = lines_of(sample)
+    lines = [line.rstrip() for line in plain(sample).splitlines() if line.strip()]
     cut = [line for line, after in pairwise(lines) if _IS_HAN.match(line[-1]) and _IS_WIDE.match(after)]
     cut = [line for line in cut if _width(line) >= NARROWEST]
     if len(cut) < max(3, 0.2 * len(lines)):

@@ -14,6 +14,7 @@ LONGEST = 100
 
 _FREQUENCY = ("frequency", "freq", "count", "词频", "詞頻", "频率", "頻率", "频次", "頻次")
 _HAS_LETTER = re.compile("[A-Za-z]")
+_PARTED = re.compile("[a-z][ '|][a-z]|[\u00e0-\u01dc]")
 _ENDS_IN_SEPARATOR = re.compile(r"[\t,;|，；、] *$")
 
 
@@ -28,8 +29,10 @@ def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | 
     table = parse_list(lines, path)
     rows, column, counts = list(table.rows), table.column(WORD), table.column(_FREQUENCY)
     numbers, entries = list[int](), list[Entry]()
-    for row in rows:
-        if column is None:
+    for row, word in zip(rows, _words_beside_pinyin(rows, lines), strict=True):
+        if word:
+            found = [Entry(word)]  # an input method's numbers only rank its candidates, and are often 0
+        elif column is None:
             found = _entries(row, lines[row.line - 1], is_alone=len(rows) == 1)
         else:
             found = [Entry(row.cell(column), "" if counts is None else row.cell(counts))]
@@ -58,12 +61,24 @@ def _without_settings(lines: list[str]) -> list[str]:
     return lines
 
 
+def _words_beside_pinyin(rows: list[Row], lines: list[str]) -> list[str | None]:
+    """Two syllables can be chance, as in 华为 Mate. They count if marked as such, or if most lines agree."""
+    words = [
+        word_beside_pinyin(" ".join(row.cells)) if _HAS_LETTER.search(lines[row.line - 1]) else None
+        for row in rows
+    ]
+    if 2 * sum(map(bool, words)) > len(rows):
+        return words
+    pairs = zip(words, rows, strict=True)
+    return [
+        word if word and (len(word) > 2 or _PARTED.search(lines[row.line - 1])) else None
+        for word, row in pairs
+    ]
+
+
 def _entries(row: Row, line: str, is_alone: bool) -> list[Entry]:
     """A line holds one term, unless it lists them with 、 or is the whole file."""
     cells = row.cells
-    # An input method's numbers rank its candidates, and 0 is the usual one.
-    if _HAS_LETTER.search(line) and (word := word_beside_pinyin(" ".join(cells))):
-        return [Entry(word)]
     if len(cells) == 1:
         is_cell = line.lstrip().startswith('"') or _ENDS_IN_SEPARATOR.search(line)
         return [Entry(cells[0]) if is_cell or " " not in cells[0] else split_entry(cells[0])]
