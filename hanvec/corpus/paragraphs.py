@@ -1,30 +1,52 @@
 """Split a page into plain paragraphs, and count what that drops."""
 
-from collections import Counter
-
 from hanvec.corpus.read.page import Page
-from hanvec.corpus.wikitext.clean import clean
+from hanvec.corpus.wikitext.clean import BROKEN, clean_page
+from hanvec.corpus.wikitext.spans import add_hints
 from hanvec.io.funnel import Tally
+from hanvec.text.hints import without_hints
 from hanvec.text.letters import count_characters, lines_of
 
 
-def split_page(page: Page, tally: Tally) -> list[str]:
-    text, size = page.text, count_characters(page.text)
+def split_page(page: Page, tally: Tally, hints: bool = False) -> list[str]:
+    """The page's paragraphs. With `hints`, those of wikitext carry what the page says about converting it."""
+    if page.title is None:
+        paragraphs = _split_text(page.text, tally)
+    else:
+        paragraphs = _split_wikitext(page.text, page.title, tally, hints)
     tally.taken["pages"] += 1
-    tally.taken["characters"] += size
-    rest = "invisible characters"
-    if page.title is not None:
-        dropped: Counter[str] = Counter()
-        text, rest = "\n".join(clean(text, page.title, dropped)), "links' targets and other markup"
-        for reason, amount in dropped.items():
-            tally.drop(reason, characters=amount)
-        size -= dropped.total()
-    paragraphs = lines_of(text)
-    if lost := size - sum(len(paragraph) - paragraph.count(" ") for paragraph in paragraphs):
-        tally.drop(rest, characters=lost)
     tally.taken["paragraphs"] += len(paragraphs)
     if paragraphs:
         tally.given["pages"] += 1
     else:
         tally.drop("no text", pages=1)
     return paragraphs
+
+
+def _split_text(text: str, tally: Tally) -> list[str]:
+    paragraphs, size = lines_of(text), count_characters(text)
+    tally.taken["characters"] += size
+    if lost := size - _size(paragraphs):
+        tally.drop("invisible characters", characters=lost)
+    return paragraphs
+
+
+def _split_wikitext(wikitext: str, title: str, tally: Tally, hints: bool) -> list[str]:
+    page = clean_page(wikitext, title)
+    hinted = add_hints(lines_of(page.text), page.rules)
+    plain = list(map(without_hints, hinted))
+
+    tally.taken["characters"] += page.size
+    for reason, amount in page.dropped.items():
+        tally.drop(reason, characters=amount)
+    broken = page.breakage.characters.total()
+    tally.drop(BROKEN, page.breakage.example, sentences=page.breakage.sentences, characters=broken)
+    rest = page.size - sum(page.dropped.values()) - broken - _size(plain)
+    tally.drop("links' targets and other markup", characters=rest)
+    tally.templates.update(page.templates)
+    return hinted if hints else plain
+
+
+def _size(paragraphs: list[str]) -> int:
+    text = "".join(paragraphs)
+    return len(text) - text.count(" ")

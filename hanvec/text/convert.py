@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
+from hanvec.text.hints import SEPARATOR, Hint, split_hints, without_hints
 from hanvec.text.letters import count_characters
 from hanvec.text.particle import mend_particle
 from hanvec.text.phrases import Phrases, Translation
@@ -16,24 +18,57 @@ from hanvec.text.settings import ConvertSettings
 
 
 def convert(settings: ConvertSettings, text: str) -> str:
-    """Each line is converted as it would be alone."""
-    if settings.engine == "none":
-        return text
-    engine = _zhconv if settings.engine == "zhconv" else _opencc
-    return mend_particle(engine(settings.locale)(text))
+    """Convert text to Simplified, each line as it would be alone. A line's hints are applied and removed."""
+    if SEPARATOR not in text:
+        return _convert_plain(settings, text)
+    stored = text.split("\n")
+    lines = _convert_plain(settings, "\n".join(map(without_hints, stored))).split("\n")
+    for place, line in enumerate(stored):
+        if SEPARATOR in line and settings.engine != "none":
+            written, hints = split_hints(line)
+            hints = [hint for hint in hints if hint.regional is None or settings.locale == "zh-cn"]
+            if hints:
+                lines[place] = _convert_around(settings, written, hints)
+    return "\n".join(lines)
 
 
 def convert_step(settings: ConvertSettings, paragraphs: list[str], tally: Tally) -> list[str]:
-    before = "\n".join([*paragraphs, ""])
-    after = convert(settings, before)
-    converted = after.split("\n")[:-1]
-    taken = count_characters(before)
+    """The `convert` stage's work on one shard."""
+    converted = convert(settings, "\n".join([*paragraphs, ""])).split("\n")[:-1]
+    plain = list(map(without_hints, paragraphs))
+    taken, given = count_characters("".join(plain)), count_characters("".join(converted))
     tally.taken["characters"] += taken
-    tally.given["characters"] += taken + len(after) - len(before)
+    tally.given["characters"] += given
     # Negative where the mainland's words are the longer ones.
-    tally.drop("net length of regional words", characters=len(before) - len(after))
-    tally.notes["changed paragraphs"] += sum(map(str.__ne__, paragraphs, converted))
+    tally.drop("net length of regional words", characters=taken - given)
+    tally.notes["changed paragraphs"] += sum(map(str.__ne__, plain, converted))
     return converted
+
+
+def _convert_plain(settings: ConvertSettings, text: str) -> str:
+    if settings.engine == "none":
+        return text
+    return mend_particle(_engine(settings)(text))
+
+
+def _convert_around(settings: ConvertSettings, line: str, hints: list[Hint]) -> str:
+    """Convert what lies between the hinted spans, and put in each span what the page asks for."""
+    starts, ends = [0, *(hint.end for hint in hints)], [*(hint.start for hint in hints), len(line)]
+    between = "\n".join(line[start:end] for start, end in zip(starts, ends, strict=True))
+    pieces = [""] * (2 * len(hints) + 1)
+    pieces[::2] = _engine(settings)(between).split("\n")
+    pieces[1::2] = (hint.regional or line[hint.start : hint.end] for hint in hints)
+    # The rules for 著 read its neighbours, so they see the whole line, but they may not change a span.
+    mended = mend_particle("".join(pieces))
+    bounds = list(pairwise(accumulate(map(len, pieces), initial=0)))
+    pieces[::2] = (mended[start:end] for start, end in bounds[::2])
+    return "".join(pieces)
+
+
+def _engine(settings: ConvertSettings) -> Callable[[str], str]:
+    if settings.engine == "zhconv":
+        return _zhconv(settings.locale)
+    return _opencc(settings.locale)
 
 
 @cache
@@ -63,6 +98,7 @@ def _zhconv(locale: str) -> Callable[[str], str]:
 
 @cache
 def _opencc(locale: str) -> Callable[[str], str]:
+    """OpenCC's tables for characters, and under zh-cn its table of Taiwan's words too."""
     from opencc import OpenCC
 
     characters = OpenCC("t2s").convert

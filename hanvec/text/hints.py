@@ -1,13 +1,13 @@
 """What a Wikipedia page says about converting its own text, carried from `extract` to `convert`.
 
-In a shard, a paragraph's hints follow its text as JSON, after a control character that no text holds.
+In a shard, a paragraph's hints follow its text as JSON, after a separator that no cleaned text holds.
 The `convert` stage applies them and removes them.
 """
 
 import json
 from typing import NamedTuple
 
-SEPARATOR = "\x10"
+SEPARATOR = "\x10hints:"
 
 
 class Hint(NamedTuple):

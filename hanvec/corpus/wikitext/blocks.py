@@ -2,9 +2,10 @@
 
 import re
 
-from hanvec.corpus.wikitext.marks import BREAK, GAP, WALL
+from hanvec.corpus.wikitext.marks import BREAK, CELL, GAP, RELEASE, WALL
 
 _BLANK = " \t" + GAP
+_AFTER_WORDS = _BLANK + WALL + RELEASE
 _TABLE = re.compile(rf"[ \t:{GAP}{WALL}{BREAK}]*+\{{\|")
 # A template often supplies the pipe after a cell's attributes, and is gone by now.
 _ATTRIBUTES = re.compile(
@@ -17,20 +18,22 @@ _SENTENCE_ENDS = frozenset("。！？：”」")
 
 
 def join_blocks(text: str) -> str:
-    """One paragraph a line: a heading, a list item, a table's row, or lines of prose that run on.
+    """Put a `BREAK` between paragraphs: headings, list items, table rows, and lines of prose that run on.
 
     Rows are known by their own marks, since a template may have opened the table.
     """
     out: list[str] = []
     run_on = False  # whether the last line was prose that stopped in the middle of a sentence
     for line in text.split("\n"):
-        block = _block(line) if line[:1] in _STARTS else None
-        if block is None and line:
-            out += " " if run_on else BREAK, line
-            run_on = line.rstrip(_BLANK + WALL)[-1:] not in _SENTENCE_ENDS
-        else:
-            out.append(block or BREAK)
+        if not line:
+            out.append(BREAK)
             run_on = False
+        elif line[0] in _STARTS and (block := _block(line)):
+            out.append(block)
+            run_on = False
+        else:
+            out += " " if run_on else BREAK, line
+            run_on = line.rstrip(_AFTER_WORDS)[-1:] not in _SENTENCE_ENDS
     return "".join(out)
 
 
@@ -46,14 +49,16 @@ def _block(line: str) -> str | None:
         item = bare.lstrip("*#:;" + _BLANK)
         if ";" in bare[: len(bare) - len(item)]:
             item = item.replace(":", BREAK, 1)
-        return BREAK + item + BREAK
+        return BREAK + _spaced(item) + BREAK
     if first in "|!":
         return _table_line(bare)
     if first == "=" and bare.rstrip(_BLANK + WALL + BREAK).endswith("="):
         return BREAK + bare.rstrip(_BLANK + WALL + BREAK).strip("=") + BREAK
     if bare.startswith("----"):
         return BREAK + bare.lstrip("-")
-    return BREAK + bare + BREAK if line[0] == " " else None
+    if line[0] == " ":
+        return BREAK + bare + BREAK
+    return None
 
 
 def _table_line(line: str) -> str:
@@ -63,8 +68,10 @@ def _table_line(line: str) -> str:
         return BREAK + _unless_attributes(line[2:].lstrip("-"))
     if line.startswith("|+"):
         return BREAK + _cell(line[2:]) + BREAK
-    cells = line[1:].replace("!!", "||") if line[0] == "!" else line[1:]
-    return " " + " ".join(map(_cell, cells.split("||")))
+    cells = line[1:]
+    if line[0] == "!":
+        cells = cells.replace("!!", "||")
+    return CELL + CELL.join(map(_cell, cells.split("||")))
 
 
 def _cell(cell: str) -> str:
@@ -73,7 +80,14 @@ def _cell(cell: str) -> str:
         cell = content
     if "=" in cell and (found := _ATTRIBUTES.match(cell)):
         cell = cell[found.end() :]
-    return cell.replace("|", " ")
+    return _spaced(cell.replace("|", " "))
+
+
+def _spaced(item: str) -> str:
+    """Put a space at each gap of a cell or list item that is no sentence: a note or icon parts two names."""
+    if GAP in item and "，" not in item and "。" not in item:
+        return item.replace(GAP, GAP + " ")
+    return item
 
 
 def _unless_attributes(rest: str) -> str:

@@ -2,48 +2,88 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
+from hanvec.corpus.wikitext.appendices import drop_appendices
 from hanvec.corpus.wikitext.blocks import join_blocks
+from hanvec.corpus.wikitext.gaps import close_gaps
 from hanvec.corpus.wikitext.links import resolve_links
-from hanvec.corpus.wikitext.marks import BREAK, GAP, WALL, unmarked
+from hanvec.corpus.wikitext.marks import BREAK, CELL, GAP, WALL, unmarked
+from hanvec.corpus.wikitext.prose import is_prose
+from hanvec.corpus.wikitext.sentences import Breakage
+from hanvec.corpus.wikitext.spans import pair_marks, unprotected
 from hanvec.corpus.wikitext.tags import decode_entities, strip_extensions, strip_html
-from hanvec.corpus.wikitext.templates import expand_templates
+from hanvec.corpus.wikitext.templates import Expander
 from hanvec.corpus.wikitext.variants import choose_variants
 
+BROKEN = "broken sentences"
 _SWITCH = re.compile(
     r"__(?i:(?:NO|FORCE)?TOC|NOEDITSECTION|(?:NO)?NEWSECTIONLINK|NOGALLERY|HIDDENCAT|(?:NO)?INDEX|DISAMBIG"
     r"|NO(?:CC|TC|CONTENTCONVERT|TITLECONVERT|GLOBAL)|STATICREDIRECT|EXPECT[A-Z_]{1,30}?"
     r"|(?:[无無]|[强強]显|強制)?目[录錄]|[无無](?:段落[编編][辑輯]|[图圖][库庫])|[隐隱]藏分[类類]"
     r"|不[转轉][换換](?:[内內]容|[标標][题題]))__"
 )
-# Brackets and commas that stood around something dropped.
-_FILLER = f"，；、,;：: {WALL}"
-_OPENED = re.compile(rf"([（(《「“])[{_FILLER}]*+{GAP}[{_FILLER}{GAP}]*+([）)》」”])?")
-_STRANDED = re.compile(rf"{GAP}(?<=[，；、]{GAP})[{GAP} ]*+[，；、]")
-_BEFORE_STOP = re.compile(rf"{GAP}[{GAP} ]*+([，。；、：）])?")
 _WORD = re.compile(r"[^\W_]")
 
 
+class Cleaned(NamedTuple):
+    """A page's text, and an account of what it lost. Spaces and line feeds are never counted."""
+
+    # A paragraph a line, with marks around what must not be converted.
+    text: str
+    # The words that the page's own rules replace for zh-cn.
+    rules: dict[str, str]
+    # About how many characters the page had, and how many each pass removed.
+    size: int
+    dropped: dict[str, int]
+    breakage: Breakage
+    # The characters that each unknown template cost: its own words, and the sentences that it broke.
+    templates: Counter[str]
+
+
 def clean(text: str, title: str = "", dropped: Counter[str] | None = None) -> list[str]:
-    """The page's paragraphs. `dropped` is told about how many characters two of the passes removed."""
-    page = unmarked(text)
-    bare = strip_extensions(page)
-    text = expand_templates(bare, title)
+    """The page's paragraphs as plain text. `dropped` is told about how many characters went, by reason."""
+    page = clean_page(text, title)
     if dropped is not None:
-        sizes = [len(t) - t.count(" ") - t.count("\n") for t in (page, bare, text)]
-        dropped["references, comments, formulas and code"] += sizes[0] - sizes[1]
-        dropped["templates"] += sizes[1] - sizes[2]
-    text = resolve_links(strip_html(choose_variants(text)))
+        dropped.update(page.dropped)
+        dropped[BROKEN] += page.breakage.characters.total()
+    return list(filter(None, map(str.strip, unprotected(page.text).split("\n"))))
+
+
+def clean_page(wikitext: str, title: str) -> Cleaned:
+    """Run every pass on a page."""
+    footnotes: list[str] = []
+    bare = strip_extensions("\n" + unmarked(wikitext), footnotes)
+
+    expander = Expander(title)
+    expanded = expander.expand(bare)
+    notes = [*map(expander.expand, footnotes), *expander.notes]
+    kept_notes = "".join(f"\n\n{WALL}{note}" for note in notes if is_prose(note))
+    body = drop_appendices(expanded)
+
+    rules: dict[str, str] = {}
+    text = resolve_links(strip_html(choose_variants(body + kept_notes, rules)))
     text = join_blocks(_SWITCH.sub(GAP, text))
     # Five quotes are bold italics, and of four the first is an apostrophe.
     text = text.replace("'''''", "").replace("'''", "").replace("''", "")
-    text = decode_entities(_close_gaps(text).replace(WALL, "").replace(BREAK, "\n"))
-    return [line for line in map(str.strip, text.split("\n")) if line and _WORD.search(line)]
+    breakage = Breakage(expander.holes)
+    text = _finish(breakage.drop(text))
+
+    size, without_tags, without_templates = _size(wikitext), _size(bare, *footnotes), _size(expanded)
+    dropped = {
+        "references, comments, formulas and code": size - without_tags,
+        "templates": without_tags - without_templates - _size(kept_notes),
+        "reference lists, external links and navigation": without_templates - _size(body),
+    }
+    return Cleaned(text, rules, size, dropped, breakage, expander.lost + breakage.characters)
 
 
-def _close_gaps(text: str) -> str:
-    text = _OPENED.sub(lambda match: GAP if match[2] else match[1], text)
-    text = _STRANDED.sub(GAP, text)
-    for comma in "，；、":
-        text = text.replace(f"{comma}{GAP}）", "）")
-    return "".join(filter(None, _BEFORE_STOP.split(text)))
+def _finish(text: str) -> str:
+    """Turn the marks into the spaces and line feeds that they stand for, and keep the lines with words."""
+    text = close_gaps(text).replace(WALL, "").replace(CELL, " ").replace(BREAK, "\n")
+    lines = filter(None, decode_entities(text).splitlines())
+    return pair_marks("\n".join(filter(_WORD.search, lines)))
+
+
+def _size(*texts: str) -> int:
+    return sum(len(text) - text.count(" ") - text.count("\n") for text in texts)

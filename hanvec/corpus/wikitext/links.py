@@ -26,8 +26,9 @@ _LANGUAGES = """aa ab ace ady af ak als alt am ami an ang anp ar arc ary arz as 
     ta tay tcy te tet tg th ti tk tl tn to tpi tr trv ts tt tum tw ty tyv udm ug uk ur uz ve vec vep vi vls vo
     wa war wo wuu xal xh xmf yi yo yue za zea zh-classical zh-min-nan zh-yue zu"""
 FILES = frozenset(_FILES.split())
+LANGUAGES = frozenset(_LANGUAGES.split())
 # Links that the page shows in its margins.
-ASIDE = frozenset(f"{_CATEGORIES} {_LANGUAGES}".split())
+ASIDE = LANGUAGES | frozenset(_CATEGORIES.split())
 KNOWN = FILES | ASIDE | frozenset(_PREFIXES.split())
 
 _FRAMED = re.compile(r"(?:thumb(?:nail)?|(?:en)?framed?|缩略图|縮略圖|缩图|縮圖|有框)(?:=|\Z)", re.IGNORECASE)
@@ -91,7 +92,7 @@ def _shown(captions: list[str], link: str) -> str:
 
 
 def _caption(options: str) -> list[str]:
-    """The last part that is no option. Without a frame it is only a tooltip."""
+    """A file's caption, if it has one: the last part that is no option. Without a frame it is a tooltip."""
     parts = [part.strip(" \t\n" + GAP) for part in options.split("|")]
     if not any(map(_FRAMED.match, parts)):
         return []

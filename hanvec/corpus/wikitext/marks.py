@@ -9,25 +9,34 @@ GAP = "\x01"
 WALL = "\x02"
 # The end of a paragraph, without the meaning that a new line has in wikitext.
 BREAK = "\x03"
-_TICKET = "\x04"
-_TICKETS = re.compile(r"\x04(\d+)\x04")
+# Between the cells of a table's row.
+CELL = "\x06"
+# On both sides of a number, which says what unknown template stood here. Its text may be missing.
+HOLE = "\x05"
+HOLES = re.compile(rf"{HOLE}(\d+){HOLE}")
+# Around text that must not be converted. Unlike control characters, these outlast `lines_of`.
+PROTECT, RELEASE = "\ufdd0", "\ufdd1"
+_PLACEHOLDER = "\x04"
+_PLACEHOLDERS = re.compile(rf"{_PLACEHOLDER}(\d+){_PLACEHOLDER}")
+MARKS = GAP + WALL + BREAK + CELL + HOLE + PROTECT + RELEASE + _PLACEHOLDER
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "<>[]{}|'=*:!_-"}
 _LINE_START = re.compile(r"^[#;]", re.MULTILINE)
 
 
 def unmarked(text: str) -> str:
-    for mark in GAP, WALL, BREAK, _TICKET:
+    """The text without any of the marks."""
+    for mark in MARKS:
         text = text.replace(mark, "")
     return text
 
 
 def literal(text: str) -> str:
-    """Text that no pass will take for markup. The last pass decodes it."""
+    """Escape text so that no pass takes it for markup. The last pass decodes it."""
     return _LINE_START.sub(lambda match: f"&#{ord(match[0])};", text).translate(_ESCAPES)
 
 
 class Placeholders:
-    """Holds the result of an inner construct while the outer ones handle a short ticket for it.
+    """Holds the result of an inner construct while the outer ones handle a short placeholder for it.
 
     So the work is linear at any depth, and an inner `|` or `=` cannot split an outer construct.
     """
@@ -36,19 +45,20 @@ class Placeholders:
         self.held: list[str] = []
 
     def hold(self, text: str) -> str:
+        """A placeholder for the text, or the text itself if it is short and can split nothing."""
         if len(text) < 50 and "|" not in text and "=" not in text:
             return text
         self.held.append(text)
-        return f"{_TICKET}{len(self.held) - 1}{_TICKET}"
+        return f"{_PLACEHOLDER}{len(self.held) - 1}{_PLACEHOLDER}"
 
     def restore(self, text: str) -> str:
-        """Each ticket is good once, so a template that repeats its argument cannot multiply the page."""
-        if not self.held:
+        """Put the held texts back, each only once, so that repeating an argument cannot multiply a page."""
+        if _PLACEHOLDER not in text:
             return text
         out: list[str] = []
         pending = [text]
         while pending:
-            parts = _TICKETS.split(pending.pop())
+            parts = _PLACEHOLDERS.split(pending.pop())
             out.append(parts[0])
             for at in range(len(parts) - 2, 0, -2):
                 number = int(parts[at])

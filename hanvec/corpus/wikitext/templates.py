@@ -1,145 +1,140 @@
-"""Find templates as MediaWiki's preprocessor does, and show those that are part of a sentence."""
+"""Find templates as MediaWiki's preprocessor does, and replace each by what it shows."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections import Counter
 
-from hanvec.corpus.wikitext.inline import COUNTRIES, FAMILIES, SIGNS, TEMPLATES, Arguments, positional
-from hanvec.corpus.wikitext.marks import GAP, Placeholders, literal
+from hanvec.corpus.wikitext.arguments import read_arguments, split_parts
+from hanvec.corpus.wikitext.catalogue import Role, look_up
+from hanvec.corpus.wikitext.functions import FUNCTIONS
+from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal
+from hanvec.corpus.wikitext.names import name_key
+from hanvec.corpus.wikitext.prose import is_passage
 
-_BRACES = re.compile(r"\{\{+|\}\}+")
-_PIPES = re.compile(r"\||\[\[|\]\]|-\{|\}-")
-_NAMED = re.compile(r"([^=<\[{]*+)=")
-_PREFIX = re.compile(r"\A(?:(?:safe)?subst:|msg:|template:|t:|模板:|樣板:|样板:| )+")
-_FIELD = re.compile(r"\[([^\[{]*)\{([^}]+)\}([^\]]*)\]|\{([^}]+)\}")
-_TITLE = {
-    "pagename",
-    "fullpagename",
-    "basepagename",
-    "subpagename",
-    "pagenamebase",
-    "页名",
-    "页面名",
-    "頁面名稱",
-}
+# A run of braces, or a whole template if it has none inside, as most do.
+_BRACES = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)|\}\}+")
+_NAME = re.compile(r"[^|{}]{0,80}")
+# A template with others inside, up to three deep.
+_NESTED = re.compile(r"\{\{(?!\{)(?:[^{}]++|\{(?!\{)|\}(?!\})|" * 3 + r"(?!)" + r")*+\}\}" * 3)
+_KEYS = re.compile(r"\|[^|=]*+=")
+# Tags that ask for an article's upkeep say when they were put there.
+_DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=[^|]*+\Z")
+# Unknown templates on a line of their own, or before the markup that starts a line, are in no sentence.
+_ALONE = re.compile(rf"\n[ \t{GAP}]*+(?:{HOLES.pattern}[ \t{GAP}]*+)++(?=[\n*#:;=|!{{]|\Z)")
 _LONGEST_NAME = 80
+_LONGEST_TITLE = 255
 
 
-def expand_templates(text: str, title: str) -> str:
-    """A run of closing braces takes three from the latest opening run if both have them, and else two."""
-    placeholders = Placeholders()
-    out: list[str] = []
-    starts: list[int] = []
-    counts: list[int] = []
-    done = 0
-    for run in _BRACES.finditer(text):
-        at, end = run.span()
-        out.append(text[done:at])
-        done, braces = end, end - at
-        if text[at] == "{":
-            starts.append(len(out))
-            counts.append(braces)
-            continue
-        while braces > 1 and starts:
-            used = min(braces, counts[-1], 3)
-            braces, counts[-1], start = braces - used, counts[-1] - used, starts[-1]
-            inner = "".join(out[start:])
+class Expander:
+    """Expands the templates of one page, and keeps what they leave over."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        # The wikitext of footnotes, and of passages in unknown templates.
+        self.notes: list[str] = []
+        # The name of the template behind each hole, by the hole's number.
+        self.holes: list[str] = []
+        # The characters of text that each unknown template held.
+        self.lost: Counter[str] = Counter()
+        self._placeholders = Placeholders()
+
+    def expand(self, text: str) -> str:
+        """The text with every template replaced."""
+        first_note = len(self.notes)
+        text = self._placeholders.restore(self._replace_all(text))
+        self.notes[first_note:] = map(self._placeholders.restore, self.notes[first_note:])
+        if HOLE in text:
+            text = _ALONE.sub("\n" + GAP, text)
+        return text
+
+    def _replace_all(self, text: str) -> str:
+        out: list[str] = []
+        opened: list[tuple[int, int]] = []  # each open run's place in `out`, and its number of braces
+        done = 0
+        while run := _BRACES.search(text, done):
+            start = run.start()
+            out.append(text[done:start])
+            done = run.end()
+            if run[1] is not None:
+                shown = self._template(run[1])
+                out.append(self._placeholders.hold(shown) if opened else shown)
+            elif text[start] == "}":
+                self._close(done - start, opened, out)
+            elif end := _end_of_silent(text, start):
+                out.append(GAP)
+                done = end
+            else:
+                opened.append((len(out), done - start))
+        out.append(text[done:])
+        return "".join(out)
+
+    def _close(self, braces: int, opened: list[tuple[int, int]], out: list[str]) -> None:
+        """Match closing braces with the latest open runs: three at a time if both have them, or else two."""
+        while braces > 1 and opened:
+            place, waiting = opened.pop()
+            used = min(braces, waiting, 3)
+            braces, waiting = braces - used, waiting - used
+            inner = "".join(out[place:])
             # Three braces are a parameter, which in an article shows its default.
-            shown = _template(inner, title) if used == 2 else [*_split(inner), GAP][1]
-            if counts[-1] < 2:
-                starts.pop()
-                shown = "{" * counts.pop() + shown
-            out[start:] = [placeholders.hold(shown) if starts else shown]
+            shown = self._template(inner) if used == 2 else [*split_parts(inner), GAP][1]
+            if waiting > 1:
+                opened.append((place, waiting))
+            elif waiting:
+                shown = "{" + shown
+            out[place:] = [self._placeholders.hold(shown) if opened else shown]
         if braces == 1:
             out.append("}")
-    out.append(text[done:])
-    return placeholders.restore("".join(out))
+
+    def _template(self, inner: str) -> str:
+        """What a template shows, given all that is between its braces."""
+        written = inner.partition("|")[0]
+        if ":" in written and (shown := self._function(inner)) is not None:
+            return shown
+        if HOLE in written:
+            written = HOLES.sub("", written)
+        name, role, show = look_up(written.strip()[:_LONGEST_NAME])
+        if role is Role.SILENT:
+            return GAP
+        if role is Role.TITLE:
+            return literal(self.title[:_LONGEST_TITLE])
+        if role is Role.UNKNOWN or (shown := show(read_arguments(inner))) is None:
+            return self._unknown(name, inner)
+        if role is Role.NOTE:
+            self.notes.append(shown)
+            return GAP
+        return shown or GAP
+
+    def _function(self, inner: str) -> str | None:
+        """What a parser function shows; None if this is none, or one that asks the wiki."""
+        name, _, rest = inner.partition(":")
+        function = FUNCTIONS.get(name_key(name.strip()[:_LONGEST_NAME]))
+        if function is None:
+            return None
+        parts = [part.strip() for part in split_parts(rest)]
+        if name.strip() == "#tag" and parts[0] == "ref":
+            self.notes += parts[1:2]
+        return function(parts)
+
+    def _unknown(self, name: str, inner: str) -> str:
+        """Keep the passages that an unknown template holds, count its other words, and leave a hole."""
+        if _DATED.search(inner):
+            return GAP
+        if "|" in inner and not inner.isascii():
+            passages = list(filter(is_passage, read_arguments(inner).values())) if "。" in inner else []
+            self.notes += passages
+            values = _KEYS.sub("", inner[inner.index("|") :])
+            self.lost[name] += max(_count_wide(values) - sum(map(_count_wide, passages)), 0)
+        self.holes.append(name)
+        return f"{HOLE}{len(self.holes) - 1}{HOLE}"
 
 
-def _template(inner: str, title: str) -> str:
-    name = inner.partition("|")[0]
-    if ":" in name and (function := _FUNCTIONS.get(name.partition(":")[0].strip().lower())):
-        return function([part.strip() for part in _split(inner.partition(":")[2])])
-    show = _look_up(name.strip()[:_LONGEST_NAME])
-    if show is None:
-        return GAP
-    if isinstance(show, str):
-        return show or literal(title[:255])
-    return show(_arguments(_split(inner)[1:])) or GAP
+def _end_of_silent(text: str, start: int) -> int | None:
+    """Where a silent template ends, so that those inside it, as in an infobox, need not be expanded."""
+    name = _NAME.match(text, start + 2)
+    if name and look_up(name[0].strip()).role is Role.SILENT and (whole := _NESTED.match(text, start)):
+        return whole.end()
+    return None
 
 
-@lru_cache(maxsize=1 << 14)
-def _look_up(written: str) -> Callable[[Arguments], str] | str | None:
-    """A function of the arguments, a fixed text (empty for the page's title), or None to drop it."""
-    name = _PREFIX.sub("", " ".join(written.replace("_", " ").replace("\u200e", "").lower().split()))
-    if name in _TITLE:
-        return ""
-    show = TEMPLATES.get(name) or next((show for like, show in FAMILIES if re.fullmatch(like, name)), None)
-    if isinstance(show, str):
-        return partial(_fill, show)
-    return show or SIGNS.get(name) or COUNTRIES.get(written)
-
-
-def _fill(pattern: str, arguments: Arguments) -> str:
-    def field(match: re.Match[str]) -> str:
-        before, optional, after, required = match.groups("")
-        for key in (optional or required).split("|"):
-            value = key[1:].join(positional(arguments)) if key[0] == "*" else arguments.get(key)
-            if value:
-                return before + value + after
-        return ""
-
-    return _FIELD.sub(field, pattern)
-
-
-def _split(inner: str) -> list[str]:
-    """Split at the pipes that are outside links and conversion blocks."""
-    if "[[" not in inner and "-{" not in inner:
-        return inner.split("|")
-    parts, depth, done = [], 0, 0
-    for match in _PIPES.finditer(inner):
-        if match[0] != "|":
-            depth = depth + 1 if match[0] in ("[[", "-{") else max(depth - 1, 0)
-        elif not depth:
-            parts.append(inner[done : match.start()])
-            done = match.end()
-    return [*parts, inner[done:]]
-
-
-def _arguments(parts: list[str]) -> Arguments:
-    arguments, number = {}, 0
-    for part in parts:
-        if "=" in part and (named := _NAMED.match(part)):
-            arguments[named[1].strip()] = part[named.end() :].strip()
-        else:
-            number += 1
-            arguments[str(number)] = part.strip()
-    return arguments
-
-
-def _part(parts: list[str], place: int) -> str:
-    return parts[place] if place < len(parts) else ""
-
-
-def _switch(parts: list[str]) -> str:
-    matched, default = False, parts[-1] if len(parts) > 1 and "=" not in parts[-1] else ""
-    for part in parts[1:]:
-        case, equals, value = part.partition("=")
-        matched = matched or case.strip() == parts[0]
-        if equals and matched:
-            return value.strip()
-        if case.strip() == "#default":
-            default = value.strip()
-    return default
-
-
-# Parser functions that choose among texts. Those that compute, or ask the wiki, are dropped.
-_FUNCTIONS: dict[str, Callable[[list[str]], str]] = {
-    "#if": lambda parts: _part(parts, 1 if parts[0] else 2),
-    "#ifeq": lambda parts: _part(parts, 2 if parts[0] == _part(parts, 1) else 3),
-    "#switch": _switch,
-    "#tag": lambda parts: _part(parts, 1) if parts[0].lower() in ("poem", "span", "nowiki") else GAP,
-    **dict.fromkeys(["formatnum", "格式化数字", "lcfirst", "ucfirst"], lambda parts: parts[0]),
-    "lc": lambda parts: parts[0].lower(),
-    "uc": lambda parts: parts[0].upper(),
-}
+def _count_wide(text: str) -> int:
+    """The characters outside ASCII, which stand for the words among a template's codes and numbers."""
+    return len(text) - len(text.encode("ascii", "ignore"))

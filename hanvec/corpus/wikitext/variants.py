@@ -1,49 +1,101 @@
-"""Conversion blocks, `-{ }-`: keep what a mainland reader is shown."""
+"""Conversion blocks, `-{ }-`: keep what a mainland reader is shown, and collect the page's own rules."""
 
 import re
+from functools import partial
 
-from hanvec.corpus.wikitext.marks import WALL, Placeholders, unnest
+from hanvec.corpus.wikitext.marks import PROTECT, RELEASE, WALL, Placeholders, unnest
 
 # MediaWiki's fallbacks for zh-cn, in its order.
-PREFERENCE = ["zh-cn", "zh-hans", "zh-sg", "zh-my", "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo"]
+_SIMPLIFIED = ("zh-cn", "zh-hans", "zh-sg", "zh-my")
+_PREFERENCE = (*_SIMPLIFIED, "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
 _BRACKETS = re.compile(r"(-\{)|\}-")
 _CODE = r"zh(?:-han[st])?(?:-(?:cn|sg|my|tw|hk|mo))?"
 # Links are still unresolved here, and their pipes end no flags.
 _FLAGS = re.compile(r"([^|\[<:\n]*+)\|")
 _RULE = re.compile(rf"(?:\A|;)(?:([^;:=]*+)=(?:>|&gt;))?\s*+({_CODE})\s*+:", re.IGNORECASE | re.ASCII)
-_LAST_SEMICOLON = re.compile(r"(&#?\w{1,31};)\Z|;\Z")
+_ENTITY_AT_END = re.compile(r"&#?\w{1,31};\Z")
 # Flags of rules that act on the rest of the page or on its title, and show nothing in place.
 _SILENT = {"H", "T", "-", "N"}
+# Flags of rules that act on the whole page.
+_LASTING = {"H", "A"}
+# A rule's words may be linked or in bold. A rule with other markup, or a longer one, is not applied.
+_DRESSING = re.compile(rf"\[\[(?:[^\[\]|]*+\|)?|\]\]|''+|[{PROTECT}{RELEASE}]")
+_WORDS = re.compile(r"[^\0-\x1f\[\]{}<>|&]{1,50}")
 
 
-def choose_variants(text: str) -> str:
+def choose_variants(text: str, rules: dict[str, str]) -> str:
+    """Replace each block by its text, and add to `rules` the words that the page replaces for zh-cn."""
     if "-{" not in text:
         return text
     placeholders = Placeholders()
-    return placeholders.restore(unnest(text, _BRACKETS, _shown, placeholders))
+    return placeholders.restore(unnest(text, _BRACKETS, partial(_shown, rules), placeholders))
 
 
-def _shown(rules: str) -> str:
+def _shown(rules: dict[str, str], block: str) -> str:
     flags: set[str] = set()
-    if prefix := _FLAGS.match(rules):
-        flags, rules = {flag.strip() for flag in prefix[1].split(";")}, rules[prefix.end() :]
-    if "R" not in flags:
-        if flags & _SILENT:
-            return ""
-        rules = _choose(rules)
-    return WALL + rules if rules.startswith(tuple("*#:;-+=!")) else rules
+    if prefix := _FLAGS.match(block):
+        flags, block = {flag.strip() for flag in prefix[1].split(";")}, block[prefix.end() :]
+    if "R" in flags:
+        return _protected(block)
+    variants, one_way = _read_block(block)
+    if flags & _LASTING:
+        _add_rules(rules, variants, one_way)
+    if flags & _SILENT:
+        return ""
+    if not variants and not one_way:
+        # A variant as the flag asks for the text to be converted, and no flag asks for it to be left alone.
+        return _walled(block) if flags.intersection(_PREFERENCE) else _protected(block)
+    code = next((code for code in _PREFERENCE if code in variants), "")
+    if code in _SIMPLIFIED:
+        return _protected(variants[code])
+    if code:
+        return _walled(variants[code])
+    if shown := next((target for code, _, target in one_way if code in _SIMPLIFIED[:2]), ""):
+        return _protected(shown)
+    return _walled(one_way[0][1]) if one_way else ""
 
 
-def _choose(rules: str) -> str:
-    before, *parts = _RULE.split(rules)
-    if before.strip() or not parts:
-        return rules
-    choices, source = {}, ""
-    for one_way, code, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        code = re.sub(r"-han[st]-", "-", code.lower())
-        text = _LAST_SEMICOLON.sub(lambda end: end[1] or "", text.rstrip()).strip(" \t")
-        if one_way and code not in PREFERENCE[:2]:
-            source = source or one_way.strip()
+def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
+    """The text for each variant, and each rule of the form `source=>variant:target`."""
+    variants: dict[str, str] = {}
+    one_way: list[tuple[str, str, str]] = []
+    before, *parts = _RULE.split(block)
+    if before.strip():
+        return variants, one_way
+    for source, written, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        code = written.lower().replace("-hans-", "-").replace("-hant-", "-")
+        text = text.rstrip()
+        if text.endswith(";") and not _ENTITY_AT_END.search(text[-40:]):
+            text = text[:-1]
+        text = text.strip(" \t")
+        if source:
+            one_way.append((code, source.strip(), text))
         elif text:
-            choices[code] = text
-    return next((choices[code] for code in PREFERENCE if code in choices), source)
+            variants[code] = text
+    if parts and not variants and not one_way:
+        variants["zh"] = ""
+    return variants, one_way
+
+
+def _add_rules(rules: dict[str, str], variants: dict[str, str], one_way: list[tuple[str, str, str]]) -> None:
+    """Every variant's word becomes the mainland's. A rule for zh-cn overrules one for zh-hans."""
+    target = next((variants[code] for code in _SIMPLIFIED if code in variants), "")
+    found = [(source, target) for source in variants.values()]
+    for wanted in "zh-hans", "zh-cn":
+        found += [(source, target) for code, source, target in one_way if code == wanted]
+    for written in found:
+        source, target = (" ".join(_DRESSING.sub("", words[:200]).split()) for words in written)
+        if _WORDS.fullmatch(source) and _WORDS.fullmatch(target):
+            rules[source] = target
+
+
+def _protected(text: str) -> str:
+    """Mark text that is to stay as it is written. Marks around a table or a heading would hide its markup."""
+    if "{|" in text or "\n|" in text or "\n=" in text:
+        return _walled(text)
+    return PROTECT + text.replace(PROTECT, "").replace(RELEASE, "") + RELEASE
+
+
+def _walled(text: str) -> str:
+    """Keep a block's text from starting a list or a heading."""
+    return WALL + text if text.startswith(tuple("*#:;-+=!")) else text
