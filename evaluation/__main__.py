@@ -11,11 +11,12 @@ from typer import Option
 from evaluation.benchmarks.gather import load, unique
 from evaluation.benchmarks.reading import read_benchmark
 from evaluation.benchmarks.sets import Benchmark, Half
-from evaluation.results.compare import Comparison, compare_results, overall
+from evaluation.results.compare import Comparison, compare_results, judge, overall
 from evaluation.results.outcomes import Result
-from evaluation.results.summary import estimate, mean_estimate, percent, show
+from evaluation.results.scores import MEASURES, TITLES, Scored, estimate
+from evaluation.results.summary import in_mean, mean_estimate, percent, show
 from evaluation.results.terminal import print_table
-from evaluation.score import score
+from evaluation.score import score, with_counting
 from evaluation.scorers.lookup import Lookup
 from evaluation.settings import BenchmarkSettings, Kind
 from hanvec.errors import clean_exit
@@ -25,23 +26,17 @@ from hanvec.settings import parse
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 Files = list[Path] | None
-# What stands beside the main score of each kind.
-SECOND = {
-    "analogy": ("accuracy_all", "over all questions"),
-    "similarity": ("pearson", "Pearson"),
-    "topics": ("one_hot_accuracy", "one-hot"),
-}
+MODEL = "A model's name or folder, champion, a models:/ address, or a vectors file."
+NAMED = "builtin (the default), public, public-sentences, or the name of one set."
 
 
 @app.command(no_args_is_help=True)
 def main(
-    vectors: Annotated[Path, typer.Argument(metavar="VECTORS", help="A model, or a word2vec or GloVe file.")],
+    vectors: Annotated[Path, typer.Argument(metavar="VECTORS", help=MODEL)],
     analogy: Annotated[Files, Option(metavar="FILE", help="Four words a line.")] = None,
     similarity: Annotated[Files, Option(metavar="FILE", help="Two words and a rating a line.")] = None,
     topics: Annotated[Files, Option(metavar="FILE", help="A table of texts and their labels.")] = None,
-    benchmarks: Annotated[
-        list[str] | None, Option(metavar="NAME", help="builtin (the default), public, or one of their sets.")
-    ] = None,
+    benchmarks: Annotated[list[str] | None, Option(metavar="NAME", help=NAMED)] = None,
     against: Annotated[
         Path | None, Option(metavar="VECTORS", help="Compare, on the items both cover.")
     ] = None,
@@ -50,25 +45,43 @@ def main(
     encoding: Annotated[str | None, Option(help="The sets' encoding, if detection is wrong.")] = None,
     vectors_encoding: Annotated[str | None, Option(help="The vectors' encoding, likewise.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False,
+    sentences: Annotated[Files, Option(metavar="FILE", help="Two texts and a rating or label a row.")] = None,
+    retrieval: Annotated[
+        Files, Option(metavar="FILE", help="Questions and passages: a table, SQuAD's JSON or a BEIR folder.")
+    ] = None,
 ) -> None:
     """Score word vectors. Every score comes with its 95% interval and its coverage."""
-    files: dict[Kind, Files] = {"analogy": analogy, "similarity": similarity, "topics": topics}
+    files: dict[Kind, Files] = {
+        "analogy": analogy,
+        "similarity": similarity,
+        "sentences": sentences,
+        "retrieval": retrieval,
+        "topics": topics,
+    }
     sets = [one.half(rows) if rows else one for one in _sets(files, benchmarks, encoding)]
+    paths = [_locate(path) for path in (vectors, against) if path]
+    sets = [with_counting(one) for one in sets]
 
     def results_of(path: Path) -> list[Result]:
-        path = path.expanduser()
-        is_file = (path.exists() and not path.is_dir()) or (path.suffix and not path.exists())
-        space = Lookup(read_vectors(path if is_file else find_model(path), vectors_encoding), top)
+        space = Lookup(read_vectors(path, vectors_encoding), top)
         return [score(space, one) for one in sets]
 
-    results, comparisons = results_of(vectors), []
+    results, comparisons = results_of(paths[0]), []
     if against:
-        comparisons = compare_results(results, results_of(against))
+        comparisons = compare_results(results, results_of(paths[1]))
         comparisons.append(overall(comparisons, results))
+    scored = [result.scored for result in results]
     if as_json:
-        print(json.dumps(_as_json(results, comparisons), ensure_ascii=False, indent=1))
+        print(json.dumps(_as_json(scored, comparisons), ensure_ascii=False, indent=1))
     else:
-        _print(results, comparisons)
+        _print(scored, comparisons)
+
+
+def _locate(path: Path) -> Path:
+    """A file, which may be a pipe, is taken as it is."""
+    path = path.expanduser()
+    is_file = (path.exists() and not path.is_dir()) or (path.suffix and not path.exists())
+    return path if is_file and not str(path).startswith("models:") else find_model(path)
 
 
 def _sets(files: dict[Kind, Files], names: list[str] | None, encoding: str | None) -> list[Benchmark]:
@@ -86,26 +99,41 @@ def _sets(files: dict[Kind, Files], names: list[str] | None, encoding: str | Non
     return [replace(one, name=next(free[one.kind])) for one in sets]
 
 
-def _as_json(results: list[Result], comparisons: list[Comparison]) -> dict[str, Any]:
-    mean = mean_estimate([result.scored for result in results])
-    found: dict[str, Any] = {"analogy": {}, "similarity": {}, "mean": mean[0] if mean else None}
-    for one in (result.scored for result in results):
-        found.setdefault(one.kind, {})[one.name] = one.scores | {"origin": one.origin}
-    return found | ({"against": list(map(asdict, comparisons))} if comparisons else {})
-
-
-def _print(results: list[Result], comparisons: list[Comparison]) -> None:
-    scored, rows = [result.scored for result in results], []
+def _as_json(scored: list[Scored], comparisons: list[Comparison]) -> dict[str, Any]:
+    mean = mean_estimate(scored)
+    found: dict[str, Any] = {"analogy": {}, "similarity": {}, "mean": mean and mean.value}
     for one in scored:
-        key, title = SECOND[one.kind]
-        second = f"{title} {show(estimate(one.scores, key))}"
-        rows.append(
-            [one.title, f"{one.measure} {show(one.estimate)}", percent(one.scores["coverage"]), second]
-        )
-    rows.append(["mean", show(mean_estimate(scored)), "", ""])
+        found.setdefault(one.kind, {})[one.name] = {**one.scores, "origin": one.origin}
+    if comparisons:
+        found["against"] = list(map(asdict, comparisons))
+    return found
+
+
+def _print(scored: list[Scored], comparisons: list[Comparison]) -> None:
+    rows = []
+    for one in scored:
+        second = MEASURES[one.kind].second
+        main = f"{TITLES.get(one.measure, one.measure)} {show(one.estimate)}"
+        also = f"{TITLES[second]} {show(estimate(one.scores, second))}"
+        rows.append([one.title, main, percent(one.coverage), also])
+    mean = "mean" if in_mean(scored) == scored else "mean of the word sets"
+    rows.append([mean, show(mean_estimate(scored)), "", ""])
     for row, found in zip(rows, comparisons, strict=False):
-        row.append(f"{found.verdict} {found.difference:+.3f} ({found.low:+.3f} to {found.high:+.3f})")
+        row.append(_verdict(found))
     print_table(["set", "score", "coverage", "also", *(["verdict"] if comparisons else [])], rows)
+    for one in scored:
+        if one.counting:
+            lead = _verdict(judge(one.name, one.scores["items"], one.lead))
+            print(f"{one.name}: {one.counting_title} gets {one.counting.value:.3f}. Against it: {lead}.")
+        if recall := estimate(one.scores, "distant_recall"):
+            print(
+                f"{one.name}: of {one.scores['distant_pairs']:,} highly rated pairs that share no character, "
+                f"the ten nearest words hold {show(recall)}."
+            )
+
+
+def _verdict(found: Comparison) -> str:
+    return f"{found.verdict} {found.difference:+.3f} ({found.low:+.3f} to {found.high:+.3f})"
 
 
 if __name__ == "__main__":

@@ -1,17 +1,24 @@
 """Score one model on a list of benchmarks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evaluation.benchmarks.sets import Benchmark, read_benchmarks
+from evaluation.results.compare import difference
+from evaluation.results.correlation import spearman
+from evaluation.results.intervals import estimate_correlation, estimate_mean
 from evaluation.results.outcomes import Result, write_results
-from evaluation.results.summary import Scored, mean_estimate
+from evaluation.results.scores import MEASURES, Scored, Scores, with_interval
+from evaluation.results.summary import mean_estimate
 from evaluation.scorers.analogy import score_analogy
-from evaluation.scorers.lookup import UNKNOWN, Lookup
+from evaluation.scorers.lookup import Lookup
+from evaluation.scorers.retrieval import rank_by_bm25, score_retrieval
+from evaluation.scorers.sentences import score_sentences, tfidf_cosines
 from evaluation.scorers.similarity import score_similarity
 from hanvec.model.folder import read_model
-
-UNKNOWN_SHOWN = 12
 
 
 def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
@@ -19,29 +26,65 @@ def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     space = Lookup(read_model(model))
     results = [score(space, benchmark) for benchmark in read_benchmarks(benchmarks)]
     write_results(results, out)
-
-    def short(value: float | None) -> float | None:
-        return None if value is None else round(value, 4)
-
     scored = [result.scored for result in results]
     mean = mean_estimate(scored)
-    brief: dict[str, Any] = {"mean": short(mean[0] if mean else None)}
+    brief: dict[str, Any] = {"mean": mean and round(mean.value, 4)}
     for one in scored:
-        main = {key: short(one.scores[key]) for key in (one.measure, "coverage")}
-        brief.setdefault(one.kind, {})[one.name] = main
+        main = one.estimate and round(one.estimate.value, 4)
+        brief.setdefault(one.kind, {})[one.name] = {one.measure: main, "coverage": round(one.coverage, 4)}
     return brief
 
 
 def score(space: Lookup, benchmark: Benchmark) -> Result:
-    if benchmark.kind == "topics":
-        from evaluation.scorers.topics import score_topics
+    match benchmark.kind:
+        case "analogy":
+            scores, items = score_analogy(space, benchmark.rows)
+        case "similarity":
+            scores, items = score_similarity(space, benchmark.rows)
+        case "sentences":
+            scores, items = score_sentences(space, benchmark.rows)
+        case "retrieval":
+            scores, items = score_retrieval(space, benchmark)
+        case "topics":
+            from evaluation.scorers.topics import score_topics
 
-        scores, items = score_topics(space, benchmark.rows)
+            scores, items = score_topics(space, benchmark.rows)
+    scored = Scored(
+        name=benchmark.name,
+        kind=benchmark.kind,
+        origin=benchmark.origin,
+        credit=benchmark.credit,
+        digest=benchmark.digest(),
+        scores=scores | _beside_counting(benchmark, items),
+        objective=benchmark.objective,
+    )
+    return Result(scored, items)
+
+
+def with_counting(benchmark: Benchmark) -> Benchmark:
+    """Add each item's outcome by TF-IDF or BM25, to a set of a kind that has one."""
+    if benchmark.counting or not MEASURES[benchmark.kind].counting:
+        return benchmark
+    if benchmark.kind == "sentences":
+        outcomes = tfidf_cosines(benchmark.rows)
+    elif benchmark.kind == "retrieval":
+        outcomes = rank_by_bm25(benchmark)["ndcg"]
     else:
-        analogy = benchmark.kind == "analogy"
-        scores, items = (score_analogy if analogy else score_similarity)(space, benchmark.rows)
-        words = list(dict.fromkeys(word for row in benchmark.rows for word in row[: 4 if analogy else 2]))
-        unknown = [word for word, row in zip(words, space.rows(words), strict=True) if row == UNKNOWN]
-        scores["unknown"] = unknown[:: max(len(unknown) // UNKNOWN_SHOWN, 1)][:UNKNOWN_SHOWN]
-    about = benchmark.name, benchmark.kind, benchmark.origin, benchmark.credit, benchmark.digest()
-    return Result(Scored(*about, scores), items)
+        from evaluation.scorers.topics import tfidf_outcomes
+
+        outcomes = tfidf_outcomes(benchmark.rows)
+    return replace(benchmark, counting=outcomes.tolist())
+
+
+def _beside_counting(benchmark: Benchmark, items: np.ndarray) -> Scores:
+    """Return the score by counting, and the model's lead over it."""
+    measures = MEASURES[benchmark.kind]
+    if not measures.counting:
+        return {}
+    outcomes = np.array(with_counting(benchmark).counting)
+    if measures.main == "spearman":
+        found = estimate_correlation(spearman(outcomes, items["rating"]), items)
+    else:
+        found = estimate_mean(outcomes, items)
+    lead = difference(benchmark.kind, items, outcomes)
+    return with_interval(measures.counting, found) | with_interval("lead", lead)

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 
 from hanvec.settings import Encoding, Settings
 
-Kind = Literal["analogy", "similarity", "topics"]
+Kind = Literal["analogy", "similarity", "sentences", "retrieval", "topics"]
 MAX_BENCHMARKS = 100
 MAX_WORDS = 500
 
@@ -16,7 +16,9 @@ class BenchmarkSettings(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     source: str = Field(
-        min_length=1, description="`builtin`, `public`, the name of one of their sets, or a file of your own."
+        min_length=1,
+        description="The name of a set, or of a group of sets (`builtin`, `public`, `public-sentences`), "
+        "or a file of your own. A retrieval set may also be a folder in BEIR's layout.",
     )
     kind: Kind | None = Field(
         None, description="What your file holds; by default this is read from its rows."
@@ -25,7 +27,14 @@ class BenchmarkSettings(Settings):
         None, description="Your file's encoding, such as `gbk`; by default detected."
     )
     text_field: str | None = Field(None, description="The column of a labelled file that holds the texts.")
-    label_field: str | None = Field(None, description="The column of a labelled file that holds the labels.")
+    label_field: str | None = Field(
+        None, description="The column that holds the labels, the ratings, or the passages' relevance."
+    )
+    pair_fields: tuple[str, str] | None = Field(
+        None,
+        description="The two columns that hold a pair's sentences, or a question and its passage, "
+        "such as `[问题, 答案]`.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -44,6 +53,27 @@ Benchmarks = Annotated[
     Field(max_length=MAX_BENCHMARKS),
     BeforeValidator(_as_list),
     Field(description="What scores the models: `builtin`, `public`, or a list of names and files."),
+]
+
+
+def _as_names(value: Any) -> Any:
+    """YAML takes `a, b` for one string, and the names 240 and 297 for numbers."""
+    if isinstance(value, str):
+        value = value.replace("，", ",").split(",")
+    entries = value if isinstance(value, list) else [value]
+    if not all(isinstance(entry, str | int | None) for entry in entries):
+        raise ValueError("expected the name of a set, or a list of names")
+    return [name for entry in entries if entry is not None and (name := str(entry).strip())] or None
+
+
+Objective = Annotated[
+    list[str] | None,
+    BeforeValidator(_as_names),
+    Field(
+        description="The sets whose mean ranks the models, and which alone can block a promotion. Name "
+        "sets, files or groups from `benchmarks`, or a kind such as `retrieval`. By default the word sets "
+        "rank, and every set can block."
+    ),
 ]
 
 

@@ -28,6 +28,10 @@ _CWE = "Leonard-Xu/CWE/bc55e88a4be9480d585f009e36ce169ec041ae15/data"
 _OURS = "Written by a language model for hanvec, and checked by no person (MIT)"
 
 _BUILTIN = [Entry("builtin-analogy", "analogy", _OURS), Entry("builtin-similarity", "similarity", _OURS)]
+_BUILTIN_SENTENCES = [
+    Entry("builtin-sentences", "sentences", _OURS),
+    Entry("builtin-retrieval", "retrieval", _OURS),
+]
 _CA8 = [
     Entry(
         "morphological",
@@ -86,14 +90,35 @@ _PUBLIC = [
         },
     ),
 ]
-_BY_NAME = {entry.name.lower(): [entry] for entry in _BUILTIN + _PUBLIC}
+_PUBLIC_SENTENCES = [
+    Entry(
+        "STS-B",
+        "sentences",
+        "The STS Benchmark, Cer et al. 2017, translated (from an Apache-2.0 repository)",
+        "shibing624/text2vec/8e90a0f171286ac9a47b5bf492612a3b38c2d3f5/examples/data/STS-B",
+        {"sentences/STS-B.test.data": "a22c0e4dba5d589b8f68feca2c11329031fdaee084c37c30ebea7feea12a3545"},
+    ),
+    Entry(
+        "cmrc2018",
+        "retrieval",
+        "CMRC 2018, Cui et al. 2019 (CC BY-SA 4.0)",
+        "ymcui/cmrc2018/c0eb1b6ba219847457e6af3180da722bbeb656af/squad-style-data",
+        {"sentences/cmrc2018_dev.json": "e9ff74231f05c230c6fa88b84441ee334d97234cbb610991cd94b82db00c7f1f"},
+    ),
+]
+_BY_NAME = {
+    entry.name.lower(): [entry] for entry in _BUILTIN + _BUILTIN_SENTENCES + _PUBLIC + _PUBLIC_SENTENCES
+}
 
 # What each name stands for, in lower case.
 NAMES = {
     "builtin": _BUILTIN,
     "public": _PUBLIC,
+    "public-sentences": _PUBLIC_SENTENCES,
     "ca8": _CA8,
     **_BY_NAME,
     "cos960_all": _BY_NAME["cos960"],
     "sib-200": _BY_NAME["sib200"],
+    "stsb": _BY_NAME["sts-b"],
+    "cmrc": _BY_NAME["cmrc2018"],
 }

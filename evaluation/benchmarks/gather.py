@@ -1,38 +1,45 @@
-"""From the `benchmarks` setting to the sets themselves: in the package, downloaded, or the user's own."""
+"""From the `benchmarks` and `objective` settings to the sets: in the package, public, or the user's own."""
 
 import difflib
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from evaluation.benchmarks import labelled
+from evaluation.benchmarks.beir import beir_folder
 from evaluation.benchmarks.catalog import BUILTIN, NAMES, Entry
+from evaluation.benchmarks.fetch import fetch
 from evaluation.benchmarks.reading import read_benchmark
 from evaluation.benchmarks.sets import Benchmark, write_benchmarks
-from evaluation.settings import Benchmarks, BenchmarkSettings
-from hanvec.errors import HanvecError, warn
-from hanvec.io.files import sha256
+from evaluation.settings import Benchmarks, BenchmarkSettings, Objective
+from hanvec.errors import HanvecError
 from hanvec.io.text import read_lines
-from hanvec.settings import parse
+from hanvec.settings import nearest, parse
 
 # The setting once parsed, or as it is written.
 Named = Sequence[BenchmarkSettings | str] | str
+Source = tuple[Entry | Path, BenchmarkSettings]
 
 
 def user_files(benchmarks: Named, root: Path) -> list[Path]:
-    """The user's own files. Each is read, so that a fault in one shows before any long work."""
+    """List the user's own files and folders. Each is read, so that a fault shows before any long work."""
     own = [(source, settings) for source, settings in _sources(benchmarks, root) if isinstance(source, Path)]
     for path, settings in own:
         read_benchmark(path, settings)
-    return [path for path, _ in own]
+    return [beir_folder(path) or path for path, _ in own]
 
 
 def collect(benchmarks: Named, out: Path, root: Path, store: Path) -> None:
     """Write every set to the folder `out`. Downloads are kept in `store`."""
-    sets = load(benchmarks, root, store)
+    write_benchmarks(gather(benchmarks, None, root, store), out)
+
+
+def gather(benchmarks: Named, objective: Objective, root: Path, store: Path) -> list[Benchmark]:
+    """Load the sets, give each a name of its own, and mark those that `objective` names."""
+    sets, chosen = load(benchmarks, root, store), objective_sets(benchmarks, objective, root)
     names = unique([one.name for one in sets])
-    write_benchmarks([replace(one, name=name) for one, name in zip(sets, names, strict=True)], out)
+    return [replace(one, name=name, objective=name in chosen) for one, name in zip(sets, names, strict=True)]
 
 
 def load(benchmarks: Named, root: Path, store: Path) -> list[Benchmark]:
@@ -42,8 +49,32 @@ def load(benchmarks: Named, root: Path, store: Path) -> list[Benchmark]:
     ]
 
 
+def objective_sets(benchmarks: Named, objective: Objective, root: Path) -> list[str]:
+    """Return the names of the sets that `objective` stands for. Nothing is downloaded."""
+    wanted = parse(cast(type[list[str]], Objective), objective, "objective")
+    if not wanted:
+        return []
+    sources = _sources(benchmarks, root)
+    sets = [read_benchmark(at, settings) if isinstance(at, Path) else at for at, settings in sources]
+    names = unique([one.name for one in sets])
+    chosen: set[str] = set()
+    for word in wanted:
+        key, path = word.lower(), (root / Path(word).expanduser()).resolve()
+        # A set's own name comes first, so that a file called `sentences.csv` does not stand for its kind.
+        found = [name for name in names if name.lower() == key] or [
+            name
+            for name, one, (source, _) in zip(names, sets, sources, strict=True)
+            if key == one.kind or source in NAMES.get(key, []) or _is_file(source, path)
+        ]
+        if not found:
+            hint = "add it there too" if key in NAMES or path.exists() else nearest(word, names)
+            raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
+        chosen.update(found)
+    return [name for name in names if name in chosen]
+
+
 def unique(names: list[str]) -> list[str]:
-    """Files of one name in two folders become `name` and `name-2`."""
+    """Rename repeats: files of one name in two folders become `name` and `name-2`."""
     taken: list[str] = []
     for name in names:
         choices = (f"{name}-{number}" if number > 1 else name for number in range(1, len(names) + 2))
@@ -51,21 +82,23 @@ def unique(names: list[str]) -> list[str]:
     return taken
 
 
-def _sources(benchmarks: Named, root: Path) -> list[tuple[Entry | Path, BenchmarkSettings]]:
-    """Each set once. A name with a `kind` or the like beside it can only be a file."""
-    found: dict[object, tuple[Entry | Path, BenchmarkSettings]] = {}
+def _is_file(source: Entry | Path, path: Path) -> bool:
+    return isinstance(source, Path) and (source.resolve() == path or source.name == path.name)
+
+
+def _sources(benchmarks: Named, root: Path) -> list[Source]:
+    """List each set once. A name with a `kind` or the like beside it can only be a file."""
+    found: dict[object, Source] = {}
     for settings in parse(Benchmarks, benchmarks, "benchmarks"):
         path = root / Path(settings.source).expanduser()
         name = settings.source.strip().lower()
-        if name in NAMES and not (
-            settings.model_dump(exclude_none=True).keys() - {"source"} and path.is_file()
-        ):
+        described = settings.model_dump(exclude_none=True).keys() - {"source"}
+        if name in NAMES and not (described and path.exists()):
             for entry in NAMES[name]:
                 found.setdefault(entry.name, (entry, settings))
         elif path.exists():
-            found.setdefault(
-                (path, settings.kind, settings.label_field, settings.text_field), (path, settings)
-            )
+            columns = settings.label_field, settings.text_field, settings.pair_fields
+            found.setdefault((path, settings.kind, columns), (path, settings))
         else:
             close = difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75)
             hint = f"; did you mean '{close[0]}'?" if close else ", and no set of that name"
@@ -74,44 +107,14 @@ def _sources(benchmarks: Named, root: Path) -> list[tuple[Entry | Path, Benchmar
 
 
 def _named(entry: Entry, root: Path, store: Path) -> Benchmark:
-    paths = [_fetch(entry, file, root, store) for file in entry.files] or [BUILTIN / f"{entry.name}.txt"]
+    paths = [fetch(entry, file, root, store) for file in entry.files] or [BUILTIN / f"{entry.name}.txt"]
     if entry.kind == "topics":
         parts = {path.stem: labelled.read_unsplit(list(read_lines(path, "utf-8")), path) for path in paths}
         rows = [[text, label, split] for split, part in parts.items() for text, label, _ in part]
+        found = Benchmark(entry.name, entry.kind, rows)
     else:
-        settings = BenchmarkSettings.model_validate(
-            {"source": entry.name, "kind": entry.kind, "encoding": "utf-8"}
-        )
-        rows = read_benchmark(paths[0], settings).rows
-    return Benchmark(
-        entry.name, entry.kind, rows, "public" if entry.files else "model-labelled", entry.credit
-    )
-
-
-def _fetch(entry: Entry, file: str, root: Path, store: Path) -> Path:
-    """From `HANVEC_MIRROR`, the store or the pinned URL: the first that has the very bytes."""
-    digest = entry.files[file]
-    mirror = os.environ.get("HANVEC_MIRROR", "").strip()
-    remote = mirror.lower().startswith(("http://", "https://"))
-    local = root / Path(mirror.removeprefix("file://")).expanduser() / file
-    if mirror and not remote:
-        if local.is_file() and sha256(local) == digest:
-            return local
-        warn(f"HANVEC_MIRROR: {local} {'does not match its checksum' if local.is_file() else 'is missing'}")
-
-    from hanvec.corpus.fetch.transfer import download
-
-    dest = store / "benchmarks" / file
-    if remote:
-        try:
-            download(f"{mirror.rstrip('/')}/{file}", dest, f"sha256:{digest}")
-        except HanvecError as error:
-            warn(f"HANVEC_MIRROR: {error}")
-    try:
-        download(entry.url(file), dest, f"sha256:{digest}")
-    except HanvecError as error:
-        raise HanvecError(
-            f"cannot get the benchmark {entry.name}: {str(error).rstrip('.')}. Set HANVEC_MIRROR to a folder "
-            "or URL that has it, or use the `builtin` benchmarks, which need no network."
-        ) from None
-    return dest
+        settings = {"source": entry.name, "kind": entry.kind, "encoding": "utf-8"}
+        found = read_benchmark(paths[0], BenchmarkSettings.model_validate(settings))
+    if entry.files:
+        return replace(found, name=entry.name, origin="public", credit=entry.credit)
+    return replace(found, origin="model-labelled", credit=entry.credit)

@@ -1,15 +1,19 @@
 """Benchmark files, ours or a user's, as they were saved."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from evaluation.benchmarks import labelled, wordsets
+from evaluation.benchmarks import labelled, pairs, questions, wordsets
+from evaluation.benchmarks.beir import beir_folder, read_beir
+from evaluation.benchmarks.records import Records, first_records, is_table, read_records
 from evaluation.benchmarks.sets import Benchmark
 from evaluation.settings import BenchmarkSettings, Kind
 from hanvec.errors import HanvecError
-from hanvec.io.compression import SUFFIXES
-from hanvec.io.tables import is_number
+from hanvec.io.columns import is_number
+from hanvec.io.compression import plain_name
 from hanvec.io.text import read_lines
 
 MAX_LINES = 250_000
@@ -19,24 +23,61 @@ WORD = 12
 
 
 def read_benchmark(path: Path, settings: BenchmarkSettings) -> Benchmark:
-    """The set is named after the file. Without `settings.kind`, its rows show what it is."""
-    if not path.exists() or path.is_dir():
+    """Read a set, which is named after its file. Without `settings.kind`, its rows show what it is."""
+    if not path.exists():
         raise HanvecError(f"there is no benchmark file {path}")
+    if settings.kind in (None, "retrieval") and (folder := beir_folder(path)):
+        return _retrieval(folder.resolve().name, read_beir(folder, path, settings.encoding))
+    if path.is_dir():
+        raise HanvecError(f"{path} is a folder, but a set of `kind: {settings.kind}` is one file")
+    if settings.kind in ("sentences", "retrieval") or (not settings.kind and not is_table(path)):
+        return _from_records(path, settings, settings.kind)
     lines = _lines(path, settings.encoding)
-    kind = settings.kind or ("topics" if settings.text_field or settings.label_field else _kind(lines, path))
-    try:
+    kind = settings.kind or _kind(lines, path, settings)
+    if kind in ("sentences", "retrieval"):
+        return _from_records(path, settings, kind)
+    with _guessed(kind, settings):
         if kind == "topics":
             rows = labelled.read(lines, path, settings.text_field, settings.label_field)
-        else:
-            rows = (wordsets.read_analogies if kind == "analogy" else wordsets.read_pairs)(lines, path)
+            return Benchmark(_name(path), kind, rows)
+        read = wordsets.read_analogies if kind == "analogy" else wordsets.read_pairs
+        return Benchmark(_name(path), kind, read(lines, path))
+
+
+def _from_records(path: Path, settings: BenchmarkSettings, kind: Kind | None) -> Benchmark:
+    records = read_records(path, settings.encoding, _header_names(settings, kind))
+    kind = kind or _kind_of_texts(records, settings) or "sentences"
+    with _guessed(kind, settings):
+        if kind == "retrieval":
+            return _retrieval(_name(path), questions.read_questions(records, settings))
+        return Benchmark(_name(path), kind, pairs.read_sentence_pairs(records, settings))
+
+
+def _retrieval(name: str, found: questions.Collection) -> Benchmark:
+    return Benchmark(name, "retrieval", found.questions(), passages=list(found.places))
+
+
+def _name(path: Path) -> str:
+    return plain_name(path).stem.encode(errors="replace").decode()
+
+
+def _header_names(settings: BenchmarkSettings, kind: Kind | None = None) -> list[str]:
+    """Return the names that mark a table's header. A setting may also give a column's number."""
+    usual = {"sentences": pairs.NAMES, "retrieval": questions.NAMES}.get(kind or "")
+    given = [name for name in (*(settings.pair_fields or ()), settings.label_field) if name]
+    return [*(usual or pairs.NAMES + questions.NAMES), *(name for name in given if not name.isdecimal())]
+
+
+@contextmanager
+def _guessed(kind: Kind, settings: BenchmarkSettings) -> Iterator[None]:
+    """A file that fails may only have been taken for the wrong kind, so the error says which."""
+    try:
+        yield
     except HanvecError as error:
         if settings.kind:
             raise
-        raise HanvecError(
-            f"{error} (The file was taken for `kind: {kind}`; that key overrules it.)"
-        ) from None
-    name = (path.with_suffix("") if path.suffix.lower() in SUFFIXES else path).stem
-    return Benchmark(name.encode(errors="replace").decode(), kind, rows)
+        hint = f"The file was taken for `kind: {kind}`; that key overrules it."
+        raise HanvecError(f"{error} ({hint})") from None
 
 
 def _lines(path: Path, encoding: str | None) -> list[str]:
@@ -54,16 +95,33 @@ def _lines(path: Path, encoding: str | None) -> list[str]:
     return lines
 
 
-def _kind(lines: list[str], path: Path) -> Kind:
+def _kind(lines: list[str], path: Path, settings: BenchmarkSettings) -> Kind:
     head = list(islice(filter(str.strip, lines), 200))
-    if labelled.has_header(head, path):
+    if not settings.pair_fields and (settings.text_field or labelled.has_header(head, path)):
         return "topics"
+    if kind := _kind_of_texts(first_records(head, path, _header_names(settings)), settings):
+        return kind
+    return "topics" if settings.label_field else _kind_of_words(head, path)
+
+
+def _kind_of_texts(records: Records, settings: BenchmarkSettings) -> Kind | None:
+    if questions.holds_questions(records):
+        return "retrieval"
+    if pairs.holds_pairs(records):
+        return "sentences"
+    if settings.pair_fields:
+        return "sentences" if settings.label_field or records.named(pairs.RATING) else "retrieval"
+    return None
+
+
+def _kind_of_words(head: list[str], path: Path) -> Kind:
     sheet = wordsets.split(head, path, whole=False)
     if not sheet.rows:
         return "analogy"
-    words = median(sum(bool(cell) and not is_number(cell) for cell in row.cells) for row in sheet.rows)
+    texts = [[cell for cell in row.cells if cell and not is_number(cell)] for row in sheet.rows]
+    words = median(map(len, texts))
     numbers = median(sum(map(is_number, row.cells)) for row in sheet.rows)
-    if median(max(map(len, row.cells), default=0) for row in sheet.rows) > WORD and not sheet.sections:
+    if median(max(map(len, cells), default=0) for cells in texts) > WORD and not sheet.sections:
         return "similarity" if sheet.header and numbers and words >= 2 else "topics"
     if numbers and 2 <= words < 4:
         return "similarity"

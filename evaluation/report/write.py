@@ -9,7 +9,8 @@ from evaluation.report.curves import Curve
 from evaluation.report.standings import Standings
 from evaluation.report.words import view_words
 from evaluation.results.outcomes import read_results
-from evaluation.results.summary import estimate, percent, show
+from evaluation.results.scores import estimate
+from evaluation.results.summary import percent, show
 from evaluation.settings import ReportSettings
 from hanvec.io.files import read_json, staged, write_text
 from hanvec.io.funnel import read_funnel

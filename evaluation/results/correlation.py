@@ -1,24 +1,30 @@
 """Pearson's and Spearman's correlations, with what their intervals need."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 # Any two pairs are in perfect order or its reverse.
 FEWEST = 3
 
-# A correlation, and each pair's influence on it: it varies between samples as their mean does.
-Correlation = tuple[float, np.ndarray] | None
+
+class Correlation(NamedTuple):
+    """A correlation, and each pair's influence on it: it varies between samples as their mean does."""
+
+    value: float
+    influences: np.ndarray
 
 
-def pearson(x: np.ndarray, y: np.ndarray) -> Correlation:
+def pearson(x: np.ndarray, y: np.ndarray) -> Correlation | None:
     """None for too few pairs, or where one side never varies."""
     if len(x) < FEWEST or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
     x, y = _standard(x), _standard(y)
     correlation = float(np.clip((x * y).mean(), -1, 1))
-    return correlation, x * y - correlation * (x * x + y * y) / 2
+    return Correlation(correlation, x * y - correlation * (x * x + y * y) / 2)
 
 
-def spearman(x: np.ndarray, y: np.ndarray) -> Correlation:
+def spearman(x: np.ndarray, y: np.ndarray) -> Correlation | None:
     u, v = ranks(x), ranks(y)
     if not (found := pearson(u, v)):
         return None
@@ -29,7 +35,7 @@ def spearman(x: np.ndarray, y: np.ndarray) -> Correlation:
         tie = np.unique(own, return_inverse=True)[1]
         totals = np.bincount(tie, slopes)
         influences = influences + (totals[::-1].cumsum()[::-1] - totals / 2)[tie]
-    return correlation, influences - influences.mean()
+    return Correlation(correlation, influences - influences.mean())
 
 
 def ranks(values: np.ndarray) -> np.ndarray:

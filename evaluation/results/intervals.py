@@ -1,9 +1,9 @@
 """Intervals that allow for items which are not independent.
 
-An item joins two parts: a question two word pairs, a rated pair two words. Items that share a part tend
-to be right or wrong together. Every score is a mean over items, or is close to the mean of their
-influences, so one estimate of variance serves all: the products of residuals, summed over the items that
-share a part.
+An item joins two parts: an analogy two word pairs, a rated pair two texts, a search a question and its
+passage. Items that share a part tend to be right or wrong together. Every score is a mean over items, or is
+close to the mean of their influences, so one estimate of variance serves all: the products of residuals,
+summed over the items that share a part.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -11,10 +11,14 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 from scipy.special import stdtrit
 
+from evaluation.results.correlation import Correlation
+from evaluation.results.scores import Estimate
+
 LEVEL = 0.95
 Interval = tuple[float, float]
 
-# A row for each row of a benchmark. `value` is 1 or 0 for right or wrong, or a cosine; NaN if not covered.
+# A row for each row of a benchmark. `value` is 1 or 0 for right or wrong, a cosine, or a question's nDCG.
+# It is NaN for an item that is not scored.
 ITEM = np.dtype([("value", "<f8"), ("rating", "<f8"), ("parts", "<i4", 2), ("section", "<i4")])
 
 
@@ -26,6 +30,18 @@ def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Iterable[str
     if sections:
         items["section"] = _numbered(sections)
     return items
+
+
+def estimate_mean(values: np.ndarray, items: np.ndarray) -> Estimate | None:
+    """Return the mean of outcomes that lie between 0 and 1, with its interval."""
+    if not len(values):
+        return None
+    values = values.astype(float)
+    return Estimate(float(values.mean()), *accuracy_interval(values, items))
+
+
+def estimate_correlation(found: Correlation | None, items: np.ndarray) -> Estimate | None:
+    return Estimate(found.value, *correlation_interval(*found, items)) if found else None
 
 
 def accuracy_interval(right: np.ndarray, items: np.ndarray) -> Interval:

@@ -2,30 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from evaluation.results.summary import FILE, Scored, read_scores
+from evaluation.results.scores import Scored
+from evaluation.results.summary import FILE, read_scores
 from hanvec.io.files import staged, write_json
-
-Scores = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Result:
     scored: Scored
     items: np.ndarray  # of `intervals.ITEM`
-
-
-def with_interval(name: str, found: tuple[float, ...] | None) -> Scores:
-    """The keys of a score and its two bounds, null where there is no score."""
-    values = map(float, found) if found else (None, None, None)
-    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
-
-
-def coverage(covered: int, items: int) -> Scores:
-    return {"coverage": covered / max(items, 1), "covered": covered, "items": items}
 
 
 def write_results(results: list[Result], out: Path) -> None:

@@ -1,13 +1,15 @@
 """Analogies: a is to b as c is to which word of the whole vocabulary, the three given ones aside?"""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evaluation.results.intervals import accuracy_interval, new_items
-from evaluation.results.outcomes import Scores, coverage, with_interval
-from evaluation.scorers.lookup import UNKNOWN, Lookup
+from evaluation.benchmarks.rows import Analogy
+from evaluation.results.intervals import estimate_mean, new_items
+from evaluation.results.scores import Scores, coverage, with_interval
+from evaluation.scorers.lookup import UNKNOWN, Lookup, spread
 from hanvec.progress import progress
 
 # Questions whose words are multiplied with a block at once, and questions answered at once from that.
@@ -18,29 +20,31 @@ EPSILON = np.float32(1e-6)
 MISTAKES = 3
 
 
-def score_analogy(space: Lookup, questions: list[list[Any]]) -> tuple[Scores, np.ndarray]:
-    rows = space.rows(word for question in questions for word in question[:4]).reshape(-1, 4)
+def score_analogy(space: Lookup, questions: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
+    analogies = [Analogy(*question) for question in questions]
+    words = [word for analogy in analogies for word in analogy.words]
+    rows = space.rows(words).reshape(-1, 4)
     covered = (rows != UNKNOWN).all(axis=1)
     answers = np.full((2, len(rows)), UNKNOWN)
     answers[:, covered] = solve(space, rows[covered, :3])
     right = covered & (answers == rows[:, 3]) & (answers != UNKNOWN)
 
-    names = [question[4] for question in questions]
-    items = new_items([(frozenset(q[:2]), frozenset(q[2:4])) for q in questions], names)
+    names = [analogy.section for analogy in analogies]
+    items = new_items([(frozenset((q.a, q.b)), frozenset((q.c, q.answer))) for q in analogies], names)
     items["value"][covered] = right[0, covered]
 
     def mistakes(chosen: np.ndarray) -> list[dict[str, Any]]:
         """One for each expected answer, spread over the section."""
         wrong = chosen[covered[chosen] & ~right[0, chosen] & (answers[0, chosen] != UNKNOWN)]
         wrong = np.sort(wrong[np.unique(rows[wrong, 3], return_index=True)[1]])
-        sample = wrong[:: max(len(wrong) // MISTAKES, 1)][:MISTAKES]
-        return [{"question": questions[i][:4], "answer": space.words[answers[0, i]]} for i in sample]
+        sample = spread(wrong, MISTAKES)
+        return [{"question": analogies[i].words, "answer": space.words[answers[0, i]]} for i in sample]
 
-    sections = {}
+    sections: dict[str, Scores] = {}
     for number, name in enumerate(dict.fromkeys(names)):
         chosen = np.flatnonzero(items["section"] == number)
         sections[name] = _scores(right[:, chosen], items[chosen]) | {"mistakes": mistakes(chosen)}
-    return _scores(right, items) | {"sections": sections}, items
+    return _scores(right, items) | {"sections": sections, "unknown": space.some_unknown(words)}, items
 
 
 def solve(space: Lookup, questions: np.ndarray) -> np.ndarray:
@@ -92,7 +96,5 @@ def _scores(right: np.ndarray, items: np.ndarray) -> Scores:
     scores: Scores = {}
     for name, method in (("accuracy", right[0]), ("accuracy_cosmul", right[1])):
         for suffix, chosen in (("", covered), ("_all", np.ones_like(covered))):
-            values = method[chosen].astype(float)
-            found = (values.mean(), *accuracy_interval(values, items[chosen])) if len(values) else None
-            scores |= with_interval(name + suffix, found)
+            scores |= with_interval(name + suffix, estimate_mean(method[chosen], items[chosen]))
     return scores | coverage(int(covered.sum()), len(items))

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.folder import Model
 from hanvec.model.neighbours import unit
+from hanvec.model.query import Vectors
 from hanvec.parallel import workers
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
@@ -18,7 +19,13 @@ from hanvec.text.tokenizer import Tokenizer
 # Words in a block. Memory goes by this, not by the vocabulary, and a block's cosines stay in the cache.
 BLOCK = 1024
 UNKNOWN = -1
+UNKNOWN_SHOWN = 12
 Result = TypeVar("Result")
+
+
+def spread(items: Any, most: int) -> Any:
+    """Return at most `most` of a list or an array, evenly spaced."""
+    return items[:: max(len(items) // most, 1)][:most]
 
 
 class Lookup:
@@ -45,6 +52,24 @@ class Lookup:
             first, second = (self.tokenizer.word(word), word) if self._ours else (word, word.lower())
             found[word] = self.index.get(first, self.index.get(second, UNKNOWN))
         return np.array([found[word] for word in words], np.int64)
+
+    def some_unknown(self, words: Iterable[str]) -> list[str]:
+        """Return an even sample of those of `words` that the model lacks."""
+        distinct = list(dict.fromkeys(words))
+        unknown = [word for word, row in zip(distinct, self.rows(distinct), strict=True) if row == UNKNOWN]
+        return spread(unknown, UNKNOWN_SHOWN)
+
+    def embed(self, texts: list[str]) -> np.ndarray:
+        """Return the sentence vectors that the model would serve."""
+        if self._ours and len(self.words) == len(self.model.words):
+            return self._served.embed(texts)
+        rows = [[self.index[t] for t in self.tokenizer.tokens(text) if t in self.index] for text in texts]
+        return np.array([self.vectors[found].sum(axis=0) / max(len(found), 1) for found in rows])
+
+    @cached_property
+    def _served(self) -> Vectors:
+        assert self.model.folder
+        return Vectors(self.model.folder)
 
     def unit(self, rows: np.ndarray | slice) -> np.ndarray:
         return unit(self.vectors[rows])

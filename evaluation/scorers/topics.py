@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,9 +12,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from evaluation.results.intervals import accuracy_interval, new_items
-from evaluation.results.outcomes import Scores, coverage, with_interval
-from evaluation.scorers.lookup import Lookup
+from evaluation.benchmarks.rows import Labelled
+from evaluation.results.intervals import estimate_mean, new_items
+from evaluation.results.scores import Scores, coverage, with_interval
+from evaluation.scorers.counting import tfidf
+from evaluation.scorers.lookup import Lookup, spread
 from hanvec.model.neighbours import unit
 from hanvec.progress import progress
 
@@ -23,12 +26,13 @@ ONE_HOT_WORDS = 50_000
 MISTAKES = 5
 
 
-def score_topics(space: Lookup, rows: list[list[Any]]) -> tuple[Scores, np.ndarray]:
-    """Coverage is the share of the test texts' tokens that the model knows. Every test text is scored."""
-    labels, splits = np.array([row[1] for row in rows], object), np.array([row[2] for row in rows])
-    train, test = np.flatnonzero(splits == "train"), np.flatnonzero(splits == "test")
+def score_topics(space: Lookup, rows: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
+    """Score every test text. Coverage is the share of their tokens that the model knows."""
+    labelled = [Labelled(*row) for row in rows]
+    labels, (train, dev, test) = _labels(labelled), _splits(labelled)
     numbers: dict[str, int] = {}
-    texts = [[numbers.setdefault(t, len(numbers)) for t in space.tokenizer.tokens(row[0])] for row in rows]
+    tokens = (space.tokenizer.tokens(row.text) for row in labelled)
+    texts = [[numbers.setdefault(token, len(numbers)) for token in text] for text in tokens]
     starts = np.cumsum([0, *map(len, texts)])
     ids = np.fromiter(chain.from_iterable(texts), np.int32)
     counts = sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(rows), len(numbers)))
@@ -45,34 +49,44 @@ def score_topics(space: Lookup, rows: list[list[Any]]) -> tuple[Scores, np.ndarr
     one_hot = sparse.diags_array(1 / np.sqrt(np.maximum(one_hot.sum(axis=1), 1))) @ one_hot
 
     items = new_items([((i, 0), (i, 1)) for i in test])
-    scores: Scores = {}
-    guesses = {}
-    for name, features, usable in (
-        ("accuracy", means, known_counts[train].nnz and known_counts[test].nnz),
-        ("one_hot_accuracy", one_hot, len(common) and len(test)),
-    ):
-        found = None
-        if usable:
-            guesses[name] = _classify(features, labels, splits)
-            right = (guesses[name] == labels[test]).astype(float)
-            found = (right.mean(), *accuracy_interval(right, items))
-        scores |= with_interval(name, found)
-
-    mistakes = []
-    if "accuracy" in guesses:
-        items["value"] = guesses["accuracy"] == labels[test]
-        wrong = np.flatnonzero(items["value"] == 0)
-        mistakes = [
-            {"text": rows[test[i]][0][:120], "label": labels[test[i]], "answer": guesses["accuracy"][i]}
-            for i in wrong[:: max(len(wrong) // MISTAKES, 1)][:MISTAKES]
-        ]
     share = coverage(int(known_counts[test].sum()), int(counts[test].sum()))["coverage"]
-    return scores | {"coverage": share, "covered": len(test), "items": len(test), "mistakes": mistakes}, items
+    scores: Scores = {"coverage": share, "covered": len(test), "items": len(test), "mistakes": []}
+    scores |= with_interval("accuracy", None) | with_interval("one_hot_accuracy", None)
+    if len(common) and len(test):
+        right = _classify(one_hot, labels, train, dev, test) == labels[test]
+        scores |= with_interval("one_hot_accuracy", estimate_mean(right, items))
+    if known_counts[train].nnz and known_counts[test].nnz:
+        guesses = _classify(means, labels, train, dev, test)
+        items["value"] = guesses == labels[test]
+        scores |= with_interval("accuracy", estimate_mean(items["value"], items))
+        scores["mistakes"] = [
+            {"text": labelled[test[i]].text[:120], "label": labels[test[i]], "answer": guesses[i]}
+            for i in spread(np.flatnonzero(items["value"] == 0), MISTAKES)
+        ]
+    return scores, items
 
 
-def _classify(features: Any, labels: np.ndarray, splits: np.ndarray) -> np.ndarray:
-    """The labels given to the test texts by the classifier that did best on the dev texts."""
-    train, dev, test = (np.flatnonzero(splits == split) for split in ("train", "dev", "test"))
+def tfidf_outcomes(rows: Sequence[Labelled]) -> np.ndarray:
+    """Return whether each test text gets its label from TF-IDF on characters and pairs of them."""
+    labels, (train, dev, test) = _labels(rows), _splits(rows)
+    if not len(test):
+        return np.zeros(0)
+    features = tfidf([row.text for row in rows], train, longest=2)
+    return np.asarray(_classify(features, labels, train, dev, test) == labels[test], float)
+
+
+def _labels(rows: Sequence[Labelled]) -> np.ndarray:
+    return np.array([row.label for row in rows], object)
+
+
+def _splits(rows: Sequence[Labelled]) -> list[np.ndarray]:
+    return [np.flatnonzero([row.split == split for row in rows]) for split in ("train", "dev", "test")]
+
+
+def _classify(
+    features: Any, labels: np.ndarray, train: np.ndarray, dev: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Return the labels given to the test texts by the classifier that did best on the dev texts."""
     best, guesses = -1.0, labels[:0]
     classifier = LogisticRegression(max_iter=300, warm_start=True)
     with (
