@@ -14,7 +14,8 @@ _NAVIGATION = """main, main article, main list, see, see also, seealso, also, fu
     details, about, for, distinguish, distinguish2, not, dablink, hatnote, selfref, this, catnav, cat main,
     disambig, disambiguation, dab, hndis, geodis, authority control, normdaten, taxonbar, dmoz, official,
     official website, toc, tocright, tocleft, anchor, anchors,
-    主条目, 参见, 参看, 另见, 详见, 关于, 消歧义, 不是, 其他用法, 各地中文名, 简繁重定向, 规范控制, 官方网站"""
+    主条目, 参见, 参看, 另见, 详见, 关于, 消歧义, 不是, 其他用法, 各地中文名, 简繁重定向, 规范控制,
+    官方网站"""
 _UPKEEP = """unreferenced, unref, no footnotes, more footnotes, more citations needed, notability, orphan,
     update, wikify, copyedit, npov, pov, advert, fansite, disputed, dubious, clarify, vague, specify, why,
     how, what, by whom, according to whom, failed verification, better source, unreliable source?, dn, sic,
