@@ -104,9 +104,10 @@ def read_model(folder: Path) -> Model:
     for name in (*TRAINING_ARRAYS, "chars"):
         if name in arrays and arrays[name].shape[1] != size:
             raise damaged(folder, f"the rows of {name}.npy and vectors.npy differ in size")
-    for name, rows in (("pooling", size + 1), ("sentence_map", size)):
-        if name in arrays and (arrays[name].shape != (rows, size) or arrays[name].dtype != np.float32):
-            raise damaged(folder, f"{name}.npy is not a float32 matrix of {rows} by {size}")
+    if "pooling" in arrays and (arrays["pooling"].shape, arrays["pooling"].dtype) != ((size + 1, size), "f4"):
+        raise damaged(folder, f"pooling.npy is not a float32 matrix of {size + 1} by {size}")
+    if "anchors" in arrays and arrays["anchors"].shape[1:] != (size,):
+        raise damaged(folder, "the rows of anchors.npy and vectors.npy differ in size")
     return model
 
 

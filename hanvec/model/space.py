@@ -70,8 +70,8 @@ def check_alike(model: Model, other: Model) -> None:
     size, other_size = model.vectors.shape[1], other.vectors.shape[1]
     if size != other_size:
         raise OtherSpace(f"vectors of size {size} cannot be aligned to size {other_size}")
-    if model.info.get("pooling") != other.info.get("pooling"):
-        raise OtherSpace("the two pool words into sentences in different ways")
+    if ("pooling" in model.arrays) != ("pooling" in other.arrays):
+        raise OtherSpace("only one of the two has `pooling: weighted`")
 
 
 def rotated(model: Model, rotation: np.ndarray) -> Model:
