@@ -5,6 +5,11 @@ where they cannot tell, as after an author's name.
 """
 
 import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from hanvec.errors import HanvecError
 
 # Last characters of verbs that take the particle, and that seldom end a name.
 _VERBS = frozenset(
@@ -25,7 +30,7 @@ _WEAK = frozenset(
     "集见结热办管错润输任逐报供测封运乐障激赖策步进累警到没觉象慢纵游思览讨联闻奏取切调计寓助耕谈紧充用战"
     "依俟筹惦恋慕涵蕴隐伺侍奉植栽种营建筑居弥蔓延伸缭萦漾沐支统治摧残折蚀袭扮袒赤红黑板苦厚大要将么怎先固"
     "登刊标观注凝审监逛驾教训诲启迪鼓侵吞噬滋哺孕诠阐改塑撞维储评抗添忧弱摩召决高强炼选踪融惑讲横亘砺涤喻"
-    "蓄比纳授秉赞害溜保殖足破施括洗寻卖让谋止翻坏收"
+    "蓄比纳授秉赞害溜保殖足破施括洗寻卖让谋止翻坏收雕恼许限宰因"
 )
 # Verbs whose last character would mislead.
 _LONG_VERBS = (
@@ -35,6 +40,7 @@ _LONG_VERBS = (
     *("努力", "准备", "前行", "前进", "工作", "奉献", "丰富", "证明", "回应", "讲解", "交谈", "开展", "跳跃"),
     *("站立", "竖立", "排列", "沉默", "付出", "生存", "学习", "介绍", "标注", "服务", "宣告", "体会", "左右"),
     *("震撼", "收获", "堆积", "收拾", "流传", "散发", "想象", "摸索", "安慰", "解释", "从事", "个正", "影响"),
+    *("主导", "陈列", "压制", "侍奉", "荒废", "犹豫", "照料", "主宰", "克制", "抑制", "坚挺", "安息", "喘息"),
 )
 # 显著, 土著 and their like, whatever follows.
 _MARKED = re.compile("(?:[显土卓昭巨知素]|威并|明较)$")
@@ -47,31 +53,74 @@ _ZHU = re.compile("[名作称述]")
 _OTHER_WORD = re.compile(
     "名[为叫字片单牌校义额称声气]|作[为品用业家者战曲物文]|称(?!于|$|[，。；、的])|述[说职]"
 )
-# What follows an author's 著 as readily as a verb's: 著有, 著书, 著《.
-_EITHER = re.compile(r"[有书文成于录者写译的《〈（(，。；、：,.;:）)\s]|$")
+# What follows an author's 著 as readily as a verb's: 著有, 著文, 著《.
+_EITHER = re.compile("[有书文成于录者写译的《〈（(]|史(?![诗料无前上])|[此该]书")
+# 著书, 著者 and 著有《, unless the verb before is one that takes a book, or the next word is another.
+_WRITING = re.compile("书(?![包本架桌页籍信香写法卷画名])|者|有[《〈]")
+_HANDLING = frozenset("看读拿捧抱背带翻念提夹放摆堆装握举盯啃扛藏穿执附接随")
+# How authors write. No particle follows these.
+_MANNERS = ("专心", "潜心", "发愤", "闭门", "隐居", "修身", "一生", "毕生", "终身", "平生", "相关", "有关")
+_STOP = re.compile(r"[，。；、：！？…,.;:）)」”\s]|$")
+# Common surnames that are seldom words by themselves.
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭萧肖董袁潘蒋蔡杜叶魏苏吕丁沈姚卢姜崔钟谭陆汪范"
+    "廖贾夏韦邹孟熊秦邱尹薛侯陶贺郝龚邵戴孔汤"
+)
+_BEFORE_AUTHOR = "由是为代朝（(》"
+# Three characters that start a clause, and may be a name.
+_NAME = re.compile(rf"(?:\A|[\W{_BEFORE_AUTHOR}])[{_SURNAMES}]\w\w\Z")
+# In jieba's dictionary, a word of two characters with its count, tagged as a verb.
+_DICTIONARY_VERB = re.compile(rb"\n([\x80-\xff]{6}) \d+ v")
 
 
 def mend_particle(text: str) -> str:
+    """Write 着 for each 著 that is not zhù. The text is Simplified, and keeps its length."""
     return re.sub("著", _reading, text)
 
 
 def _reading(match: re.Match[str]) -> str:
     text, at = match.string, match.start()
-    return "着" if _is_particle(text[max(at - 2, 0) : at], text[at + 1 : at + 4]) else "著"
+    before = text[max(at - 4, 0) : at].rpartition("\n")[2]
+    after = text[at + 1 : at + 4].partition("\n")[0]
+    return "着" if _is_particle(before, after) else "著"
 
 
 def _is_particle(before: str, after: str) -> bool:
-    last = before[-1:]
-    verb = before in _LONG_VERBS or last in _VERBS
+    last, word = before[-1:], before[-2:]
+    verb = word in _LONG_VERBS or last in _VERBS
+    if word in _MANNERS:
+        return bool(_ZHUO.match(after))
     if _ZHU.match(after):
         return verb and last not in "有等" and bool(_OTHER_WORD.match(after))
-    if before in _LONG_VERBS:
+    if _WRITING.match(after):
+        return last in _HANDLING and not after.startswith("有")
+    if word in _LONG_VERBS:
         return True
-    if _MARKED.search(before):
+    if _MARKED.search(word):
         return False
     if last in _BOOK:
         return bool(_SURE_ZHUO.match(after))
-    if _EITHER.match(after):
-        # 等著 before a title or a stop is "and others"; 找不著 and 用得著 are verbs.
-        return (verb and last != "等") or (last in ("不", "得") and after[:1] not in ("书", "录", "文", "于"))
-    return verb or last in _WEAK or bool(_ZHUO.match(after))
+    at_stop = bool(_STOP.match(after))
+    if not at_stop and not _EITHER.match(after):
+        return verb or last in _WEAK or bool(_ZHUO.match(after)) or word in _dictionary_verbs()
+    # 找不著 and 用得著 are verbs.
+    if last in ("不", "得"):
+        return not after.startswith(("书", "录", "文", "于"))
+    # 等著 before a title or a stop is "and others".
+    if last == "等":
+        return False
+    if _NAME.search(before):
+        # 王伟笑著 is a name and a verb, and 由李清照著 is a name alone.
+        return verb and before[0] not in _BEFORE_AUTHOR
+    return verb or (at_stop and word in _dictionary_verbs())
+
+
+@cache
+def _dictionary_verbs() -> frozenset[str]:
+    """The verbs of two characters that jieba knows, such as 守卫 and 控制."""
+    # Importing jieba would load pkg_resources, which is slow and warns.
+    spec = find_spec("jieba")
+    if not spec or not spec.origin:
+        raise HanvecError("converting 著 needs jieba's dictionary, which is missing: pip install jieba")
+    entries = Path(spec.origin).with_name("dict.txt").read_bytes()
+    return frozenset(word.decode() for word in _DICTIONARY_VERB.findall(entries))

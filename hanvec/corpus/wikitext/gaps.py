@@ -10,7 +10,8 @@ _OPENED = re.compile(rf"([（(《「“])[{_FILLER}]*+{GAP}[{_FILLER}{GAP}]*+([�
 _STRANDED = re.compile(rf"{GAP}(?<=[，；、]{GAP})[{GAP} ]*+[，；、]")
 # A run of gaps, with the spaces in it and after it.
 _RUN = re.compile(rf"{GAP}[{GAP} ]*+")
-_NO_SPACE_BEFORE = frozenset("，。；、：！？（）》」”")
+# These carry their own space.
+_PUNCTUATION = frozenset("，。；、：！？（）《》「」“”")
 
 
 def close_gaps(text: str) -> str:
@@ -30,10 +31,10 @@ def _reopen(match: re.Match[str]) -> str:
 def _between(run: re.Match[str]) -> str:
     """What joins the two sides of a gap: a space if they are separate words, and else nothing."""
     text, (start, end) = run.string, run.span()
-    after = text[end : end + 1]
-    if after in _NO_SPACE_BEFORE:
+    before, after = text[start - 1 : start], text[end : end + 1]
+    if before in _PUNCTUATION or after in _PUNCTUATION:
         return ""
-    sides = text[start - 1 : start] + after
+    sides = before + after
     if " " in run[0] or sides == WALL + WALL or (sides.isascii() and sides.isalnum()):
         return " "
     return ""

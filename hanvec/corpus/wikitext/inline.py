@@ -14,6 +14,8 @@ from hanvec.corpus.wikitext.quantities import age, coordinates, date, measure
 
 _REGIONS = ("cn", "hans", "sg", "my", "tw", "hant", "hk", "mo")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*")
+_CAPTION = re.compile("[\u4e00-\u9fff]{4}")
+_FILE = re.compile(r"\.[a-zA-Z]{3,4}\Z")
 _WORDS = re.compile("(?![年月日])[\u4e00-\u9fff]")
 
 
@@ -54,6 +56,12 @@ def _queried(arguments: Arguments) -> str:
     """The words in doubt that a tag such as "citation needed" may wrap. Most give only a date."""
     text = arguments.get("text") or arguments.get("1", "")
     return text if _WORDS.search(text) else ""
+
+
+def _captions(arguments: Arguments) -> str:
+    """The captions of a template that shows pictures: those of its arguments that are words, and no file."""
+    texts = (text for key, text in arguments.items() if not key.startswith(("alt", "link")))
+    return _block(BREAK.join(text for text in texts if _CAPTION.search(text) and not _FILE.search(text)))
 
 
 def _block(pattern: str) -> str:
@@ -150,6 +158,7 @@ TEMPLATES: dict[str, str | Show] = by_name(
         "rquote, unsolved, 未解决, 未解决的问题": _block("{2|text|quote}"),
         "math theorem, theorem, 定理, math proof, proof, 证明": _block("{math_statement|proof|2|1}"),
         "episode list, japanese episode list, 剧集列表, graphic novel list": _block("{ShortSummary|Summary}"),
+        "image, file2, multiple image, double image, triple image, wide image, panorama, 多图": _captions,
         "columns-list, collist, div col list, hidden, hide, hideh, collapse, 隐藏, 折叠": "\n{content|2|1}\n",
         "plainlist, plain list, flatlist, flat list": "\n{1}\n",
         "ubl, unbulleted list, bulleted list, ordered list, collapsible list, hlist, cslist": "{*、}",
@@ -162,7 +171,8 @@ CAPITALS: dict[str, str | Show] = {"BD": f"（{_LIFE}）"}
 # Families of names, as regular expressions. `TEMPLATES` is tried first.
 FAMILIES: list[tuple[str, str | Show]] = [
     (r"lang-[a-z-]+", "{1|text|s|c|t}"),
-    (r"ipac?-[a-z-]+|script/[a-z]+", "{1}"),
+    (r"script/[a-z]+", "{1}"),
+    (r"ipac?-[a-z-]+", "[ &#91;{1}&#93;]"),
     (r"link-[a-z-]+|[a-z]{2}-link|(internal link helper|ilh)/[a-z-]+", "{3|d|1|2}"),
 ]
 # Footnotes. Their text becomes a paragraph at the end of the page.

@@ -31,6 +31,8 @@ _HTML = {
 # Chinese with no `=` is a sentence between two signs, as in "a<b 且 c>d", and no attribute.
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?:[\s/](?:[^<>=]*+=[^<>]*+|[\0-;?-~]*+))?>")
 _READING = re.compile(r"<r[tp](?:\s[^<>]*+)?>[^<\n]*+", _FLAGS)
+# Without its tag, 10<sup>8</sup> would be another number.
+_POWER = re.compile(r"<sup>(?<=\d<sup>)(?=[-−]?\d)")
 _ENTITY = re.compile(r"&(?:#([0-9]{1,8})|#[xX]([0-9a-fA-F]{1,8})|([a-zA-Z][a-zA-Z0-9]{1,31}));")
 
 
@@ -116,6 +118,7 @@ def strip_html(text: str) -> str:
     """Remove the HTML tags that MediaWiki knows. Others are text, as in `List<String>`."""
     if "<" not in text:
         return text
+    text = _POWER.sub("^", text)
     return _TAG.sub(lambda tag: _HTML.get(tag[1].lower(), tag[0]), _READING.sub(WALL, text))
 
 
