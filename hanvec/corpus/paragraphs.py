@@ -1,5 +1,7 @@
 """Split a page into plain paragraphs, and count what that drops."""
 
+from itertools import chain
+
 from hanvec.corpus.read.page import Page
 from hanvec.corpus.wikitext.clean import BROKEN, clean_page
 from hanvec.corpus.wikitext.spans import add_hints
@@ -39,11 +41,13 @@ def _split_wikitext(wikitext: str, title: str, tally: Tally, hints: bool) -> lis
     tally.taken["characters"] += page.size
     for reason, amount in page.dropped.items():
         tally.drop(reason, characters=amount)
-    broken = page.breakage.characters.total()
-    tally.drop(BROKEN, page.breakage.example, sentences=page.breakage.sentences, characters=broken)
+    breakage = page.breakage
+    if broken := sum(breakage.characters.values()):
+        tally.drop(BROKEN, breakage.example, sentences=breakage.sentences, characters=broken)
     rest = page.size - sum(page.dropped.values()) - broken - _size(plain)
     tally.drop("links' targets and other markup", characters=rest)
-    tally.templates.update(page.templates)
+    for template, amount in chain(page.lost.items(), breakage.characters.items()):
+        tally.templates[template] += amount
     return hinted if hints else plain
 
 

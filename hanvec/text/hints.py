@@ -8,6 +8,7 @@ import json
 from typing import NamedTuple
 
 SEPARATOR = "\x10hints:"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Hint(NamedTuple):
@@ -23,11 +24,14 @@ def with_hints(text: str, hints: list[Hint]) -> str:
     """A paragraph as it is stored. The hints must be in order, and must not overlap."""
     if not hints:
         return text
-    return text + SEPARATOR + json.dumps(hints, ensure_ascii=False, separators=(",", ":"))
+    return text + SEPARATOR + _ENCODER.encode(hints)
 
 
 def without_hints(paragraph: str) -> str:
     """The text of a stored paragraph: what is counted, compared and shown."""
+    # Seeking one character is several times as fast as seeking the whole separator.
+    if SEPARATOR[0] not in paragraph:
+        return paragraph
     return paragraph.partition(SEPARATOR)[0]
 
 

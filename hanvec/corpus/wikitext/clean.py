@@ -37,8 +37,8 @@ class Cleaned(NamedTuple):
     size: int
     dropped: dict[str, int]
     breakage: Breakage
-    # The characters that each unknown template cost: its own words, and the sentences that it broke.
-    templates: Counter[str]
+    # The characters of text that each unknown template held.
+    lost: dict[str, int]
 
 
 def clean(text: str, title: str = "", dropped: Counter[str] | None = None) -> list[str]:
@@ -46,7 +46,7 @@ def clean(text: str, title: str = "", dropped: Counter[str] | None = None) -> li
     page = clean_page(text, title)
     if dropped is not None:
         dropped.update(page.dropped)
-        dropped[BROKEN] += page.breakage.characters.total()
+        dropped[BROKEN] += sum(page.breakage.characters.values())
     return list(filter(None, map(str.strip, unprotected(page.text).split("\n"))))
 
 
@@ -69,13 +69,17 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
     breakage = Breakage(expander.holes)
     text = _finish(breakage.drop(text))
 
-    size, without_tags, without_templates = _size(wikitext), _size(bare, *footnotes), _size(expanded)
+    size, without_tags, without_templates = (
+        _size(wikitext),
+        _size("".join([bare, *footnotes])),
+        _size(expanded),
+    )
     dropped = {
         "references, comments, formulas and code": size - without_tags,
         "templates": without_tags - without_templates - _size(kept_notes),
         "reference lists, external links and navigation": without_templates - _size(body),
     }
-    return Cleaned(text, rules, size, dropped, breakage, expander.lost + breakage.characters)
+    return Cleaned(text, rules, size, dropped, breakage, expander.lost)
 
 
 def _finish(text: str) -> str:
@@ -85,5 +89,5 @@ def _finish(text: str) -> str:
     return pair_marks("\n".join(filter(_WORD.search, lines)))
 
 
-def _size(*texts: str) -> int:
-    return sum(len(text) - text.count(" ") - text.count("\n") for text in texts)
+def _size(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n")

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from hanvec.corpus.wikitext.marks import GAP, WALL, Placeholders, unnest
+from hanvec.corpus.wikitext.marks import GAP, WALL, Brackets, Placeholders
 
 _FILES = "file image 文件 档案 檔案 图像 圖像 图片 圖片"
 _CATEGORIES = "category cat 分类 分類"
@@ -40,9 +40,10 @@ _OPTION = re.compile(
         |替代(?:文[本字])?|链接|連結|页数|頁|类|類別|语言|語言)\s*=""",
     re.IGNORECASE | re.VERBOSE,
 )
-# Nine links in ten have no prefix and nothing nested, and need no call back into Python.
+# Nine links in ten are plain ones or categories, with nothing nested, and need no call back into Python.
 _PLAIN = re.compile(r"\[\[(?:[^\[\]|:\n]++\||(?=[^\[\]|:\n]++\]))([^\[\]]++)\]\]")
-_BRACKETS = re.compile(r"(\[\[)(?!\[)|\]\]")
+_CATEGORY = re.compile(r"\[\[(?:Category|分类|分類):[^\[\]\n<>]*+\]\]")
+_BRACKETS = Brackets("[[", "]]")
 _NO_TITLE = re.compile(rf"[\n\[\]<>{WALL}\x04]")
 _QUALIFIER = re.compile(r"[(（][^()（）]*+[)）]\Z|,.*")
 _EXTERNAL = re.compile(
@@ -57,16 +58,18 @@ _ADDRESS = re.compile(r"(?:https?|ftp)://[!#-;=?-Z\\^-z~]*[\w/=#&%+~-]", re.ASCI
 
 def resolve_links(text: str) -> str:
     """Leave each link's label in its place. Captions move to the end, so that they split no sentence."""
-    text = _label_external(WALL.join(_PLAIN.split(text)))
+    text = _label_external(_CATEGORY.sub(GAP, WALL.join(_PLAIN.split(text))))
     if "[[" in text or "]]" in text:
         placeholders = Placeholders()
         captions: list[str] = []
-        text = unnest(text, _BRACKETS, partial(_shown, captions), placeholders)
+        text = _BRACKETS.unnest(text, partial(_shown, captions), placeholders)
         text = _label_external(placeholders.restore(f"\n\n{WALL}".join([text, *captions])))
     return _ADDRESS.sub(GAP + " ", text) if "://" in text else text
 
 
 def _label_external(text: str) -> str:
+    if "[" not in text:
+        return text
     return _EXTERNAL.sub(lambda link: WALL + link[1] + WALL if link[1] else GAP, text)
 
 

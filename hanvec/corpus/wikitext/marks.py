@@ -26,7 +26,9 @@ _LINE_START = re.compile(r"^[#;]", re.MULTILINE)
 def unmarked(text: str) -> str:
     """The text without any of the marks."""
     for mark in MARKS:
-        text = text.replace(mark, "")
+        # Seeking a character is much faster than replacing it nowhere.
+        if mark in text:
+            text = text.replace(mark, "")
     return text
 
 
@@ -67,24 +69,45 @@ class Placeholders:
         return "".join(out)
 
 
-def unnest(
-    text: str, brackets: re.Pattern[str], render: Callable[[str], str], placeholders: Placeholders
-) -> str:
-    """Replace each pair, innermost first, by `render` of its content. `brackets` captures the opening one.
+class Brackets:
+    """An opening and a closing bracket, and the pairs that they make in a text."""
 
-    A bracket with no partner goes, and the text around it stays.
+    def __init__(self, opening: str, closing: str) -> None:
+        self._opening, self._closing = opening, closing
+        # Of three "[", the last two open.
+        self._either = re.compile(rf"({re.escape(opening)})(?!\[(?<=\[\[))|{re.escape(closing)}")
+
+    def unnest(self, text: str, render: Callable[[str], str], placeholders: Placeholders) -> str:
+        """Replace each pair, innermost first, by `render` of its content.
+
+        A bracket with no partner goes, and the text around it stays.
+        """
+        out: list[str] = []
+        opened: list[int] = []
+        done = 0
+        while True:
+            if not opened:
+                done = skip_to(text, done, self._opening, self._closing, out)
+            bracket = self._either.search(text, done)
+            if not bracket:
+                return "".join([*out, text[done:]])
+            out.append(text[done : bracket.start()])
+            done = bracket.end()
+            if bracket.lastindex:
+                opened.append(len(out))
+            elif opened:
+                start = opened.pop()
+                shown = render("".join(out[start:]))
+                out[start:] = [placeholders.hold(shown) if opened else shown]
+
+
+def skip_to(text: str, start: int, opening: str, closing: str, out: list[str]) -> int:
+    """Copy the text up to the next opening bracket to `out`, without stray closing ones; return that place.
+
+    This is several times as fast as a pattern that seeks both brackets.
     """
-    out: list[str] = []
-    opened: list[int] = []
-    done = 0
-    for bracket in brackets.finditer(text):
-        out.append(text[done : bracket.start()])
-        done = bracket.end()
-        if bracket.lastindex:
-            opened.append(len(out))
-        elif opened:
-            start = opened.pop()
-            shown = render("".join(out[start:]))
-            out[start:] = [placeholders.hold(shown) if opened else shown]
-    out.append(text[done:])
-    return "".join(out)
+    end = text.find(opening, start)
+    if end < 0:
+        end = len(text)
+    out.append(text[start:end].replace(closing, ""))
+    return end

@@ -1,8 +1,7 @@
 """Drop the sentences that lack a word because a template is unknown, or its value is not in the dump."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
 
 from hanvec.corpus.wikitext.marks import BREAK, CELL, GAP, HOLE, HOLES, unmarked
 
@@ -18,17 +17,17 @@ _CONTINUES = tuple("是为為的位于於在和与與及、，年月时時人个
 _EXPECTS = tuple("是为為于於在有和与與及的约約达達共至到由从從、：")
 
 
-@dataclass
 class Breakage:
     """Finds the broken sentences of one page, and counts them."""
 
-    # The name of the template behind each hole, by the hole's number.
-    holes: list[str]
-    sentences: int = 0
-    # The characters dropped, by the template whose hole was the first in each sentence.
-    characters: Counter[str] = field(default_factory=Counter)
-    # The first broken sentence, with its templates' names in the holes.
-    example: str = ""
+    def __init__(self, holes: list[str]) -> None:
+        # The name of the template behind each hole, by the hole's number.
+        self.holes = holes
+        self.sentences = 0
+        # The characters dropped, by the first template that was missed in each sentence.
+        self.characters: dict[str, int] = defaultdict(int)
+        # The first broken sentence, with its templates' names in the holes.
+        self.example = ""
 
     def drop(self, text: str) -> str:
         """The text without holes, and without the sentences that they broke."""

@@ -35,7 +35,7 @@ def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:
     # As in MediaWiki, the longest rule wins, and none applies to protected text.
     choices = [f"{PROTECT}[^{RELEASE}]*+{RELEASE}", *map(re.escape, sorted(sources, key=len, reverse=True))]
     spans = re.compile(f"({'|'.join(choices)})")
-    return [_hinted(spans.split(paragraph), rules) for paragraph in paragraphs]
+    return [_hinted(spans.split(text), rules) if sources or PROTECT in text else text for text in paragraphs]
 
 
 def _hinted(pieces: list[str], rules: dict[str, str]) -> str:

@@ -17,7 +17,10 @@ _BLOCK = """blockquote br caption center dd div dl dt h1 h2 h3 h4 h5 h6 hr li ol
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _NOWIKI = re.compile("</?nowiki>", _FLAGS)
-_OPENING = re.compile(rf"<(?:!--|({'|'.join(_EXTENSIONS.split())})(?=\s|/?>))", _FLAGS)
+# Most tags are references with no group and no tag inside, which one match takes whole.
+_PLAIN_REFERENCE = r"ref(?: name ?=[^<>=]*+)?(?:(?<=/)>|>[^<]*+</ref>)"
+_NAMES = "|".join(_EXTENSIONS.split())
+_OPENING = re.compile(rf"<(?:(?P<plain>{_PLAIN_REFERENCE})|!--|(?P<name>{_NAMES})(?=\s|/?>))", _FLAGS)
 _CLOSING = {name: re.compile(rf"</{name}\s*>", _FLAGS) for name in _EXTENSIONS.split()}
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 _AFTER_DISPLAY = re.compile(r"[ \t.,;。，；]*+(?:\n|<|\Z)")
@@ -46,13 +49,17 @@ def strip_extensions(text: str, notes: list[str]) -> str:
     unclosed: set[str] = set()  # a search that has failed once is not repeated
     while tag := _OPENING.search(text, done):
         before = text[done : tag.start()]
-        if not tag[1]:
+        if tag["plain"]:
+            out += before, GAP
+            done = tag.end()
+            continue
+        if not tag["name"]:
             before, done = _skip_comment(text, before, tag.end())
             out.append(before)
             continue
         if tag.end() > last_bracket:
             break
-        name, done = tag[1].lower(), text.find(">", tag.end()) + 1
+        name, done = tag["name"].lower(), text.find(">", tag.end()) + 1
         attributes = text[tag.end() : done - 1]
         if attributes.endswith("/"):
             shown = _shown(name, attributes, "", notes)

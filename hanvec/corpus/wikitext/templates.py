@@ -1,12 +1,12 @@
 """Find templates as MediaWiki's preprocessor does, and replace each by what it shows."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from hanvec.corpus.wikitext.arguments import read_arguments, split_parts
 from hanvec.corpus.wikitext.catalogue import Role, look_up
 from hanvec.corpus.wikitext.functions import FUNCTIONS
-from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal
+from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, skip_to
 from hanvec.corpus.wikitext.names import name_key
 from hanvec.corpus.wikitext.prose import is_passage
 
@@ -34,7 +34,7 @@ class Expander:
         # The name of the template behind each hole, by the hole's number.
         self.holes: list[str] = []
         # The characters of text that each unknown template held.
-        self.lost: Counter[str] = Counter()
+        self.lost: dict[str, int] = defaultdict(int)
         self._placeholders = Placeholders()
 
     def expand(self, text: str) -> str:
@@ -50,7 +50,12 @@ class Expander:
         out: list[str] = []
         opened: list[tuple[int, int]] = []  # each open run's place in `out`, and its number of braces
         done = 0
-        while run := _BRACES.search(text, done):
+        while True:
+            if not opened:
+                done = skip_to(text, done, "{{", "}}", out)
+            run = _BRACES.search(text, done)
+            if not run:
+                return "".join([*out, text[done:]])
             start = run.start()
             out.append(text[done:start])
             done = run.end()
@@ -64,8 +69,6 @@ class Expander:
                 done = end
             else:
                 opened.append((len(out), done - start))
-        out.append(text[done:])
-        return "".join(out)
 
     def _close(self, braces: int, opened: list[tuple[int, int]], out: list[str]) -> None:
         """Match closing braces with the latest open runs: three at a time if both have them, or else two."""
@@ -122,7 +125,8 @@ class Expander:
             passages = list(filter(is_passage, read_arguments(inner).values())) if "。" in inner else []
             self.notes += passages
             values = _KEYS.sub("", inner[inner.index("|") :])
-            self.lost[name] += max(_count_wide(values) - sum(map(_count_wide, passages)), 0)
+            if (lost := _count_wide(values) - sum(map(_count_wide, passages))) > 0:
+                self.lost[name] += lost
         self.holes.append(name)
         return f"{HOLE}{len(self.holes) - 1}{HOLE}"
 

@@ -3,12 +3,12 @@
 import re
 from functools import partial
 
-from hanvec.corpus.wikitext.marks import PROTECT, RELEASE, WALL, Placeholders, unnest
+from hanvec.corpus.wikitext.marks import PROTECT, RELEASE, WALL, Brackets, Placeholders
 
 # MediaWiki's fallbacks for zh-cn, in its order.
 _SIMPLIFIED = ("zh-cn", "zh-hans", "zh-sg", "zh-my")
 _PREFERENCE = (*_SIMPLIFIED, "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
-_BRACKETS = re.compile(r"(-\{)|\}-")
+_BRACKETS = Brackets("-{", "}-")
 _CODE = r"zh(?:-han[st])?(?:-(?:cn|sg|my|tw|hk|mo))?"
 # Links are still unresolved here, and their pipes end no flags.
 _FLAGS = re.compile(r"([^|\[<:\n]*+)\|")
@@ -18,9 +18,9 @@ _ENTITY_AT_END = re.compile(r"&#?\w{1,31};\Z")
 _SILENT = {"H", "T", "-", "N"}
 # Flags of rules that act on the whole page.
 _LASTING = {"H", "A"}
-# A rule's words may be linked or in bold. A rule with other markup, or a longer one, is not applied.
+_LONGEST_RULE = 100
 _DRESSING = re.compile(rf"\[\[(?:[^\[\]|]*+\|)?|\]\]|''+|[{PROTECT}{RELEASE}]")
-_WORDS = re.compile(r"[^\0-\x1f\[\]{}<>|&]{1,50}")
+_MARKUP = re.compile(r"[\0-\x1f\[\]{}<>|&]")
 
 
 def choose_variants(text: str, rules: dict[str, str]) -> str:
@@ -28,7 +28,7 @@ def choose_variants(text: str, rules: dict[str, str]) -> str:
     if "-{" not in text:
         return text
     placeholders = Placeholders()
-    return placeholders.restore(unnest(text, _BRACKETS, partial(_shown, rules), placeholders))
+    return placeholders.restore(_BRACKETS.unnest(text, partial(_shown, rules), placeholders))
 
 
 def _shown(rules: dict[str, str], block: str) -> str:
@@ -83,10 +83,19 @@ def _add_rules(rules: dict[str, str], variants: dict[str, str], one_way: list[tu
     found = [(source, target) for source in variants.values()]
     for wanted in "zh-hans", "zh-cn":
         found += [(source, target) for code, source, target in one_way if code == wanted]
-    for written in found:
-        source, target = (" ".join(_DRESSING.sub("", words[:200]).split()) for words in written)
-        if _WORDS.fullmatch(source) and _WORDS.fullmatch(target):
+    for source, target in found:
+        if (source := _words(source)) and (target := _words(target)):
             rules[source] = target
+
+
+def _words(written: str) -> str:
+    """One side of a rule as plain text. It may be linked or in bold; with other markup it is left out."""
+    if len(written) > _LONGEST_RULE:
+        return ""
+    if written.isalnum():
+        return written
+    words = " ".join(_DRESSING.sub("", written).split())
+    return "" if _MARKUP.search(words) else words
 
 
 def _protected(text: str) -> str:
