@@ -64,9 +64,12 @@ def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bo
 
 def cut_typed(line: str, separators: str) -> list[str]:
     """The cells of a line that any of `separators` may part. A quote never reaches past its line."""
-    found = _cell_pattern(separators).findall(line)
-    cells = [" ".join((quoted.replace('""', '"') or plain).split()) for quoted, plain in found]
-    return _trimmed(cells, line, " " in separators)
+    if '"' in line:
+        found = _cell_pattern(separators).findall(line)
+        cells = [quoted.replace('""', '"') or plain for quoted, plain in found]
+    else:
+        cells = re.split(f"[{re.escape(separators)}]", line)
+    return _trimmed([" ".join(cell.split()) for cell in cells], line, " " in separators)
 
 
 @cache

@@ -21,8 +21,8 @@ LISTED = ("\t", ",;|，；、\t")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 1 << 20
 # A header is looked for in this many rows.
 TOP = 20
-# `# note`, `// note`, `###` and `word  # note`, but not `#1机组`, `C#`, or a `#` that heads a column.
-_COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=\D\S)(?![\t,;"])|//).*|[ \t]# .*')
+# `# note`, `#注释`, `#my terms`, `// note` and `word  # note`, but not `#1机组`, `#if` or `#话题#`.
+_COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=[^\0-\x7f\d][^#]+$|[A-Za-z]++ ++[A-Za-z])|//).*|[ \t]# .*')
 
 
 @dataclass
@@ -86,9 +86,13 @@ def parse_list(
     """
     rows = []
     for number, line in enumerate(lines, 1):
-        line = _COMMENT.sub("", line.replace("\u200b", ""))
-        cuts = (cut_typed(line, group) for group in separators[:-1] if any(sign in line for sign in group))
-        cells = next((cut for cut in cuts if _filled(cut) >= width), None) or cut_typed(line, separators[-1])
+        if "#" in line or "//" in line:
+            line = _COMMENT.sub("", line)
+        for group in separators:
+            if group == separators[-1] or any(map(line.__contains__, group)):
+                cells = cut_typed(line.replace("\u200b", ""), group)
+                if _filled(cells) >= width:
+                    break
         if cells:
             rows.append(Row(number, cells))
     for place, (_, header) in enumerate(rows[:-1][:TOP]):

@@ -23,16 +23,20 @@ _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 
 
 class NotText(HanvecError):
+    """A file with no text that we can get at. In a folder it is left out, and counted under `reason`."""
+
     def __init__(
         self,
         path: Path,
         cause: str = "is not a text file. Unpack an archive; save a document as text or CSV.",
+        reason: str = "not text",
     ) -> None:
         super().__init__(f"{path} {cause}")
+        self.cause, self.reason = cause, reason
 
 
-class Damaged(HanvecError):
-    """A fault in one file's content, which a reader of many files may pass over."""
+class BadBytes(HanvecError):
+    """Bytes that are not valid in the file's encoding."""
 
 
 def too_long(where: str, what: str, limit: int = LIMIT) -> HanvecError:
@@ -111,7 +115,7 @@ def decode(
         if (bad := text.find(BAD)) >= 0:
             if not on_bad:
                 line += text.count("\n", 0, bad)
-                raise Damaged(
+                raise BadBytes(
                     f"{path}, line {line}: not valid {encoding}. The file is damaged or incomplete, "
                     "or in another encoding, which the `encoding` setting can name."
                 )
@@ -129,5 +133,5 @@ def _choose(sample: bytes, rest: Iterator[bytes], path: Path, named: str | None)
             deque(rest, maxlen=0)  # damage looks like binary data until the checksum at the end
         raise NotText(path)
     if not encoding:
-        raise Damaged(f"{path} is damaged, or in a rare encoding, which the `encoding` setting can name.")
+        raise BadBytes(f"{path} is damaged, or in a rare encoding, which the `encoding` setting can name.")
     return encoding

@@ -16,6 +16,7 @@ from hanvec import HanvecError
 from hanvec.corpus.deduplicate import Seen
 from hanvec.corpus.extract import extract, paragraphs
 from hanvec.corpus.fetch.local import list_files
+from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.bzip2 import decompress
 from hanvec.io.funnel import Tally
@@ -45,6 +46,11 @@ FILES = {
     "excel.txt": f"id\tContent\n1\t{A}\n2\t{B}\n3\t{C}\n",
     "wiki_00": f'<doc id="1" url="u" title="数学">\n数学\n\n{A}\n{B}\n</doc>\n'
     f'<doc id="2" title="天">\n天\n{C}\n</doc>\n',
+    "wiki_01": json.dumps({"id": "1", "url": "?curid=1", "title": "题", "text": f"题\n{A}\n-{{{B}}}-\n{C}"}),
+    "sogou.dat": "".join(f"<doc>\n<url>a&b</url>\n<content>{text}</content>\n</doc>\n" for text in TEXT),
+    "trec": f'<DOC id="1">\n<TEXT>\n<P>\n{A}\n</P><P>{B}</P>\n{C}</TEXT></DOC>',
+    "by_id.json": json.dumps({str(n): {"text": text} for n, text in enumerate(TEXT)}),
+    "tags.csv": f'id,review\n1,"<p style=""宋体"">{A}</p>{B}<br>{C}"',
     "dump.xml": dump_xml({"数学": f"'''{A}'''\n\n{B}", "天": C}).decode(),
 }
 
@@ -118,12 +124,13 @@ def test_a_cut_or_damaged_dump_leaves_no_output(tmp_path, fault):
         ("a.jsonl", f'{{"text": "{A}"}}\n{{"text": "长', r"line 2: .*incomplete"),
         ("a.json", f'[{{"text": "{A}"}},', "incomplete"),
         ("a.jsonl", '{"a":' * 100_000, "nested too deeply"),
-        ("a.jsonl", json.dumps({"问": A, "答": B}), "could be in .*text_field"),
         ("a.csv", f"text,id\n{A},1\n{B},x,2\n{C},3\n", r"a\.csv, line 3: 3 cells"),
         ("a.csv", f'id,text\n1,{A}\n2,"{B}\n', "line 3: a quote is never closed"),
         ("a.xml", "<mediawiki>\n<page></title></page></mediawiki>", r"a\.xml, line 2: the dump is damaged"),
-        ("a.html", "<!DOCTYPE html><p>你好", "web page"),
-        ("a.docx", b"PK\x03\x04" + bytes(50), "not a text file"),
+        ("a.xml", '<?xml version="1.0"?><p>你好</p>', "not a MediaWiki export"),
+        ("a.doc", b"\xd0\xcf\x11\xe0" + bytes(50), "not a text file"),
+        ("a.dat", f"<doc>\n<content>{A}</content>\n", "incomplete"),
+        ("a.dat", f"<doc>\n<content>{A}\n<doc>\n</doc>", "line 3: the <doc> blocks are damaged"),
         ("wiki_00", f'<doc id="1" title="a">\n{A}', "incomplete"),
     ],
     ids=lambda value: str(value)[:12],
@@ -140,6 +147,61 @@ def test_the_text_field_can_be_named(tmp_path):
     assert read(path, text_field="2") == [B, A]
     with pytest.raises(HanvecError, match="did you mean 'text'"):
         read(write(tmp_path / "a.jsonl", FILES["lines.jsonl"]), text_field="txt")
+
+
+def test_the_field_with_most_text_is_taken_and_its_rivals_are_named(tmp_path, capsys):
+    passage = {"context": A + B, "qas": [{"question": C, "answers": [{"text": "河流"}]}]}
+    path = write(tmp_path / "a.json", json.dumps({"version": "1", "data": [{"paragraphs": [passage]}]}))
+    assert read(path) == [A + B]
+    said = capsys.readouterr().err
+    assert (
+        "from 'paragraphs.context', and not from 'paragraphs.qas.question', 'paragraphs.qas.answers" in said
+    )
+    assert read(path, text_field=["question", "data.paragraphs.context"]) == [A + B, C]
+    assert not capsys.readouterr().err
+
+
+def test_a_text_field_is_never_ignored_in_silence(tmp_path, capsys):
+    assert read(write(tmp_path / "a.txt", f"体育\t{A}\n财经\t{B}\n"), text_field=2) == [A, B]
+    assert read(write(tmp_path / "a.txt", f"{A}\n{B}\n"), text_field=2) == [A, B]
+    assert "a.txt: read as plain text" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rows", [2, 300])
+@pytest.mark.parametrize("form", ["%s\t%s", "%s,%s", "| %s | %s |"])
+def test_prose_below_a_table_is_kept(tmp_path, form, rows):
+    table = [form % ("项目", "内容"), *(form % ("甲", f"第{n}项") for n in range(rows))]
+    assert read(write(tmp_path / "a.txt", "\n".join([*table, "", A, f"{B},x,y"])))[-2:] == [A, f"{B},x,y"]
+
+
+def test_bad_bytes_can_be_replaced_and_counted(tmp_path, capsys):
+    for name in "ab":
+        write(tmp_path / f"{name}.txt", f"{A}\n{B}".encode("gbk") + b"\xff" + name.encode())
+    with pytest.raises(HanvecError, match=r"a\.txt, line 2: not valid gb18030.*errors: replace"):
+        read(tmp_path)
+    capsys.readouterr()
+    assert read(tmp_path, tally := Tally(""), errors="replace") == [A, f"{B}\ufffda", f"{B}\ufffdb"]
+    assert tally.notes["bad bytes replaced"] == 2
+    guessed, replaced = capsys.readouterr().err.splitlines()
+    assert "b.txt: not UTF-8, and read as gb18030" in guessed and "b.txt: bytes that" in replaced
+
+
+@pytest.mark.parametrize(
+    ("name", "places"),
+    [
+        ("plain.txt", [("line", 1, False), ("line", 3, False), ("line", 4, False)]),
+        ("lines.jsonl", [("line", 1, True), ("line", 3, True), ("line", 5, True)]),
+        ("array.json", [("record", 1, True), ("record", 2, True), ("record", 3, True)]),
+        ("semicolon.CSV", [("row", 4, True), ("row", 6, True), ("row", 7, True)]),
+        ("sogou.dat", [("line", 1, True), ("line", 5, True), ("line", 9, True)]),
+        ("wiki_00", [("line", 1, True), ("line", 7, True)]),
+        ("dump.xml", [("article", 0, True)] * 2),
+    ],
+)
+def test_each_page_knows_its_place(tmp_path, name, places):
+    pages = list(read_pages([write(tmp_path / name, FILES[name])], SourceSettings(source="x"), Tally("")))
+    assert [(page.unit, page.number, page.is_document) for page in pages] == places
+    assert {page.file for page in pages} == {str(tmp_path / name)}
 
 
 def test_a_folder_counts_the_files_that_it_leaves_out(tmp_path, capsys):

@@ -1,114 +1,115 @@
-"""Tell what kind of file a source holds, and read its pages."""
+"""Read a source's files, and the files inside its archives, each with the reader of its format."""
 
-import json
-import re
-from collections.abc import Callable, Iterable, Iterator
+import io
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
-from hanvec.corpus.read import mediawiki
+from hanvec.corpus.read import archives, documents, kinds
 from hanvec.corpus.read.page import Page
-from hanvec.corpus.read.records import TEXT_NAMES, read_json_records, read_rows
+from hanvec.corpus.read.reader import Reader
 from hanvec.corpus.settings import SourceSettings
-from hanvec.errors import HanvecError, warn
-from hanvec.io.compression import SUFFIXES
+from hanvec.io.compression import read_bytes
 from hanvec.io.funnel import Tally
-from hanvec.io.tables import TOP, parse_table
-from hanvec.io.text import LIMIT, NotText, read_text, split_lines, too_long
-from hanvec.text.letters import count_characters
+from hanvec.io.text import NotText
 
-HEAD = 1 << 16
-_DOC = re.compile(r'\s*<doc (?:[^>\n]*title="(.*)")?[^>\n]*>')
-_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE)
-_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
+_DOCUMENTS = ("pdf", "docx", "epub")
 
 
 def read_pages(
     files: list[Path], settings: SourceSettings, tally: Tally, advance: Callable[[float], None] | None = None
 ) -> Iterator[Page]:
-    """In a folder, files that are not text are counted and named in a warning. Alone, one is an error."""
-    skipped = []
-    for path in files:
-        if len(files) > 1 and path.name.startswith((".", "~$")):
-            tally.skip("hidden files", files=1)
-            continue
-        try:
-            with closing(read_text(path, settings.encoding, advance)) as pieces:
-                pages = _pages(pieces, path, settings.text_field, tally)
-                tally.taken["files"] += 1
-                tally.given["files"] += 1
-                yield from pages
-        except NotText:
-            if len(files) == 1:
-                raise
-            tally.skip("not text", files=1)
-            skipped.append(path.name)
-    if skipped:
-        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
-        warn(f"left out files that are not text: {', '.join(skipped[:5])}{more}. Save them as text or CSV.")
-
-
-def _pages(pieces: Iterator[str], path: Path, field: str | None, tally: Tally) -> Iterator[Page]:
-    head = ""
-    for piece in pieces:
-        head += piece
-        if len(head) > HEAD:
-            break
-    text = chain([head], pieces)
-    suffix = (path.with_suffix("") if path.suffix.lower() in SUFFIXES else path).suffix.lower()
-    if mediawiki.START.match(head):
-        return mediawiki.read_articles(text, path, tally)
-    if _DOC.match(head):
-        return _extracted(split_lines(text, path), path, tally)
-    if _MARKUP.match(head):
-        raise NotText(path, "is a web page, or XML that is not a MediaWiki export. Save it as text.")
-    if suffix in (".json", ".jsonl", ".ndjson") or _is_json(head):
-        return read_json_records(text, path, field, tally)
-    if suffix in (".csv", ".tsv", ".tab") or _has_header(head, path, field):
-        return read_rows(split_lines(text, path), path, field, tally)
-    file, lines = str(path), enumerate(split_lines(text, path), 1)
-    return (Page(line, None, file, "line", number) for number, line in lines if line and not line.isspace())
-
-
-def _is_json(head: str) -> bool:
-    first, ended, _ = head.lstrip().partition("\n")
-    if not ended and len(head) > HEAD:
-        return first.startswith(('{"', '[{"'))
+    """A file that holds no text is counted, and named in a warning. Alone, it is an error."""
+    reader = Reader(settings, tally)
     try:
-        return bool(_ARRAY.match(head)) or isinstance(json.loads(first), dict)
-    except (ValueError, RecursionError):
-        return False
+        for path in files:
+            walk = _Walk(reader, path, advance)
+            with closing(read_bytes(path, walk.advance)) as pieces:
+                yield from walk.pages(pieces, path, depth=0, is_alone=len(files) == 1)
+            walk.advance(walk.unread)
+    finally:  # `max_articles` may stop the reading
+        reader.warn()
 
 
-def _has_header(head: str, path: Path, field: str | None) -> bool:
-    """Excel's "Unicode text" is a table named `.txt`."""
-    names = [field] if field else TEXT_NAMES
-    table = parse_table(head[:HEAD].replace('"', "").split("\n")[: 2 * TOP], path, names)
-    header = table.header or []
-    even = sum(len(row.cells) >= len(header) for row in table.sample) > len(table.sample) / 2
-    return len(header) > 1 and even and max(map(len, header)) < 40 and table.column(names) is not None
+class _Walk:
+    """Goes through one file on disk, which may hold others."""
 
+    def __init__(self, reader: Reader, path: Path, advance: Callable[[float], None] | None) -> None:
+        self.reader, self.tally, self.report = reader, reader.tally, advance
+        self.unread: float = path.stat().st_size if path.exists() else 0
+        self.allowance = archives.Allowance(path, int(self.unread))
 
-def _extracted(lines: Iterable[str], path: Path, tally: Tally) -> Iterator[Page]:
-    """WikiExtractor's `<doc>` blocks. They go through our cleaner, for the markup that it leaks."""
-    body: list[str] = []
-    title, size = None, 0
-    for number, line in enumerate(lines, 1):
-        if title is None and (opening := _DOC.match(line)):
-            title, body, size = opening[1] or "", [], 0
-        elif title is None or line.startswith("<doc id="):
-            if line.strip():
-                raise HanvecError(f"{path}, line {number}: the <doc> blocks are damaged or incomplete")
-        elif line.strip() == "</doc>":
-            yield Page("\n\n".join(body), title)
-            title = None
-        elif not size and line.strip() == title:
-            tally.skip("titles and headers", characters=count_characters(line))
-            size = 1
-        elif (size := size + len(line)) > LIMIT:
-            raise too_long(f"{path}, line {number}", "page")
+    def advance(self, amount: float) -> None:
+        amount = min(amount, self.unread)
+        self.unread -= amount
+        if self.report:
+            self.report(amount)
+
+    def pages(
+        self, pieces: Iterator[bytes], path: Path, depth: int, is_alone: bool = False
+    ) -> Iterator[Page]:
+        if not is_alone and path.name.startswith((".", "~$")):
+            self.tally.skip("hidden files", path.name, files=1)
+            return
+        try:
+            yield from self._read(pieces, path, depth)
+        except NotText as error:
+            if is_alone:
+                raise
+            self.tally.skip(error.reason, path.name, files=1)
+            self.reader.remarks.add(path, f"left out, as it {error.cause}")
+
+    def _read(self, pieces: Iterator[bytes], path: Path, depth: int) -> Iterator[Page]:
+        head = next(filter(None, pieces), b"")
+        pieces = chain([head], pieces)
+        kind, signature = self.reader.settings.format or kinds.by_suffix(path), kinds.by_signature(head)
+        if signature == "tar":
+            yield from self._members(archives.tar_members(pieces, path, self.allowance), path, depth)
+        elif signature == "zip":
+            with _seekable(head, pieces, path, depth) as file:
+                if kinds.by_suffix(path) not in _DOCUMENTS:
+                    archive = archives.open_zip(file, path)
+                    if (kind := documents.inside_zip(archive, path)) == "zip":
+                        members = archives.zip_members(archive, path, self.allowance, self.advance)
+                        yield from self._members(members, path, depth)
+                        return
+                yield from self._counted(self.reader.document(file, path, kind))
+        elif signature or kind in _DOCUMENTS:
+            with _seekable(head, pieces, path, depth) as file:
+                yield from self._counted(self.reader.document(file, path, signature or kind))
         else:
-            body.append(line)
-    if title is not None:
-        raise HanvecError(f"{path} is incomplete: it ends before </doc>. Fetch or copy it again.")
+            yield from self._counted(self.reader.text(pieces, path, kind))
+
+    def _counted(self, pages: Iterator[Page]) -> Iterator[Page]:
+        first = next(pages, None)  # a file that cannot be read says so by now
+        self.tally.taken["files"] += 1
+        self.tally.given["files"] += 1
+        if first:
+            yield from chain([first], pages)
+
+    def _members(self, members: Iterator[archives.Member], path: Path, depth: int) -> Iterator[Page]:
+        if depth == archives.DEEPEST:
+            cause = f"is nested past the limit of {archives.DEEPEST} archives. Unpack it."
+            raise NotText(path, cause, "archives nested too deeply")
+        for name, pieces in members:
+            if any(part.startswith((".", "__MACOSX")) for part in name.relative_to(path).parent.parts):
+                self.tally.skip("hidden files", name.name, files=1)
+            else:
+                yield from self.pages(pieces, name, depth + 1)
+
+
+def _seekable(head: bytes, pieces: Iterator[bytes], path: Path, depth: int) -> IO[bytes]:
+    """The file itself, or else its content in memory, if that had to be unpacked or comes from a pipe."""
+    if not depth and path.is_file():
+        file = path.open("rb")
+        if file.peek(8)[:8] == head[:8]:
+            return file
+        file.close()
+    content = io.BytesIO()
+    for piece in pieces:
+        if content.write(piece) and content.tell() > documents.LARGEST:
+            raise documents.too_large(path, "content", documents.LARGEST)
+    content.seek(0)
+    return content

@@ -73,6 +73,6 @@ def _articles(elements: list[Element], namespaces: set[str], path: Path, tally: 
         elif exceeds(text):
             raise too_long(f"{path}, page {title[:80]!r}", "page")
         else:
-            yield Page(text, title)
+            yield Page(text, title, str(path), "article", is_document=True)
             continue
-        tally.skip(reason, pages=1)
+        tally.skip(reason, title, pages=1)

@@ -1,0 +1,137 @@
+"""The text of HTML and Markdown, and of a field that holds a little HTML."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from hanvec.io.text import NotText
+from hanvec.text.unwrap import FINISHED, joint
+
+# fmt: off
+_BLOCKS = {
+    "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6",
+    "header", "hr", "html", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary",
+    "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+}
+_INLINE = {
+    "a", "abbr", "b", "big", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "q", "ruby", "s",
+    "small", "span", "strike", "strong", "sub", "sup", "tt", "u", "wbr",
+}
+# fmt: on
+# Not part of the page's prose. `rt` and `rp` hold the pinyin above characters.
+_UNSEEN = {"script", "style", "rt", "rp"}
+_HIDDEN = _UNSEEN | {"title", "nav", "noscript", "template", "iframe", "svg", "math", "select", "button"}
+_NO_DISPLAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n[\w-]+ *[:=].*\n(?:.*\n){0,200}?\1 *$", re.MULTILINE)
+_TAG = re.compile(
+    r"<!--[^<>]*+>|<(/?)([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
+    re.IGNORECASE,
+)
+# Without its semicolon, `&copy` is more likely part of an address.
+_ENTITY = re.compile(r"&(?:amp;)*+(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+
+
+def html_paragraphs(source: str, path: Path) -> list[str]:
+    """What a reader sees of a page, less its menus and blocks of code."""
+    from lxml import etree
+
+    if not source.strip():
+        return []
+    parser = etree.HTMLParser(target=_Paragraphs(), huge_tree=True, encoding="utf-8")
+    paragraphs = etree.fromstring(source.encode(errors="replace"), parser)
+    for fault in parser.error_log.filter_from_fatals():
+        raise NotText(path, f"cannot be read as HTML from line {fault.line} on: {fault.message.strip()}")
+    return paragraphs
+
+
+class _Paragraphs:
+    """Takes the events of lxml's parser, so that no tree is built."""
+
+    def __init__(self) -> None:
+        self.found: list[str] = []
+        self.pieces: list[str] = []
+        self.hidden = self.preformatted = 0  # how many such elements are open
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        is_code = tag == "code" and self.preformatted
+        is_styled_away = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
+        if self.hidden or tag in _HIDDEN or is_code or (is_styled_away and tag not in ("html", "body")):
+            self.hidden += 1
+        elif tag in _BLOCKS:
+            self.close()
+            self.preformatted += tag == "pre"
+
+    def end(self, tag: str) -> None:
+        if self.hidden:
+            self.hidden -= 1
+        elif tag in _BLOCKS:
+            self.close()
+            self.preformatted -= tag == "pre"
+
+    def data(self, text: str) -> None:
+        if not self.hidden:
+            self.pieces.append(text)
+
+    def close(self) -> list[str]:
+        lines = [line for line in "".join(self.pieces).split("\n") if line.strip()]
+        self.pieces.clear()
+        if self.preformatted:
+            self.found += lines
+        elif lines:
+            self.found.append(joined(lines))
+        return self.found
+
+
+def joined(lines: list[str]) -> str:
+    """The lines of one paragraph. A line break between Han characters stands for no space."""
+    lines = [line.strip() for line in lines]
+    return lines[0] + "".join(joint(before[-1], line[0]) + line for before, line in pairwise(lines))
+
+
+def markdown_paragraphs(source: str, path: Path) -> Iterator[tuple[int, str]]:
+    """Each heading, paragraph, item and cell with its line. Front matter and fenced code are left out."""
+    from markdown_it import MarkdownIt
+
+    if front := _FRONT_MATTER.match(source):
+        source = "\n" * front[0].count("\n") + source[front.end() :]
+    # Chinese prose is often indented, which Markdown would take for code.
+    parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"]).disable("code")
+    line = 1
+    for token in parser.parse(source):
+        line = token.map[0] + 1 if token.map else line
+        if token.type not in ("inline", "html_block"):
+            continue
+        page = parser.renderer.render([token], parser.options, {})
+        lines = token.content.split("\n")
+        # Lines that all end a sentence were not wrapped: the writer gave each paragraph a line.
+        if token.type == "inline" and all(FINISHED.search(part[-8:]) for part in lines[:-1]):
+            for number, part in enumerate(page.split("\n"), line):
+                yield number, "\n".join(html_paragraphs(part, path))
+        else:
+            yield line, "\n".join(html_paragraphs(page, path))
+
+
+def strip_tags(text: str) -> str:
+    """Remove HTML's tags and resolve its entities. `a<b`, `List<String>` and `R&D` are text, and stay."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    if "<" not in text:
+        return text
+    tags = list(_TAG.finditer(text))
+    closed = {tag[2].lower() for tag in tags if tag[1]}
+    kept, at, unseen = [], 0, None
+    for tag in tags:
+        name = (tag[2] or "").lower()
+        if name and not (tag[3] or name in closed or name in _BLOCKS or name in _INLINE):
+            continue
+        if not unseen:
+            kept += [text[at : tag.start()], "\n" * (name in _BLOCKS)]
+            at = tag.end()
+            if name in _UNSEEN and not tag[1]:
+                unseen = name
+        elif name == unseen:
+            at, unseen = tag.end(), None
+    return "".join(kept) + text[at:]
