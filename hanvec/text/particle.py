@@ -55,9 +55,9 @@ _OTHER_WORD = re.compile(
 )
 # What follows an author's 著 as readily as a verb's: 著有, 著文, 著《.
 _EITHER = re.compile("[有书文成于录者写译的《〈（(]|史(?![诗料无前上])|[此该]书")
-# 著书, 著者 and 著有《, unless the verb before is one that takes a book, or the next word is another.
-_WRITING = re.compile("书(?![包本架桌页籍信香写法卷画名])|者|有[《〈]")
-_HANDLING = frozenset("看读拿捧抱背带翻念提夹放摆堆装握举盯啃扛藏穿执附接随")
+# 著书 and 著有《, unless the verb before is one that takes a book, or the next word is another.
+_WRITING = re.compile("书(?![包本架桌页籍信香写法卷画名])|有[《〈]")
+_HANDLING = frozenset("看读拿捧抱背带翻念提夹放摆堆装握举盯啃扛藏接随")
 # How authors write. No particle follows these.
 _MANNERS = ("专心", "潜心", "发愤", "闭门", "隐居", "修身", "一生", "毕生", "终身", "平生", "相关", "有关")
 _STOP = re.compile(r"[，。；、：！？…,.;:）)」”\s]|$")

@@ -109,5 +109,6 @@ def skip_to(text: str, start: int, opening: str, closing: str, out: list[str]) -
     end = text.find(opening, start)
     if end < 0:
         end = len(text)
-    out.append(text[start:end].replace(closing, ""))
+    between = text[start:end]
+    out.append(between.replace(closing, "") if closing[0] in between else between)
     return end

@@ -29,7 +29,8 @@ def pair_marks(text: str) -> str:
 def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:
     """A page's paragraphs as they are stored: each one's text without marks, and then its hints."""
     page = "\n".join(paragraphs)
-    sources = [source for source in islice(rules, MOST_RULES) if source in page]
+    # Seeking one character is several times as fast as seeking a word.
+    sources = [source for source in islice(rules, MOST_RULES) if source[0] in page and source in page]
     if not sources and PROTECT not in page:
         return paragraphs
     # As in MediaWiki, the longest rule wins, and none applies to protected text.
