@@ -2,26 +2,26 @@
 
 from pathlib import Path
 
-from hanvec.errors import HanvecError, warn
+from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
 from hanvec.model.copies import is_whole
-from hanvec.model.registered import find_registered
+from hanvec.model.registered import Found, find_registered
 
 ALIAS = "champion"
 ALIGNED = Path("aligned")
 DEFAULT_NAME = "hanvec"
 
 
-def find_champion(workspace: Path | None, name: str | None = None) -> Path:
-    """The folder of the champion of the registered model `name`, by default the workspace's."""
+def find_champion(workspace: Path | None, name: str | None = None) -> Found:
+    """The champion of the registered model `name`, by default the workspace's."""
     copied = aligned_version(workspace / ALIGNED) if workspace else None
     try:
         return find_registered(f"models:/{name or _registered_name(workspace)}@{ALIAS}", workspace)
     except HanvecError as error:
         if not workspace or not copied or name not in (None, copied["name"]):
             raise
-        warn(f"{error}\nUsing the last known champion, version {copied['version']}, from {ALIGNED}/.")
-        return workspace / ALIGNED
+        warning = f"{error}\nUsing the last known champion, version {copied['version']}, from {ALIGNED}/."
+        return Found(workspace / ALIGNED, copied["version"], warning)
 
 
 def aligned_version(folder: Path) -> dict[str, str] | None:

@@ -1,12 +1,12 @@
-"""From what a user calls a model to its folder, or to the reason why there is none."""
+"""From what a user calls a model to its folder or file, or to the reason why there is none."""
 
 import os
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
 from hanvec.model.champion import ALIAS, find_champion
-from hanvec.model.copies import is_whole, last_good
-from hanvec.model.registered import SCHEME, find_registered
+from hanvec.model.copies import LAST_GOOD, is_whole, last_good
+from hanvec.model.registered import SCHEME, Found, find_registered
 from hanvec.settings import nearest
 
 
@@ -15,58 +15,72 @@ def find_model(model: str | Path) -> Path:
 
     It may be a path, a name under `models/` here or in a folder above, `champion`, or a `models:/` address.
     """
-    places = _places(Path.cwd())
+    return _announced(find_version(model))
+
+
+def find_version(model: str | Path) -> Found:
+    """As `find_model`, with the registry's number for the model. It prints nothing, and so may be polled."""
     if str(model).startswith(SCHEME):
-        return _find_address(str(model), places[-1])
+        return _find_address(str(model), find_workspace())
     given = Path(os.path.expanduser(model))  # noqa: PTH111  (Path.expanduser raises on an unknown user)
-    candidates = [given.absolute()]
+    places, candidates = _places(), [given.absolute()]
     for place in places:
         candidates += [place / "models" / given, place / given]
     for folder in candidates:
-        if copy := _stand_in(folder):
-            warn(f"{folder} is being trained again, or its training failed. Using the last good model.")
-            return copy
+        if folder.parent.name == "models" and not is_whole(folder) and is_whole(last_good(folder)):
+            warning = f"{folder} is being trained again, or its training failed. Using the last good model."
+            return Found(last_good(folder), warning=warning)
         if _is_model(folder):
-            return folder
+            return Found(folder)
     if str(given) == ALIAS:
-        return _find_address(ALIAS, places[-1])
+        return find_champion(find_workspace())
     if given.is_file():
-        return given.absolute()
+        return Found(given.absolute())
     raise HanvecError(_explain(given, places))
 
 
 def find_start(model: str, root: Path) -> Path:
     """What `init_from` names: a path from `root`, which need not exist, `champion`, or an address."""
-    path = root / Path(model).expanduser()
-    if model.startswith(SCHEME) or (model == ALIAS and not path.exists()):
-        return _find_address(model, root)
+    path, workspace = root / Path(model).expanduser(), root if _is_workspace(root) else None
+    if model.startswith(SCHEME):
+        return _announced(_find_address(model, workspace))
+    if model == ALIAS and not path.exists():
+        return _announced(find_champion(workspace))
     return path
 
 
-def _find_address(address: str, root: Path) -> Path:
-    """The folder of `champion` or of a `models:/` address. If `root` is a workspace, it has a registry."""
-    workspace = root if _is_workspace(root) else None
-    if address == ALIAS:
-        return find_champion(workspace)
+def find_workspace() -> Path | None:
+    """The top of the workspace that we are in."""
+    top = _places()[-1]
+    return top if _is_workspace(top) else None
+
+
+def model_names(workspace: Path) -> list[str]:
+    """A workspace's trained models, with those that are being trained again."""
+    return sorted({*_models_in(workspace / "models"), *_models_in(workspace / LAST_GOOD)})
+
+
+def _find_address(address: str, workspace: Path | None) -> Found:
     name, _, alias = address.removeprefix(f"{SCHEME}/").partition("@")
-    return find_champion(workspace, name) if name and alias == ALIAS else find_registered(address, workspace)
+    if name and alias == ALIAS:
+        return find_champion(workspace, name)
+    return find_registered(address, workspace)
 
 
-def _places(start: Path) -> list[Path]:
-    """`start` and the folders above it, up to the workspace's top."""
+def _announced(found: Found) -> Path:
+    if found.warning:
+        warn(found.warning)
+    return found.path
+
+
+def _places() -> list[Path]:
+    """The working folder and those above it, up to the workspace's top."""
     places = []
-    for place in (start, *start.parents):
+    for place in (Path.cwd(), *Path.cwd().parents):
         places.append(place)
         if _is_workspace(place):
             break
     return places
-
-
-def _stand_in(folder: Path) -> Path | None:
-    """The last good copy of a workspace's model, while DVC has taken the model away."""
-    if folder.parent.name == "models" and not is_whole(folder) and is_whole(last_good(folder)):
-        return last_good(folder)
-    return None
 
 
 def _is_model(folder: Path) -> bool:
@@ -92,7 +106,7 @@ def _explain(given: Path, places: list[Path]) -> str:
         reason = "it has no model.json" if given.is_dir() else "it does not exist"
         return f"{given} is not a model folder: {reason}"
     for place in places:
-        if names := _models_in(place / "models"):
+        if names := model_names(place):
             hint = nearest(given.name, [*names, ALIAS])
             return f"there is no trained model {given.name!r} in {place / 'models'}: {hint}"
     if _is_workspace(places[-1]):

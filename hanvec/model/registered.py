@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -26,7 +27,7 @@ IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1", "MLFLOW_HTTP_REQUEST_TIMEOU
 
 _ADDRESS = re.compile(r"models:/(?P<name>[^/@]+)(@(?P<alias>[^/@]+)|/(?P<version>[^/@]+))/?")
 _QUERY = """
-    SELECT coalesce(v.storage_location, v.source), runs.artifact_uri
+    SELECT v.version, coalesce(v.storage_location, v.source), runs.artifact_uri
     FROM model_versions v LEFT JOIN runs ON runs.run_uuid = v.run_id
     WHERE v.name = :name AND v.current_stage != 'Deleted_Internal' AND (
         v.version IN (SELECT version FROM registered_model_aliases WHERE name = :name AND alias = :alias)
@@ -39,8 +40,16 @@ class Gone(HanvecError):
     """The registry knows the version, but its files have been deleted."""
 
 
-def find_registered(address: str, workspace: Path | None) -> Path:
-    """The folder of the version at `address`, in the store of MLflow's variables or of the workspace."""
+class Found(NamedTuple):
+    """Where a model is."""
+
+    path: Path
+    version: str | None = None  # its number, if it came from the registry
+    warning: str | None = None  # why it is a stand-in for the one that was asked for
+
+
+def find_registered(address: str, workspace: Path | None) -> Found:
+    """The version at `address`, in the store of MLflow's variables or of the workspace."""
     parts = _ADDRESS.fullmatch(address)
     if not parts:
         raise HanvecError(f"{address} is not of the form models:/NAME@champion or models:/NAME/VERSION")
@@ -48,12 +57,12 @@ def find_registered(address: str, workspace: Path | None) -> Path:
     store = store or "sqlite:///mlflow.db"
     if store.startswith("sqlite:///"):
         database = (workspace or Path.cwd()) / unquote(urlsplit(store).path[1:])
-        source = _read_database(database, parts)
+        version, source = _read_database(database, parts)
     else:
-        source = _ask_server(parts)
+        version, source = _ask_server(parts)
     try:
         with _mlflow(f"{address} could not be downloaded", {}):
-            return stored_model(source, workspace)
+            return Found(stored_model(source, workspace), version)
     except Gone:
         raise Gone(f"the files of {address} have been deleted from MLflow's store") from None
 
@@ -81,7 +90,7 @@ def direct_source(source: str, run_artifacts: str | None) -> str:
     return source
 
 
-def _read_database(database: Path, parts: re.Match[str]) -> str:
+def _read_database(database: Path, parts: re.Match[str]) -> tuple[str, str]:
     if not database.is_file():
         raise HanvecError(
             f"there is no registry at {database}. Run `python -m flows refresh` in a workspace to make one, "
@@ -97,15 +106,15 @@ def _read_database(database: Path, parts: re.Match[str]) -> str:
             f"the registry at {database} has no {parts[0]}. `python -m flows refresh` registers a model, "
             "and `python -m flows promote` makes it the champion."
         )
-    source = direct_source(*row)
+    version, source = str(row[0]), direct_source(*row[1:])
     # MLflow records absolute paths, which a move or a copy of the workspace outdates until the next flow.
     beside = database.parent / "mlruns" / source.rpartition("/mlruns/")[2]
     if "/mlruns/" in source and beside.is_dir():
-        return beside.as_uri()
-    return source
+        source = beside.as_uri()
+    return version, source
 
 
-def _ask_server(parts: re.Match[str]) -> str:
+def _ask_server(parts: re.Match[str]) -> tuple[str, str]:
     name, alias, number = parts["name"], parts["alias"], parts["version"]
     with _mlflow(f"MLflow did not give {parts[0]}", IMPATIENT):
         from mlflow import MlflowClient
@@ -123,8 +132,8 @@ def _ask_server(parts: re.Match[str]) -> str:
             version = matching[0]
         source = client.get_model_version_download_uri(name, version.version)
         if source.startswith("runs:/"):
-            return direct_source(source, client.get_run(str(version.run_id)).info.artifact_uri)
-        return source
+            source = direct_source(source, client.get_run(str(version.run_id)).info.artifact_uri)
+        return str(version.version), source
 
 
 def _cache(workspace: Path | None) -> Path:

@@ -108,5 +108,5 @@ def check_against(
         if result.difference is not None:
             figure += f": {result.difference:+.3f} ({result.low:+.3f} to {result.high:+.3f})"
         verdict.figures[f"benchmark.{result.benchmark}"] = figure
-        if result.verdict == "worse":
+        if result.verdict == "worse" and result.decides:
             verdict.objections.append(f"{result.benchmark} is {figure}")
