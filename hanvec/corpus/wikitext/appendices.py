@@ -33,17 +33,23 @@ _SEE = (
     "(?:主要?[条條]目|主文章|主[页頁]面|(?:另?[请請]|另|[亦也]可|[详詳][情细細][请請]?)?[参參][见見看阅閱]|[详詳另][见見]"
     "|[详詳][情细細][请請][见見]|更多(?:信息|[资資][讯訊料])|相[关關][条條]目)"
 )
-_OPENING = rf"(?:[ :*'（({GAP}]|<(?:small|div|span|i)\b[^<>\n]*+>)"
-_NAVIGATION = re.compile(
-    # A keyword, then a colon and titles; or in a line that is set apart, a keyword and a link.
-    rf"\n(?:{_OPENING}*+{_SEE}'*+ ?[：:][^\n。]*+。?[^\w\n]*+(?:</\w++>)*+(?![^\n])"
-    rf"|{_OPENING}++{_SEE}[ '《「]*+\[\[[^\n。]*+。?[^\w\n]*+(?:</\w++>)*+(?![^\n])"
-    # A note on what the page is about, and on where to find other meanings.
-    rf"|{_OPENING}++(?:[本此][条條文页頁]|[关關][于於]|有[关關]|其他)[^\n]{{0,200}}?(?:[请請详詳][见見]|[参參][见見看阅閱])[^\n]*+"
-    r"""|:*+<(?:div|span) class=["']?(?:dablink|hatnote|rellink)[^\n]*+"""
-    # A list item that is a link to another site.
-    rf"|[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n]))"
-)
+# What sets a line apart: an indent, italics, a bracket or a tag.
+_APART = rf"(?:[ :*'（({GAP}]|<(?:small|div|span|i)\b[^<>\n]*+>)"
+# The rest of a line, if it has no second sentence.
+_TITLES = r"[^\n。]*+(?:</\w++>|[^\w\n])*+(?![^\n])"
+_SUBJECT = "(?:[本此][条條文页頁]|[关關][于於]|有[关關]|其他)"
+_NAVIGATION_LINES = [
+    # 主条目：[[…]]
+    f"{_APART}*+{_SEE}'*+ ?[：:]{_TITLES}",
+    # :参见[[…]]
+    rf"{_APART}++{_SEE}[ '《「]*+\[\[{_TITLES}",
+    # :本条目介绍的是…。关于…，请见[[…]]。
+    rf"{_APART}++{_SUBJECT}[^\n]{{0,200}}?(?:[请請详詳][见見]|[参參][见見看阅閱])[^\n]*+",
+    r""":*+<(?:div|span) class=["']?(?:dablink|hatnote|rellink)[^\n]*+""",
+    # * [https://… 官方网站]
+    rf"[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n])",
+]
+_NAVIGATION = re.compile("\n(?:" + "|".join(_NAVIGATION_LINES) + ")")
 
 
 class _Keep(Enum):

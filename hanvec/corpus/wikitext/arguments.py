@@ -62,13 +62,16 @@ def compile_pattern(pattern: str) -> Show:
         for before, optional, after, required, fixed in _FIELD.findall(pattern)
     ]
 
-    def fill(arguments: Arguments) -> str:
+    def fill(arguments: Arguments) -> str | None:
         shown = ""
         for fixed, before, keys, after in fields:
             if fixed:
                 shown += fixed
             elif value := _first(arguments, keys):
                 shown += before + value + after
+        # The template was given its words under a name that the pattern does not know.
+        if not shown and any(arguments.values()):
+            return None
         return shown
 
     return fill

@@ -85,8 +85,8 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
 def _finish(text: str) -> str:
     """Turn the marks into the spaces and line feeds that they stand for, and keep the lines with words."""
     text = close_gaps(text).replace(WALL, "").replace(CELL, " ").replace(BREAK, "\n")
-    lines = filter(None, decode_entities(text).splitlines())
-    return pair_marks("\n".join(filter(_WORD.search, lines)))
+    lines = "\n".join(filter(None, decode_entities(text).splitlines()))
+    return "\n".join(filter(_WORD.search, pair_marks(lines).split("\n")))
 
 
 def _size(text: str) -> int:

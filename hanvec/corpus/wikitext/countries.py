@@ -21,7 +21,7 @@ _OTHERS = pairs("""
     HK 香港 MO 澳门 PS 巴勒斯坦
     ENG 英格兰 SCO 苏格兰 WAL 威尔士 NIR 北爱尔兰 URS 苏联 USSR 苏联 SUN 苏联 YUG 南斯拉夫
     SCG 塞尔维亚和黑山 TCH 捷克斯洛伐克 CSK 捷克斯洛伐克 GDR 东德 DDR 东德 FRG 西德 ZAR 扎伊尔
-    ANT 安提瓜和巴布达 AHO 荷属安的列斯""")
+    ANT 荷属安的列斯 AHO 荷属安的列斯""")
 # A template's name may add the year of an older flag. Other names of two letters are not countries.
 _TEMPLATE = re.compile(r"([A-Z]{3,5}|UK|US|HK|EU|UN)(?:[- ]?\d{4})?")
 

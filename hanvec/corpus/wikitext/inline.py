@@ -148,7 +148,7 @@ TEMPLATES: dict[str, str | Show] = by_name(
         "q, 引号": "“{1}”",
         # Conversion between scripts and regions
         "地区用词, 地区用词2, 地区用词3, 地区用语": _regional_word,
-        "noteta, ta, tan, noteat, notea, 全文字词转换, 字词转换": _page_rules,
+        "noteta, ta, tanote, noteat, notea, 全文字词转换, 字词转换": _page_rules,
         "noconvert, 不转换": PROTECT + "{1|text}" + RELEASE,
         # Quotations, boxes and lists
         "quote, quote2, cquote, cquote2, rquote2, blockquote, bquote, quotation, quote box, quotebox, "
@@ -162,17 +162,17 @@ TEMPLATES: dict[str, str | Show] = by_name(
         "columns-list, collist, div col list, hidden, hide, hideh, collapse, 隐藏, 折叠": "\n{content|2|1}\n",
         "plainlist, plain list, flatlist, flat list": "\n{1}\n",
         "ubl, unbulleted list, bulleted list, ordered list, collapsible list, hlist, cslist": "{*、}",
-        # Lists of footnotes, which may define them
-        "notelist, notelist-ua, notelist-lr, noteslist, notefoot, 备注表, 注释表": "{refs}",
+        # Lists of footnotes. They show nothing themselves, but the notes that they define must be read.
+        "notelist, notelist-ua, notelist-lr, noteslist, notefoot, 备注表, 注释表": lambda arguments: "",
     }
 )
 # Names that mean something else in capitals. These are tried first.
 CAPITALS: dict[str, str | Show] = {"BD": f"（{_LIFE}）"}
 # Families of names, as regular expressions. `TEMPLATES` is tried first.
 FAMILIES: list[tuple[str, str | Show]] = [
-    (r"lang-[a-z-]+", "{1|text|s|c|t}"),
+    (r"lang-[a-z-]+|zh-[a-z]+", "{1|text|s|c|t}"),
     (r"script/[a-z]+", "{1}"),
-    (r"ipac?-[a-z-]+", "[ &#91;{1}&#93;]"),
+    (r"ipac?-[a-z-]+", "[&#91;{1}&#93;]"),
     (r"link-[a-z-]+|[a-z]{2}-link|(internal link helper|ilh)/[a-z-]+", "{3|d|1|2}"),
 ]
 # Footnotes. Their text becomes a paragraph at the end of the page.
@@ -184,6 +184,7 @@ SIGNS = by_name(
     {
         **pairs("! | !! || !- |- (! {| !) |} = &#61; ( &#123; ) &#125; !( &#91; )! &#93; ' &#39; 's &#39;s"),
         **pairs("pipe &#124; colon &#58; ndash,snd,spnd,–,dash – mdash,— — times × pi π 》,〉 》"),
+        **pairs("co2 CO2 h2o H2O o2 O2 h2 H2 n2 N2 ch4 CH4 so2 SO2 nh3 NH3 nox NOx"),
         "·, ·w, .w, dot, middot, •, •w, bull, \\, *": "·",
         "nbsp, sp, space, spaces, thinsp, 0, 全角空格": " ",
         "-, clear, clr, clearleft, clearright, clear left, clear right, br, break, hr, pb": BREAK,

@@ -75,7 +75,8 @@ class Brackets:
     def __init__(self, opening: str, closing: str) -> None:
         self._opening, self._closing = opening, closing
         # Of three "[", the last two open.
-        self._either = re.compile(rf"({re.escape(opening)})(?!\[(?<=\[\[))|{re.escape(closing)}")
+        opens = f"({re.escape(opening)})(?!{re.escape(opening[-1])})"
+        self._either = re.compile(f"{opens}|{re.escape(closing)}")
 
     def unnest(self, text: str, render: Callable[[str], str], placeholders: Placeholders) -> str:
         """Replace each pair, innermost first, by `render` of its content.

@@ -31,7 +31,7 @@ _NAMES = {name.strip() for names in (_SOURCES, _NAVIGATION, _UPKEEP, _LAYOUT) fo
 _BEGINNINGS = re.compile(
     "cite|citation|ref(?:list|begin|end|tag|foot|gt|improve|[ -]|[hf]$)|sfn|harv|imdb|youtube|twitter"
     "|other ?(?:uses|people|places)|redirect|portal|commons|sister|wiktionary|wiki(?!data)|s-|succession"
-    "|expand|expert|cleanup|merge|blp|pp-|use [dm]|col-|flagicon|flagdeco|zh-[a-z]+$"
+    "|expand|expert|cleanup|merge|blp|pp-|use [dm]|col-|flagicon|flagdeco"
 )
 # Boxes of facts and of links.
 _PARTS = re.compile("(?:info|taxo|species|chem|drug|geo|star|nav|weather |campaign)box|sidebar|信息框|资讯框")

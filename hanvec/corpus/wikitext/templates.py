@@ -6,7 +6,7 @@ from collections import defaultdict
 from hanvec.corpus.wikitext.arguments import read_arguments, split_parts
 from hanvec.corpus.wikitext.catalogue import Role, look_up
 from hanvec.corpus.wikitext.functions import FUNCTIONS
-from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, skip_to
+from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, skip_to, unmarked
 from hanvec.corpus.wikitext.names import name_key
 from hanvec.corpus.wikitext.prose import is_passage
 
@@ -98,12 +98,15 @@ class Expander:
         if role is Role.SILENT:
             return GAP
         if role is Role.TITLE:
-            return literal(self.title[:_LONGEST_TITLE])
-        if role is Role.UNKNOWN or (shown := show(read_arguments(inner))) is None:
+            return literal(unmarked(self.title[:_LONGEST_TITLE]))
+        if role is Role.UNKNOWN:
             return self._unknown(name, inner)
+        shown = show(read_arguments(inner))
         if role is Role.NOTE:
-            self.notes.append(shown)
+            self.notes.append(shown or "")
             return GAP
+        if shown is None:
+            return self._unknown(name, inner)
         return shown or GAP
 
     def _function(self, inner: str) -> str | None:
