@@ -11,7 +11,6 @@ pull:
 definitions:
   shared: &shared
     work_pool: {name: hanvec}
-    concurrency_limit: 1
 
 deployments:
 - <<: *shared

@@ -1,10 +1,20 @@
 """Prefect flows that drive the DVC stages."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
-from tasks.support.layout import home
+from hanvec.corpus.fetch.proxies import mend_proxies
+from hanvec.errors import HanvecError
+from tasks.support.layout import home, work
+
+with suppress(HanvecError):  # the commands try again, and report it
+    mend_proxies()
 
 # Each workspace keeps its own history and deployments. Prefect reads this once, as it is imported.
-if (home() / "dvc.yaml").exists():
-    (home() / ".work").mkdir(exist_ok=True)
-    os.environ.setdefault("PREFECT_HOME", str(home() / ".work" / "prefect"))
+if (home() / "dvc.yaml").exists() and "PREFECT_HOME" not in os.environ:
+    os.environ["PREFECT_HOME"] = str(work() / "prefect")
+    # Profiles, and with them a Cloud login, belong to the user, and Prefect would look for them in its home.
+    _profiles = Path(os.path.expanduser("~/.prefect/profiles.toml"))  # noqa: PTH111  (there may be no home)
+    if os.access(_profiles, os.R_OK) and not (work() / "prefect/profiles.toml").exists():
+        os.environ.setdefault("PREFECT_PROFILES_PATH", str(_profiles))

@@ -1,14 +1,18 @@
 """`python -m flows`. Prefect and MLflow load slowly, so each command imports its own."""
 
+import os
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from ruamel.yaml import YAML, YAMLError
 
+from flows import journal
+from hanvec.corpus.fetch.proxies import mend_proxies
 from hanvec.errors import HanvecError, clean_exit
-from tasks.support import schema
+from tasks.support import params, schema
 
 app = typer.Typer(
     help="Run hanvec's pipeline under Prefect, and manage its MLflow registry.",
@@ -21,6 +25,9 @@ app = typer.Typer(
 def _ready() -> None:
     """Fail on bad settings or an absent server before Prefect starts, which takes seconds."""
     schema.load()
+    mend_proxies()
+    if address := journal.own_server():  # its history and automations are the ones that people watch
+        os.environ.setdefault("PREFECT_API_URL", address)
     from prefect import get_client
     from prefect.settings import PREFECT_API_URL
 
@@ -42,7 +49,12 @@ def run() -> None:
 @app.command()
 def refresh(force: Annotated[bool, typer.Option("--force", help="Even if nothing is new.")] = False) -> None:
     """Retrain if there is a newer dump or a changed input, and decide on the champion."""
-    _ready()
+    try:
+        _ready()
+    except HanvecError as error:
+        if params.FILE.exists():
+            journal.record("failed", str(error))
+        raise
     from flows.refresh import refresh
 
     refresh(force)
@@ -55,6 +67,18 @@ def serve(port: Annotated[int, typer.Option(min=1, max=65535, help="Of the local
     from flows.serve import serve
 
     serve(port)
+
+
+@app.command()
+def status() -> None:
+    """Show the champion, the last and next refresh, and the disk. Fails if a refresh failed or is overdue."""
+    from flows.status import report
+
+    lines, problems = report(schema.load().refresh, datetime.now(UTC))
+    for label, text in lines.items():
+        print(f"{label + ':':<14}{text}")
+    if problems:
+        raise HanvecError("; ".join(problems))
 
 
 @app.command()

@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from prefect import get_run_logger
@@ -15,25 +17,53 @@ from hanvec.errors import PREFIX, HanvecError
 from hanvec.workspace import git_identity
 from tasks.support.layout import home, work
 
+LONGEST_LINE = 500
+# DVC's advice to a person at a terminal. Some of it would fail, such as applying a sweep's draft.
+_ADVICE = re.compile(
+    r"To (track the changes|enable auto|apply the results)|\s+(git add|dvc config|dvc exp apply) "
+    r"|Use `dvc push`|Data and pipelines are up to date|Updating lock file"
+    r"|WARNING: The following untracked files"
+)
+
+
+class DvcFailed(HanvecError):
+    """A DVC command failed. `output` is all that it printed."""
+
+    output = ""
+
 
 def dvc(*arguments: str, log: bool = True, env: dict[str, str] | None = None) -> str:
     """Run a DVC command, with its output in the run's logs. A failure carries the stage's own message."""
-    lines = []
+    lines: list[str] = []
     env = {**git_identity(home()), **(env or {})}
     with child("dvc", *arguments, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         for line in process.stdout or ():
+            is_untracked_list = bool(lines) and "untracked files" in lines[-1]
             lines.append(line)
-            if log and line.strip() and not _GIT_ADVICE.match(line):
+            if log and line.strip() and not _ADVICE.match(line) and not is_untracked_list:
                 level = logging.WARNING if line.lower().startswith(("warning:", PREFIX)) else logging.INFO
-                get_run_logger().log(level, "%s", line.rstrip())
+                get_run_logger().log(level, "%s", line.rstrip()[:LONGEST_LINE])
         status = process.wait()
     output = "".join(lines)
-    if status:
-        raise HanvecError(_cause(output) or f"dvc {' '.join(arguments)} ended with status {status}")
+    # DVC ends with status 0 even if it could not store an output.
+    if status or "\nERROR: failed to transfer" in output:
+        error = DvcFailed(_cause(output) or f"dvc {' '.join(arguments)} ended with status {status}")
+        error.output = output
+        raise error
     return output
 
 
-_GIT_ADVICE = re.compile(r"To (track the changes|enable auto)|\s+(git add|dvc config) |Use `dvc push`")
+def config() -> dict[str, Any]:
+    """DVC's settings for this workspace, from all of its files."""
+    from dvc.config import Config
+
+    return Config(str(home() / ".dvc"))
+
+
+def own_cache() -> Path | None:
+    """DVC's cache, unless it lies outside the workspace, where other projects may be using it."""
+    folder = Path(config()["cache"].get("dir") or home() / ".dvc/cache").resolve()
+    return folder if folder.is_relative_to(home()) else None
 
 
 def _cause(output: str) -> str:

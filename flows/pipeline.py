@@ -6,9 +6,10 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from evaluation.results.summary import leaderboard
-from flows.dvc import dvc, exclusive, stages
+from flows.dvc import stages
+from flows.events import watched
 from flows.logs import leave_artifact
-from tasks.support import schema
+from flows.recovery import reproduce
 from tasks.support.layout import SCORES
 
 # Seconds to wait before each new try of what needs the network.
@@ -18,7 +19,7 @@ RETRIED = ("download", "benchmarks")
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE)
 def stage(name: str) -> None:
-    dvc("repro", "--single-item", name)
+    reproduce(name)
 
 
 def run_stages(names: Iterable[str]) -> None:
@@ -31,7 +32,6 @@ def run_stages(names: Iterable[str]) -> None:
 @flow(name="run")
 def run() -> None:
     """Bring every stage up to date."""
-    with exclusive():
-        models = schema.load().models
+    with watched() as settings:
         run_stages(stages())
-        leave_artifact("leaderboard", "", leaderboard({name: SCORES / name for name in models}))
+        leave_artifact("leaderboard", "", leaderboard({name: SCORES / name for name in settings.models}))

@@ -10,16 +10,21 @@ from typing import Any
 
 import psutil
 
+from tasks.support.lifeline import PARENT
+
 
 @contextmanager
 def child(
     module: str, *arguments: str, env: dict[str, str], **options: Any
 ) -> Iterator[subprocess.Popen[str]]:
-    """Run `python -m module`. Leaving the block ends it, and all that it started."""
+    """Run `python -m module`. It ends, with all that it started, when the block or this process does."""
     # Stages call plain `python`, which must be this one even if the environment is not activated.
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
     env = {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", **env}
-    command = [sys.executable, "-m", module, *arguments]
+    # DVC runs stages in $SHELL, which for a service's account is a program that only refuses.
+    env |= {"SHELL": "/bin/sh", PARENT: str(os.getpid())}
+    env.pop("DVC_STAGE", None)
+    command = [sys.executable, "-m", "flows.tied", module, *arguments]
     with subprocess.Popen(
         command, env=env, stdin=subprocess.DEVNULL, encoding="utf-8", errors="replace", **options
     ) as process:

@@ -5,13 +5,14 @@ import sys
 from importlib.util import find_spec
 
 # DVC runs whichever `python` is first on PATH, so this file must load in any Python 3.
-if not all(find_spec(name) for name in ("hanvec", "dvc", "mlflow", "pydantic", "rjieba")):
+if not all(find_spec(name) for name in ("hanvec", "dvc", "mlflow", "psutil", "pydantic", "rjieba")):
     sys.exit(
         f"error: hanvec is not installed for {sys.executable}. Activate its environment and run again "
         "(in a clone: `source .venv/bin/activate`, after `make run` has made it)."
     )
 
 import hanvec  # noqa: F401  (it serves the names that this package had in earlier releases)
+from tasks.support.lifeline import tie
 
 for _name, _value in {
     "DO_NOT_TRACK": "true",
@@ -19,3 +20,5 @@ for _name, _value in {
     "MLFLOW_MODEL_CATALOG_URI": "",
 }.items():
     os.environ.setdefault(_name, _value)
+
+tie()

@@ -2,8 +2,9 @@
 
 from hanvec.corpus.fetch.dumps import newest_date
 from hanvec.corpus.settings import CorpusSettings
-from hanvec.corpus.sources import fetch
+from hanvec.corpus.sources import MANIFEST, fetch
 from hanvec.errors import clean_exit
+from hanvec.io.files import read_json
 from tasks.support import params
 from tasks.support.layout import RAW, work
 
@@ -15,7 +16,11 @@ def main() -> None:
         date = newest_date()
         params.pin_date(date)
         print(f"Pinned corpus.date to {date}, the newest complete dump.")
-    fetch(corpus, RAW, work(), date)
+    fetch(corpus, RAW, work(), date, corpus.layout)
+    # A date alone means the classic dump wherever there is one, and that may yet appear.
+    if corpus.layout is None and read_json(RAW / MANIFEST).get("layout") == "export":
+        params.pin_layout("export")
+        print(f"Pinned corpus.layout to export, since there is no complete classic dump of {date}.")
 
 
 if __name__ == "__main__":

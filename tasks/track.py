@@ -1,10 +1,12 @@
 """Log what MLflow lacks, and say where the results are. No fault of MLflow's fails the pipeline."""
 
+from pathlib import Path
+
 from evaluation.results.summary import leaderboard
 from evaluation.results.terminal import print_table
 from hanvec.errors import HanvecError, clean_exit, warn
 from tasks.support import params
-from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES
+from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES, home
 from tasks.tracking.runs import sync
 
 
@@ -15,6 +17,8 @@ def main() -> None:
     except HanvecError as error:
         warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
     print_table(*leaderboard({name: SCORES / name for name in names}))
+    if Path.cwd().resolve() != home():
+        return  # an experiment's temporary copy, whose files are about to go
     if params.section(str, "corpus", "source") == "starter":
         print("The starter corpus is a demonstration size. For real use, set corpus.source in params.yaml.")
     print(

@@ -1,7 +1,9 @@
 """A toy workspace, and real servers on loopback, for the tests of the pipeline."""
 
 import json
+import os
 import re
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -10,12 +12,17 @@ from contextlib import closing, contextmanager, suppress
 from itertools import combinations
 
 import httpx
+import psutil
+import pytest
 from ruamel.yaml import YAML
 from support import TOPICS, environment, prose, run
 
 from flows.processes import end_tree
 from hanvec.io.files import sha256
 from hanvec.workspace import init
+
+# A developer's own Prefect profile may be a login to Prefect Cloud.
+os.environ["PREFECT_PROFILES_PATH"] = os.path.join(os.devnull, "profiles.toml")  # noqa: PTH118
 
 TOY = {"size": 16, "epochs": 4}
 OUTPUTS = ("data/extracted", "data/tokens", "data/encoded", "models", "data/scores", "reports")
@@ -78,7 +85,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, seconds=240):
+def wait_for(condition, seconds=600):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.HTTPError):
@@ -89,9 +96,9 @@ def wait_for(condition, seconds=240):
 
 
 @contextmanager
-def background(*command, cwd, **env):
+def background(*command, cwd, logs=None, **env):
     """A process that is ended, with all that it started, on leaving. Its output is in `process.log`."""
-    log = cwd.parent / f"{free_port()}.log"
+    log = (logs or cwd.parent) / f"{free_port()}.log"
     with log.open("w") as file:
         process = subprocess.Popen(
             list(map(str, command)), cwd=cwd, env=environment(**env), stdout=file, stderr=file
@@ -116,13 +123,70 @@ def prefect_server(folder):
 
 
 @contextmanager
-def mlflow_server(folder):
+def mlflow_server(folder, *options, port=None, logs=None):
     folder.mkdir(exist_ok=True)
-    url = f"http://127.0.0.1:{(port := free_port())}"
-    command = "mlflow", "server", "--host", "127.0.0.1", "--port", port, "--workers", 1
-    with background(*command, cwd=folder, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"):
+    url = f"http://127.0.0.1:{(port := port or free_port())}"
+    command = "mlflow", "server", "--host", "127.0.0.1", "--port", port, "--workers", 1, *options
+    with background(*command, cwd=folder, logs=logs, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"):
         wait_for(lambda: httpx.get(f"{url}/health").is_success)
         yield url
+
+
+def in_state(api, state):
+    return listed(api, "flow_runs", flow_runs={"state": {"type": {"any_": [state]}}})
+
+
+def events(api, prefix="hanvec."):
+    """Oldest first."""
+    query = {"filter": {"event": {"prefix": [prefix]}, "order": "ASC"}}
+    return httpx.post(f"{api}/events/filter", json=query, timeout=30).raise_for_status().json()["events"]
+
+
+def start_run(api, name):
+    """Ask the service for a run of a deployment. Returns the run's id."""
+    deployment = httpx.get(f"{api}/deployments/name/{name}/{name}", timeout=30).raise_for_status().json()
+    run = httpx.post(f"{api}/deployments/{deployment['id']}/create_flow_run", json={}, timeout=30)
+    return run.raise_for_status().json()["id"]
+
+
+def state_of(api, run_id):
+    return httpx.get(f"{api}/flow_runs/{run_id}", timeout=30).raise_for_status().json()["state"]["type"]
+
+
+def family(process):
+    return [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+
+
+def running(process, module):
+    """The descendants of `process` that are `python -m module`."""
+    return [one for one in family(process) if module in (one.as_dict(["cmdline"])["cmdline"] or [])]
+
+
+def have_ended(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+@contextmanager
+def small_disk(folder, size):
+    folder.mkdir(exist_ok=True)
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill(ballast, room=0):
+    """Grow the file until its disk has only `room` bytes free."""
+    with suppress(OSError), ballast.open("ab", buffering=0) as file:
+        while (free := shutil.disk_usage(ballast.parent).free - room) > 0:
+            file.write(bytes(min(free, 1 << 24)))
 
 
 def listed(api, kind, **body):

@@ -23,7 +23,9 @@ MANIFEST = "manifest.json"
 FILES = "files"
 
 
-def fetch(settings: SourceSettings, out: Path, store: Path, date: str | None = None) -> None:
+def fetch(
+    settings: SourceSettings, out: Path, store: Path, date: str | None = None, layout: str | None = None
+) -> None:
     """Write the folder `out`. Dumps, and transfers that are unfinished, stay in `store`.
 
     `out` holds a manifest, and for the starter corpus or a URL the files themselves. A dump's manifest has
@@ -36,8 +38,8 @@ def fetch(settings: SourceSettings, out: Path, store: Path, date: str | None = N
             if date is None:
                 date = newest_date()
                 print(f"the newest complete dump is {date}; corpus.date: {date} pins it", file=sys.stderr)
-            parts = fetch_dump(date, store, settings.max_articles)
-            manifest |= {"date": date, "parts": [asdict(part) for part in parts]}
+            parts = fetch_dump(date, store, settings.max_articles, layout)
+            manifest |= {"date": date, "layout": parts[0].layout, "parts": [asdict(part) for part in parts]}
         elif settings.kind == "starter":
             (folder / FILES).mkdir()
             write_starter(folder / FILES)

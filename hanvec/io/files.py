@@ -91,3 +91,8 @@ def sha256(path: Path) -> str:
         return hashlib.sha256(os.fsencode("".join(f"{sha256(path / n)} {n}\n" for n in names))).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def readable_size(size: float) -> str:
+    """A number of bytes as people say it."""
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"

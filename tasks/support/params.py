@@ -1,4 +1,4 @@
-"""Reading `params.yaml`, and the one edit that hanvec ever makes to it."""
+"""Reading `params.yaml`, and pinning the dump in it, which is the only edit that hanvec makes."""
 
 import re
 from pathlib import Path
@@ -45,10 +45,28 @@ def section(kind: type[T], *keys: str) -> T:
 
 def pin_date(date: str | None) -> None:
     """Set `corpus.date`. Every other byte of the file stays as the user left it."""
+    _pin("date", date)
+
+
+def pin_layout(layout: str | None) -> None:
+    """Set `corpus.layout`, in the same way. A file that lacks the key gets it before `date`."""
+    if read()["corpus"].get("layout") != layout:
+        _pin("layout", layout)
+
+
+def _pin(key: str, value: str | None) -> None:
     text = FILE.read_bytes().decode()
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = text.removeprefix(mark).split("\n")
-    row, column = YAML().load("\n".join(lines))["corpus"].lc.key("date")
-    entry = re.sub(r":([ \t]*[^\s,}#]+)?", f": {date or 'null'}", lines[row][column:], count=1)
-    lines[row] = lines[row][:column] + entry
+    corpus = YAML().load("\n".join(lines))["corpus"]
+    row, column = corpus.lc.key(key if key in corpus else "date")
+    before, entry = lines[row][:column], lines[row][column:]
+    if key in corpus:
+        entry = re.sub(r":([ \t]*[^\s,}#]+)?", f": {value or 'null'}", entry, count=1)
+    elif corpus.fa.flow_style():
+        entry = f"{key}: {value}, {entry}"
+    else:
+        line_end = "\r\n" if "\r\n" in text else "\n"
+        entry = f"{key}: {value}{line_end}{before}{entry}"
+    lines[row] = before + entry
     write_text(FILE, mark + "\n".join(lines))

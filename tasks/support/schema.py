@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evaluation.settings import Benchmarks, BenchmarkSettings, ReportSettings
+from evaluation.settings import Benchmarks, BenchmarkSettings, Objective, ReportSettings
 from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import HanvecError
 from hanvec.io.funnel import MAIN
@@ -110,6 +110,7 @@ class Params(Settings):
     segment: SegmentSettings = SegmentSettings()
     filter: FilterSettings = FilterSettings()
     benchmarks: Benchmarks = Field([BenchmarkSettings(source="builtin")])
+    objective: Objective = None
     models: dict[Name, ModelSettings] = Field(min_length=1)
     report: ReportSettings = ReportSettings()
     refresh: RefreshSettings = RefreshSettings()

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from hanvec.corpus.fetch.proxies import mend_proxies
 from hanvec.errors import HanvecError, warn
+from hanvec.model.registered import local_folder
 from tasks.support.layout import home
 from tasks.tracking import faults, local
-from tasks.tracking.stored import local_folder
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -69,6 +69,12 @@ def connect() -> Iterator["MlflowClient"]:
 def tracking_uri() -> str:
     """The address of the store, with no path that depends on the working folder."""
     return local.anchored(os.environ.get("MLFLOW_TRACKING_URI") or "sqlite:///mlflow.db")
+
+
+def has_store() -> bool:
+    """False for a SQLite store that is not made yet. Unlike `connect`, this takes no time and makes none."""
+    file = local.database_file(tracking_uri())
+    return file is None or file.exists()
 
 
 def experiment(client: "MlflowClient") -> str:

@@ -4,11 +4,13 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+
+import numpy as np
 
 import hanvec
 from hanvec.io.files import link, read_json, remove_drafts, staged, write_json
+from hanvec.model.folder import TRAINING_ARRAYS
+from hanvec.model.registered import local_folder
 from tasks.support.layout import scratch
 
 if TYPE_CHECKING:
@@ -30,16 +32,7 @@ def log_model(client: "MlflowClient", run_id: str, folder: Path, path: str = "mo
         client.log_artifacts(run_id, str(place / "model"), path)
 
 
-def local_folder(uri: str) -> Path | None:
-    """The folder that an artifact address names, if it is one of this machine."""
-    parts = urlsplit(uri)
-    if parts.scheme == "file":
-        return Path(url2pathname(parts.path))
-    return Path(uri) if Path(uri).is_absolute() else None
-
-
 def _save(folder: Path, out: Path) -> None:
-    import numpy as np
     from mlflow.models import Model, ModelSignature
     from mlflow.pyfunc import save_model
     from mlflow.types import Schema, TensorSpec
@@ -65,8 +58,6 @@ def _save(folder: Path, out: Path) -> None:
 
 
 def _link_serving_files(folder: Path, out: Path) -> None:
-    from hanvec.model.folder import TRAINING_ARRAYS
-
     left_out = {"model.json", *(f"{name}.npy" for name in TRAINING_ARRAYS)}
     names = sorted(file.name for file in folder.iterdir() if file.name not in left_out)
     out.mkdir(parents=True, exist_ok=True)

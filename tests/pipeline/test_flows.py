@@ -1,11 +1,28 @@
 """The flows, against one real Prefect server."""
 
 import json
+import re
+from functools import partial
 
 import pytest
-from dump_site import dump_xml
+from dump_site import DumpSite, dump_xml
 from support import TOPICS, prose
-from workspaces import Workspace, listed, prefect_server, wait_for
+from workspaces import (
+    TOY,
+    Workspace,
+    background,
+    events,
+    family,
+    free_port,
+    have_ended,
+    in_state,
+    listed,
+    prefect_server,
+    running,
+    start_run,
+    state_of,
+    wait_for,
+)
 
 CHAMPION = "SELECT version FROM registered_model_aliases"
 
@@ -36,7 +53,9 @@ def test_run_is_a_task_for_each_stage(api, space, site):
     site.files["/corpus.txt"] = (space / "corpus.txt").read_bytes()
     site.faults.refusals = [(403, {})]
     space.set({"corpus.source": site.url + "/corpus.txt"})
-    space.flows("run")
+    # As proxy clients in China set them. No proxy is there, and none is needed for this machine.
+    proxy = f"127.0.0.1:{free_port()}"
+    space.flows("run", all_proxy=f"socks://{proxy}", http_proxy=f"http://{proxy}")
     ours = {"flow_runs": {"id": {"any_": [last_run(api)["id"]]}}}
     wait_for(lambda: len(listed(api, "task_runs", **ours)) == 12)
     tasks = {task["name"]: task for task in listed(api, "task_runs", sort="EXPECTED_START_TIME_ASC", **ours)}
@@ -50,58 +69,86 @@ def test_run_is_a_task_for_each_stage(api, space, site):
     assert space.runs() == ["skipgram"]
 
 
-def test_months_of_refreshes(api, space, site):
-    space.env["HANVEC_DUMPS_URL"] = site.url
-    space.set({"corpus.source": "zhwiki", "refresh.keep_dumps": 1})
-    edited = (space / "params.yaml").read_text()
-    site.publish("20261001", dump(1))
-    assert "version 1: promoted" in space.flows("refresh").output
-    changed = set((space / "params.yaml").read_text().splitlines()) - set(edited.splitlines())
+@pytest.fixture(scope="module")
+def months(api, tmp_path_factory):
+    """A workspace on a dump site. The tests that take it follow it from month to month, in their order."""
+    unused = {"algorithm": "glove", **TOY}
+    made = Workspace(tmp_path_factory.mktemp("months") / "space")
+    made.set({"corpus.source": "zhwiki", "models.glove": unused, "refresh.cron": "0 3 29 2 *"})
+    made.set({"refresh.keep_dumps": 1, "refresh.models": []})
+    with DumpSite() as made.site:
+        made.env = {"PREFECT_API_URL": api, "GIT_CONFIG_GLOBAL": "/dev/null"}
+        made.env["HANVEC_DUMPS_URL"] = made.site.url
+        yield made
+
+
+def told(api, event):
+    return wait_for(lambda: events(api, f"hanvec.{event}"), 60)[-1]["payload"]["message"]
+
+
+def test_a_service_killed_in_training_carries_on_when_restarted(api, months):
+    edited = (months / "params.yaml").read_text()
+    months.site.publish("20261001", dump(1))
+    serve = partial(background, "python", "-m", "flows", "serve", cwd=months.path, **months.env)
+    with serve(PREFECT_RUNNER_POLL_FREQUENCY=1) as service:
+        wait_for(lambda: "Serving" in service.log.read_text())
+        doomed = start_run(api, "refresh")
+        wait_for(lambda: running(service, "tasks.train"))
+        processes = family(service)
+        service.kill()
+        wait_for(lambda: have_ended(processes), 30)
+    assert state_of(api, doomed) == "RUNNING"
+    assert "crashed" in months.flows("status", ok=False).stdout
+
+    with serve(SHELL="/usr/sbin/nologin"):
+        assert "version 1: promoted" in wait_for(lambda: events(api, "hanvec.model"))[0]["payload"]["message"]
+        wait_for(lambda: not in_state(api, "RUNNING"))
+    assert state_of(api, doomed) == "CRASHED"
+    assert "killed" in told(api, "refresh.crashed")
+    changed = set((months / "params.yaml").read_text().splitlines()) - set(edited.splitlines())
     assert [line.split()[:2] for line in changed] == [["date:", "20261001"]]
-    assert "refresh-20261001" in space.run("dvc", "exp", "list").stdout
+    assert "refresh-20261001" in months.run("dvc", "exp", "list").stdout
     assert "version 1: promoted" in listed(api, "artifacts", sort="CREATED_DESC")[0]["data"]
+    assert [folder.name for folder in (months / "models").iterdir()] == ["skipgram"]
+    assert re.fullmatch(r"skipgram 2026-10-01 \w{6}", *months.runs())
 
-    assert "Nothing is new" in space.flows("refresh").output
-    assert len(site.downloads()) == 1
 
-    site.publish("20261101", dump(2)[:-2000])
-    assert "incomplete" in space.flows("refresh", ok=False).stderr
+def test_nothing_is_new_after_a_move_but_the_champion_loads(months):
+    months.path = months.path.rename(months.path.with_name("moved"))
+    assert "Nothing is new" in months.flows("refresh").output
+    assert len(months.site.downloads()) == 1
+    ((source,),) = months.query("SELECT source FROM model_versions")
+    assert source.startswith((months / "mlruns").as_uri())
+
+
+def test_a_failed_refresh_is_told(api, months):
+    months.site.publish("20261101", dump(2)[:-2000])
+    assert "incomplete" in months.flows("refresh", ok=False).stderr
     failed = last_run(api)["state"]
     assert failed["type"] == "FAILED"
     assert "incomplete" in failed["message"]
-
-    site.publish("20261201", dump(3, [[word for topic in TOPICS for word in topic]]))
-    assert "version 2: held, since pairs is worse" in space.flows("refresh").output
-    assert space.query(CHAMPION) == [(1,)]
-    assert ("held",) in space.query("SELECT value FROM model_version_tags WHERE version = 2")
-    assert [folder.name for folder in (space / ".work/dumps").iterdir()] == ["20261201"]
-    assert json.loads(next((space / "mlruns").rglob("from-version-1.json")).read_text())["moved_most"]
-    assert (space / "aligned/vectors.npy").exists()
-
-    assert "version 2" in space.flows("promote").stdout
-    assert "version 1" in space.flows("rollback").stdout
-    code = (
-        "import mlflow; print(mlflow.pyfunc.load_model('models:/hanvec@champion').predict(['經濟']).tolist())"
-    )
-    assert any(space.python(code)[0])
+    assert "incomplete" in told(api, "refresh.failed")
+    assert "date: 20261001" in (months / "params.yaml").read_text()
 
 
-@pytest.mark.slow
-def test_guards_and_manual_promotion(space):
-    space.set({"refresh.required_words": ["經濟", "青石河"], "refresh.min_tokens": {"main": 10**6}})
-    output = space.flows("refresh").output
-    assert "1 required words are missing: 青石河" in output
-    assert "below its floor" in output
-    space.set({"refresh.required_words": ["經濟"], "refresh.min_tokens": {}, "refresh.promote": "manual"})
-    assert "awaiting approval" in space.flows("refresh").output
-    assert space.query(CHAMPION) == []
-    space.flows("promote", 1)
-    space.set({"refresh.promote": "auto"})
-    (space / "corpus.txt").write_text(prose(1200, 5, TOPICS[:3]))
-    assert "the vocabulary fell" in space.flows("refresh").output
-    (space / "corpus.txt").write_text(prose(1200, 6))
-    assert "version 3: promoted" in space.flows("refresh").output
-    assert "version 3 in the space of version 1" in space.flows("align", "turned").stdout
+def test_a_worse_model_is_held_and_the_champion_stays(api, months):
+    months.site.publish("20261201", dump(3, [[word for topic in TOPICS for word in topic]]))
+    output = months.flows("refresh").output
+    assert re.search("version 2: held, since .*pairs is worse", output)
+    assert max(map(len, output.splitlines())) < 1000
+    assert months.query(CHAMPION) == [(1,)]
+    assert [folder.name for folder in (months / ".work/dumps").iterdir()] == ["20261201"]
+    assert "from-version-1.html" in listed(api, "artifacts", sort="CREATED_DESC")[0]["data"]
+    assert json.loads((months / "aligned/model.json").read_text())["registered"]["version"] == "1"
+    status = months.flows("status").stdout
+    assert re.search(r"Champion: +hanvec version 1, promoted .* in space \w{12}", status)
+    assert re.search("Last refresh: .* held", status)
+
+
+def test_a_wrong_password_fails_at_once(api, months, site):
+    site.faults.refusals = [(401, {})] * 9
+    assert "refused the login" in months.flows("refresh", ok=False, MLFLOW_TRACKING_URI=site.url).stderr
+    assert len(site.requests) == 1
 
 
 def test_a_sweep_carries_on_and_resumes(space):
@@ -110,6 +157,8 @@ def test_a_sweep_carries_on_and_resumes(space):
     assert "1 of 2 points finished" in output
     assert "diverged" in output
     assert output.count("Running stage 'segment'") == 1
+    assert "dvc exp apply" not in output
+    assert 'skipgram-learning_rate0_025: {"algorithm": "skipgram"' in output
     again = space.flows("sweep", "learning_rate=0.025", "--model", "skipgram").output
     assert "Running stage 'train" not in again
     assert space.runs() == ["skipgram-learning_rate0_025"]

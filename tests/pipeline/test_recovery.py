@@ -1,10 +1,7 @@
 """Whatever stops a run, the next one ends with the same bytes as an undisturbed one."""
 
-import shutil
-import subprocess
-
 import pytest
-from workspaces import Workspace
+from workspaces import Workspace, fill, small_disk
 
 pytestmark = pytest.mark.slow
 STAGES = "check download extract convert segment filter encode benchmarks train evaluate report track".split()  # noqa: SIM905
@@ -39,21 +36,17 @@ def test_a_kill_in_each_stage(tmp_path, undisturbed):
 
 
 @pytest.fixture
-def small_disk(tmp_path):
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", tmp_path], capture_output=True
-    ).returncode:
-        pytest.skip("needs the right to mount a small file system")
-    yield tmp_path
-    subprocess.run(["umount", tmp_path], check=True)
+def disk(tmp_path):
+    with small_disk(tmp_path, "24m"):
+        yield tmp_path
 
 
-def test_a_full_disk(small_disk, undisturbed):
-    space, ballast = Workspace(small_disk / "space"), small_disk / "ballast"
+def test_a_full_disk(disk, undisturbed):
+    space, ballast = Workspace(disk / "space"), disk / "ballast"
     space.repro("check")
     for room in (0, 60_000, 90_000, 90_000, 90_000):
         ballast.unlink(missing_ok=True)
-        ballast.write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
+        fill(ballast, room)
         output = space.run("dvc", "repro", ok=False).output
         assert "disk is full" in output or "No space left" in output
     ballast.unlink()

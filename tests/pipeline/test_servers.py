@@ -9,7 +9,16 @@ import psutil
 import pytest
 from dump_site import dump_xml
 from support import ROOT, prose
-from workspaces import Workspace, background, free_port, listed, mlflow_server, prefect_server, wait_for
+from workspaces import (
+    Workspace,
+    background,
+    free_port,
+    in_state,
+    listed,
+    mlflow_server,
+    prefect_server,
+    wait_for,
+)
 
 pytestmark = pytest.mark.slow
 LOAD = "import mlflow; print(mlflow.pyfunc.load_model('models:/hanvec@champion').predict(['經濟']).tolist())"
@@ -28,10 +37,6 @@ def inbox():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
-
-
-def in_state(api, state):
-    return listed(api, "flow_runs", flow_runs={"state": {"type": {"any_": [state]}}})
 
 
 def test_a_schedule_fires_and_people_are_told(tmp_path, site, inbox):

@@ -1,10 +1,11 @@
 """The Wikipedia dumps that we keep: `STORE/dumps/DATE/` holds a dump's parts and our record of them."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from hanvec.corpus.fetch.dumpsite import Part, complete_dates, list_parts, site
+from hanvec.corpus.fetch.dumpsite import Part, best_date, list_parts, site
+from hanvec.corpus.fetch.head import download_head
 from hanvec.corpus.fetch.transfer import WrongBytes, bytes_in, download, leftovers, require_space
 from hanvec.corpus.fetch.web import Missing, remote_size, shown
 from hanvec.corpus.read.mediawiki import count_articles
@@ -12,6 +13,9 @@ from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, write_json
 
 RECORD = "hanvec-dump.json"
+# Of a larger part of the export, we download only the start if at most so many articles are wanted.
+HEAD_FROM_BYTES = 1 << 20
+HEAD_ARTICLES = 100_000
 
 
 @dataclass
@@ -32,8 +36,8 @@ class _Record:
 
 
 def newest_date() -> str:
-    """The date of the newest complete dump on the site, as YYYYMMDD."""
-    for date in complete_dates():
+    """The date of the newest complete dump on the site, as YYYYMMDD. A fresh classic dump comes first."""
+    if date := best_date():
         return date
     raise HanvecError(
         f"{shown(site())} lists no complete zhwiki dump. HANVEC_DUMPS_URL can name a mirror: "
@@ -41,17 +45,22 @@ def newest_date() -> str:
     )
 
 
-def fetch_dump(date: str, store: Path, max_articles: int | None) -> list[Part]:
+def fetch_dump(date: str, store: Path, max_articles: int | None, layout: str | None = None) -> list[Part]:
     """Put the dump in the store, or as many of its parts as hold `max_articles`, and return those."""
     folder = store / "dumps" / date
-    stored = _Record.read(folder).parts
+    stored = stored_parts(date, store, layout)
     try:
-        return _take(stored or list_parts(date), folder, max_articles)
+        return _take(stored or list_parts(date, layout), folder, max_articles)
     except (Missing, WrongBytes):
         # Since we last asked, the dump may have expired, or been published anew.
-        if not stored or (parts := list_parts(date)) == stored:
+        if not stored or (parts := list_parts(date, layout)) == stored:
             raise
     return _take(parts, folder, max_articles)
+
+
+def stored_parts(date: str, store: Path, layout: str | None = None) -> list[Part]:
+    """The parts of that date's dump as the site once listed them, or none."""
+    return [part for part in _Record.read(store / "dumps" / date).parts if layout in (None, part.layout)]
 
 
 def part_files(parts: list[Part], date: str, store: Path) -> list[Path]:
@@ -61,7 +70,7 @@ def part_files(parts: list[Part], date: str, store: Path) -> list[Path]:
         _require_space(parts, folder)
         return [_download(part, folder) for part in parts]
     except Missing:
-        list_parts(date)  # its message for an expired dump names the dates that exist
+        list_parts(date, parts[0].layout)  # its message for an expired dump names the dates that exist
         raise
 
 
@@ -85,20 +94,34 @@ def _take(parts: list[Part], folder: Path, max_articles: int | None) -> list[Par
     _Record(parts, _Record.read(folder).ours).write(folder)
     if max_articles is None:
         _require_space(parts, folder)
-    for number, part in enumerate(parts, 1):
-        file = _download(part, folder)
-        if max_articles is not None and number < len(parts):
+    taken = []
+    for part in parts:
+        taken.append(_needed_of(part, folder, max_articles))
+        file = _download(taken[-1], folder)
+        if max_articles is not None and len(taken) < len(parts):
             max_articles -= count_articles(file, max_articles)
             if max_articles <= 0:
-                return parts[:number]
-    return parts
+                break
+    return taken
+
+
+def _needed_of(part: Part, folder: Path, articles: int | None) -> Part:
+    """The part, or only its start where that saves much."""
+    if part.layout == "classic" or articles is None or articles > HEAD_ARTICLES:
+        return part
+    head = replace(part, articles=articles)
+    if (folder / head.name).exists():
+        return head
+    if (folder / part.name).exists() or 0 < (remote_size(site() + part.path) or 0) < HEAD_FROM_BYTES:
+        return part
+    return head
 
 
 def _require_space(parts: list[Part], folder: Path) -> None:
     """Refuse now what would otherwise fail at the last part, an hour from now."""
     needed = 0
     for part in parts:
-        if not (folder / part.name).exists():
+        if not part.articles and not (folder / part.name).exists():
             size = part.size or remote_size(site() + part.path)
             if size is None:
                 break  # each download still checks for its own size
@@ -111,5 +134,8 @@ def _download(part: Part, folder: Path) -> Path:
     file, record = folder / part.name, _Record.read(folder)
     if not file.exists() and part.name not in record.ours:
         _Record(record.parts, [*record.ours, part.name]).write(folder)
-    download(site() + part.path, file, part.checksum, part.size)
+    if part.articles:
+        download_head(site() + part.path, file, part.articles)
+    elif part.checksum or not file.exists():  # without a checksum, nothing could show it to be damaged
+        download(site() + part.path, file, part.checksum, part.size)
     return file
