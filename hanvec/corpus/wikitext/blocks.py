@@ -25,7 +25,7 @@ def join_blocks(text: str) -> str:
     out: list[str] = []
     run_on = False  # whether the last line was prose that stopped in the middle of a sentence
     for line in text.split("\n"):
-        if not line:
+        if line in ("", GAP):
             out.append(BREAK)
             run_on = False
         elif line[0] in _STARTS and (block := _block(line)):

@@ -23,6 +23,8 @@ _SWITCH = re.compile(
     r"|(?:[无無]|[强強]显|強制)?目[录錄]|[无無](?:段落[编編][辑輯]|[图圖][库庫])|[隐隱]藏分[类類]"
     r"|不[转轉][换換](?:[内內]容|[标標][题題]))__"
 )
+# Bold italics, bold and italics. Of four quotes, one is an apostrophe.
+_QUOTES = re.compile("''(?:'''|')?")
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -63,9 +65,7 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
 
     rules: dict[str, str] = {}
     text = resolve_links(strip_html(choose_variants(body + kept_notes, rules)))
-    text = join_blocks(_SWITCH.sub(GAP, text))
-    # Five quotes are bold italics, and of four the first is an apostrophe.
-    text = text.replace("'''''", "").replace("'''", "").replace("''", "")
+    text = _QUOTES.sub("", join_blocks(_SWITCH.sub(GAP, text)))
     breakage = Breakage(expander.holes)
     text = _finish(breakage.drop(text))
 
@@ -85,8 +85,8 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
 def _finish(text: str) -> str:
     """Turn the marks into the spaces and line feeds that they stand for, and keep the lines with words."""
     text = close_gaps(text).replace(WALL, "").replace(CELL, " ").replace(BREAK, "\n")
-    lines = "\n".join(filter(None, decode_entities(text).splitlines()))
-    return "\n".join(filter(_WORD.search, pair_marks(lines).split("\n")))
+    lines = filter(None, pair_marks(decode_entities(text)).split("\n"))
+    return "\n".join(filter(_WORD.search, lines))
 
 
 def _size(text: str) -> int:

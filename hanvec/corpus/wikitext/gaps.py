@@ -16,6 +16,8 @@ _PUNCTUATION = frozenset("，。；、：！？（）《》「」“”")
 
 def close_gaps(text: str) -> str:
     """Remove each gap, with the brackets and commas that stood around what was dropped."""
+    if GAP not in text:
+        return text
     text = _OPENED.sub(_reopen, text)
     text = _STRANDED.sub(GAP, text)
     for comma in "，；、":

@@ -59,7 +59,7 @@ _ADDRESS = re.compile(r"(?:https?|ftp)://[!#-;=?-Z\\^-z~]*[\w/=#&%+~-]", re.ASCI
 def resolve_links(text: str) -> str:
     """Leave each link's label in its place. Captions move to the end, so that they split no sentence."""
     text = _label_external(_CATEGORY.sub(GAP, WALL.join(_PLAIN.split(text))))
-    if "[[" in text or "]]" in text:
+    if "[" in text or "]" in text:
         placeholders = Placeholders()
         captions: list[str] = []
         text = _BRACKETS.unnest(text, partial(_shown, captions), placeholders)

@@ -88,7 +88,7 @@ class Brackets:
         done = 0
         while True:
             if not opened:
-                done = skip_to(text, done, self._opening, self._closing, out)
+                done = self._skip(text, done, out)
             bracket = self._either.search(text, done)
             if not bracket:
                 return "".join([*out, text[done:]])
@@ -101,15 +101,16 @@ class Brackets:
                 shown = render("".join(out[start:]))
                 out[start:] = [placeholders.hold(shown) if opened else shown]
 
+    def _skip(self, text: str, start: int, out: list[str]) -> int:
+        """Copy the text up to the next opening bracket to `out`, without closing ones; return that place.
 
-def skip_to(text: str, start: int, opening: str, closing: str, out: list[str]) -> int:
-    """Copy the text up to the next opening bracket to `out`, without stray closing ones; return that place.
-
-    This is several times as fast as a pattern that seeks both brackets.
-    """
-    end = text.find(opening, start)
-    if end < 0:
-        end = len(text)
-    between = text[start:end]
-    out.append(between.replace(closing, "") if closing[0] in between else between)
-    return end
+        This is several times as fast as the pattern that seeks both brackets.
+        """
+        end = text.find(self._opening, start)
+        if end < 0:
+            end = len(text)
+        between = text[start:end]
+        if self._closing[0] in between:
+            between = between.replace(self._closing, "")
+        out.append(between)
+        return end

@@ -131,6 +131,8 @@ def strip_html(text: str) -> str:
 
 def decode_entities(text: str) -> str:
     """Replace `&amp;`, `&#91;` and their like by their characters."""
+    if "&" not in text:
+        return text
     return _ENTITY.sub(_character, text)
 
 

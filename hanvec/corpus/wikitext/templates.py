@@ -6,12 +6,14 @@ from collections import defaultdict
 from hanvec.corpus.wikitext.arguments import read_arguments, split_parts
 from hanvec.corpus.wikitext.catalogue import Role, look_up
 from hanvec.corpus.wikitext.functions import FUNCTIONS
-from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, skip_to, unmarked
+from hanvec.corpus.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, unmarked
 from hanvec.corpus.wikitext.names import name_key
 from hanvec.corpus.wikitext.prose import is_passage
 
-# A run of braces, or a whole template if it has none inside, as most do.
-_BRACES = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)|\}\}+")
+# A run of opening braces, or a whole template if it has no brace inside, as most do.
+_OPENING = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)")
+# Seeking closing braces too is several times as slow, so that is done only inside a template.
+_BRACES = re.compile(_OPENING.pattern + r"|\}\}+")
 _NAME = re.compile(r"[^|{}]{0,80}")
 # A template with others inside, up to three deep.
 _NESTED = re.compile(r"\{\{(?!\{)(?:[^{}]++|\{(?!\{)|\}(?!\})|" * 3 + r"(?!)" + r")*+\}\}" * 3)
@@ -41,7 +43,10 @@ class Expander:
         """The text with every template replaced."""
         first_note = len(self.notes)
         text = self._placeholders.restore(self._replace_all(text))
-        self.notes[first_note:] = map(self._placeholders.restore, self.notes[first_note:])
+        for place in range(first_note, len(self.notes)):
+            self.notes[place] = self._placeholders.restore(self.notes[place])
+        if "}" in text:
+            text = text.replace("}}", "")
         if HOLE in text:
             text = _ALONE.sub("\n" + GAP, text)
         return text
@@ -50,25 +55,22 @@ class Expander:
         out: list[str] = []
         opened: list[tuple[int, int]] = []  # each open run's place in `out`, and its number of braces
         done = 0
-        while True:
-            if not opened:
-                done = skip_to(text, done, "{{", "}}", out)
-            run = _BRACES.search(text, done)
-            if not run:
-                return "".join([*out, text[done:]])
-            start = run.start()
+        while run := (_BRACES if opened else _OPENING).search(text, done):
+            start, end = run.span()
             out.append(text[done:start])
-            done = run.end()
+            done = end
             if run[1] is not None:
                 shown = self._template(run[1])
                 out.append(self._placeholders.hold(shown) if opened else shown)
             elif text[start] == "}":
                 self._close(done - start, opened, out)
-            elif end := _end_of_silent(text, start):
+            elif silent := _silent_template(text, start):
                 out.append(GAP)
-                done = end
+                done = silent.end()
             else:
                 opened.append((len(out), done - start))
+        out.append(text[done:])
+        return "".join(out)
 
     def _close(self, braces: int, opened: list[tuple[int, int]], out: list[str]) -> None:
         """Match closing braces with the latest open runs: three at a time if both have them, or else two."""
@@ -134,11 +136,11 @@ class Expander:
         return f"{HOLE}{len(self.holes) - 1}{HOLE}"
 
 
-def _end_of_silent(text: str, start: int) -> int | None:
-    """Where a silent template ends, so that those inside it, as in an infobox, need not be expanded."""
+def _silent_template(text: str, start: int) -> re.Match[str] | None:
+    """The whole template that starts here, if it is silent: those inside an infobox need not be expanded."""
     name = _NAME.match(text, start + 2)
-    if name and look_up(name[0].strip()).role is Role.SILENT and (whole := _NESTED.match(text, start)):
-        return whole.end()
+    if name and look_up(name[0].strip()).role is Role.SILENT:
+        return _NESTED.match(text, start)
     return None
 
 
