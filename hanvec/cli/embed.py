@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from hanvec.model.query import Vectors
 
-BATCH = 256
+BATCH = 2048
 
 
 def embed(
@@ -32,6 +32,9 @@ def embed(
     encoding: Annotated[str | None, typer.Option(help="The file's encoding; detected if left out.")] = None,
     out: Annotated[Path | None, typer.Option(help="Write a .npy matrix, a row for each text.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON lines, with the tokens too.")] = False,
+    normalize: Annotated[
+        bool, typer.Option("--normalize", help="Give each vector length 1, so that dot products are cosines.")
+    ] = False,
 ) -> None:
     """Print a vector for each sentence, cut into words just as in training."""
     from hanvec.io.text import read_lines
@@ -44,29 +47,42 @@ def embed(
     vectors = Vectors.open(model)
     if file:
         lines = read_lines(Path("/dev/stdin") if str(file) == "-" else file.expanduser(), encoding)
-    batches = _embedded(vectors, lines if file else iter(texts or []))
+    batches = _embedded(vectors, lines if file else iter(texts or []), normalize)
     if out:
         _save(batches, output_path(out, vectors.folder, file), vectors.model.vectors.shape[1])
         return
     for batch, rows in batches:
         for text, row in zip(batch, rows.astype(str).tolist(), strict=True):
             if as_json:
-                entry = {"text": text, "tokens": vectors.tokens(text), "vector": list(map(float, row))}
+                entry = {
+                    "text": text,
+                    "tokens": vectors.sentence_tokens(text),
+                    "vector": list(map(float, row)),
+                }
                 print(json.dumps(entry, ensure_ascii=False))
             else:
                 print(*row)
 
 
-def _embedded(vectors: "Vectors", texts: Iterator[str]) -> Iterator[tuple[list[str], "np.ndarray"]]:
-    total = empty = 0
+def _embedded(
+    vectors: "Vectors", texts: Iterator[str], normalize: bool
+) -> Iterator[tuple[list[str], "np.ndarray"]]:
+    total = empty = unknown = 0
     while batch := list(islice(texts, BATCH)):
-        rows = vectors.embed(batch)
-        total, empty = total + len(batch), empty + int((~rows.any(axis=1)).sum())
+        rows, _, known = vectors.embedded(batch, normalize)
+        filled = rows.any(axis=1)
+        total += len(batch)
+        empty += int((~filled).sum())
+        unknown += int((filled & (known == 0)).sum())
         yield batch, rows
     if not total:
         raise HanvecError("there is no text to embed: the input is empty")
-    if empty:
-        warn(f"{empty:,} of {total:,} texts hold no word that the model knows, and got a vector of zeros")
+    for count, result in (
+        (empty, "got a vector of zeros"),
+        (unknown, "match only texts with the same tokens"),
+    ):
+        if count:
+            warn(f"{count:,} of {total:,} texts hold no word that the model knows, and {result}")
 
 
 def _save(batches: Iterator[tuple[list[str], "np.ndarray"]], out: Path, size: int) -> None:

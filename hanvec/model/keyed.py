@@ -22,7 +22,7 @@ def fill(keyed: KeyedVectors, words: list[str], counts: np.ndarray, vectors: np.
 
 
 class ChineseVectors(KeyedVectors):
-    """Keys go through the model's own conversion, and an unseen one gets a vector from its characters.
+    """Keys go through the model's own conversion, and an unseen one gets a vector from its parts.
 
     As with gensim's fastText vectors, `word in vectors` says whether `vectors[word]` works, and
     `key_to_index` holds the vocabulary itself.
@@ -42,9 +42,14 @@ class ChineseVectors(KeyedVectors):
         """The tokens that training would have made of `text`."""
         return self._source.tokens(text)
 
-    def embed(self, texts: Iterable[str]) -> np.ndarray:
-        """Sentence vectors, a row for each raw text."""
-        return self._source.embed(texts)
+    def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
+        """Sentence vectors, a row for each raw text, and of length 1 if `normalize`."""
+        return self._source.embed(texts, normalize)
+
+    @property
+    def space(self) -> str:
+        """The id of its vector space. Vectors with the same id can be compared."""
+        return self._source.space
 
     def get_index(self, key: Any, default: int | None = None) -> Any:
         return super().get_index(self._key(key), default)

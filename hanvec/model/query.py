@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.errors import HanvecError
-from hanvec.model.folder import check_finite, damaged, read_model
+from hanvec.model.folder import Model, check_finite, damaged
+from hanvec.model.foreign import open_model
 from hanvec.model.locate import find_model
 from hanvec.model.neighbours import Search, unit
-from hanvec.model.unseen import compose
+from hanvec.model.sentences import Embedded, Embedder
+from hanvec.model.tokenrows import MeanPooling, TokenRows, WeightedPooling
 from hanvec.text.tokenizer import Tokenizer
 
 NEAR_MATCHES = 5
@@ -31,27 +33,43 @@ class UnknownWord(HanvecError, KeyError):
 
 
 class Vectors:
-    """A model folder, open for queries. It needs neither gensim nor numba, and so starts quickly."""
+    """A model, open for queries. It needs neither gensim nor numba, and so starts quickly."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.model = read_model(folder)
-        self.index = dict(zip(self.model.words, range(len(self.model.words)), strict=True))
+        self._hold(*open_model(folder))
         if len(self.index) < len(self.model.words):
             raise damaged(folder, "vocab.tsv lists a word twice")
-        try:
-            self._tokenizer = Tokenizer.load(folder, self.model.info["text"])
-        except (HanvecError, KeyError, TypeError, ValueError) as error:
-            raise damaged(folder, f"its text settings cannot be read ({error})") from None
 
     @classmethod
     def open(cls, model: str | Path) -> "Vectors":
-        """`model` is a folder, or the name of a model in the workspace that we are in."""
+        """`model` is a name, a folder, a vectors file, `champion` or a `models:/` address."""
         return cls(find_model(model))
+
+    @classmethod
+    def of(cls, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> "Vectors":
+        """A model that is in memory already. `index` gives each word's row, if the caller has made one."""
+        vectors = cls.__new__(cls)
+        vectors.folder = model.folder or Path()
+        vectors._hold(model, tokenizer, index)
+        return vectors
+
+    def _hold(self, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> None:
+        self.model, self._tokenizer = model, tokenizer
+        self.index = index or dict(zip(model.words, range(len(model.words)), strict=True))
+        kind = WeightedPooling if "pooling" in model.arrays else MeanPooling
+        self._pooling = kind(model, self.index, tokenizer)
+        self._embedder = Embedder(self._pooling)
+        self._rows = self._pooling.model.vectors
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """A worker process maps the same files, and is not sent a copy of them."""
         return type(self), (self.folder,)
+
+    @property
+    def space(self) -> str:
+        """The id of its vector space. Vectors with the same id can be compared."""
+        return self.model.space
 
     def spelling(self, word: str) -> str:
         """`word` as the vocabulary holds it, or would: 經濟 as 经济."""
@@ -59,8 +77,11 @@ class Vectors:
         return word if word in self.index else self._tokenizer.word(word.strip())
 
     def find(self, word: str) -> np.ndarray | None:
-        """The word's own vector, or else one made from its characters, or else None."""
-        return self._find(self.spelling(word))
+        """Its own vector; or else one made from its parts, if the model has characters; or else None."""
+        word = self.spelling(word)
+        if word in self.index:
+            return np.asarray(self._rows[self.index[word]])
+        return self._pooling.unseen(word) if self.model.chars else None
 
     def vector(self, word: str) -> np.ndarray:
         """As `find`, but raises `UnknownWord`."""
@@ -82,34 +103,32 @@ class Vectors:
         """The tokens that training would have made of `text`."""
         return self._tokenizer.tokens(text)
 
-    def embed(self, texts: Iterable[str]) -> np.ndarray:
-        """A float32 row for each text: a known word's own vector, or else the mean of its tokens' vectors.
+    def sentence_tokens(self, text: str) -> list[str]:
+        """The tokens that `embed` makes of `text`. Weighted pooling keeps numbers and Latin words."""
+        return self._embedder.tokens(text)
 
-        Tokens without a vector are skipped, and a text that has none gives zeros.
+    def sentence_rows(self, words: list[str]) -> TokenRows:
+        """What each of `words`, spelt as in the vocabulary, adds to a sentence: its row and its weight."""
+        with np.errstate(all="ignore"):
+            found = self._pooling.rows(words)
+        self._check(found.rows)
+        return found
+
+    def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
+        """A float32 row for each text, by the model's pooling, and of length 1 if `normalize`.
+
+        A text with no token that counts gives zeros.
         """
+        return self.embedded(texts, normalize).vectors
+
+    def embedded(self, texts: Iterable[str], normalize: bool = False) -> Embedded:
+        """As `embed`, and with each text's number of tokens, and of tokens that the model knows."""
         if isinstance(texts, str):
             raise TypeError("embed takes a list of texts; for one, call embed([text])[0]")
-        texts = list(texts)
-        rows = np.zeros((len(texts), self.model.vectors.shape[1]), np.float32)
-        for row, text in zip(rows, texts, strict=True):
-            word = self.spelling(text)
-            total, found = np.zeros(len(row)), 0
-            for token in [word] if word in self.index else self.tokens(text):
-                if (vector := self._find(token)) is not None:
-                    total += vector
-                    found += 1
-            row[:] = total / max(found, 1)
-        self._check(rows)
-        return rows
-
-    def _find(self, word: str) -> np.ndarray | None:
-        row = self.index.get(word)
-        return compose(self.model, word) if row is None else self._rows[row]
-
-    @cached_property
-    def _rows(self) -> np.ndarray:
-        """The same memory as the map, without the cost of making a `memmap` object for every row."""
-        return np.asarray(self.model.vectors)
+        with np.errstate(all="ignore"):
+            found = self._embedder(list(texts))
+        self._check(found.vectors)
+        return found._replace(vectors=unit(found.vectors)) if normalize else found
 
     @cached_property
     def _search(self) -> Search:

@@ -1,45 +1,90 @@
 """Train one model: an encoded corpus in, a model folder out."""
 
+import hashlib
+import json
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hanvec.corpus.encoded import EncodedCorpus
-from hanvec.io.files import sha256
-from hanvec.model.folder import Model, write_model
+from hanvec.io.files import remove, sha256
+from hanvec.model.folder import Model, read_model, write_model
+from hanvec.model.pooling import with_pooling
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.settings import ModelSettings
 from hanvec.train.start import Start
 from hanvec.train.weights import Weights
 
+# Keys that act only once the words' vectors have been learnt.
+_FINISHING = {"characters", "pooling"}
 
-def train(settings: ModelSettings, corpus: Path, out: Path, work: Path, start: Path | None = None) -> Model:
-    """`work` is this model's own folder for checkpoints, and `start` is what `ModelSettings.start` gives."""
+
+def train(
+    settings: ModelSettings,
+    corpus: Path,
+    out: Path,
+    work: Path,
+    start: Path | None = None,
+    shared: Path | None = None,
+) -> Model:
+    """Train a model on the encoded `corpus`, and write it to `out`.
+
+    `work` is this model's own folder for checkpoints, and `start` is what `ModelSettings.start` gives.
+    In the folder `shared`, trainings that follow one another and differ only in their finishing steps
+    share their learnt vectors.
+    """
     settings.check_installed()
     encoded = EncodedCorpus(corpus)
     parameters = settings.parameters(encoded.info["tokens"])
-    checkpoint = Checkpoint(work, [parameters, encoded.info["hash"], start and sha256(start)])
+    inputs = [encoded.info["hash"], start and sha256(start)]
+    checkpoint = Checkpoint(work, [parameters, *inputs])
     if settings.algorithm == "bert":
         from hanvec.train.encoder import distil
 
         vocabulary = encoded.vocabulary(settings.min_count)
         vectors = distil(start or settings.encoder, vocabulary.words, settings.size, checkpoint)
         model = Model(vocabulary.words, vocabulary.counts, vectors, {"loss": []})
+    elif settings.vectors:
+        from hanvec.train.imported import imported
+
+        model = imported(start or Path(settings.vectors), settings, corpus / "text")
     else:
-        model = _learn(settings, encoded, Start.read(start, settings, encoded) if start else None, checkpoint)
+        learn = partial(_learn, settings, encoded, start, checkpoint)
+        learning = {key: value for key, value in parameters.items() if key not in _FINISHING}
+        # Which of a starting model's arrays are continued from depends on whether this one is blended.
+        key = [learning, *inputs, start and bool(settings.characters)]
+        model = _learn_once(learn, shared, key, corpus / "text") if shared else learn()
     if settings.characters:
         from hanvec.train.characters import with_characters
 
         model = with_characters(model, settings.characters)
-    about = {name: encoded.info[name] for name in ("hash", "tokens", "sources", "missing_terms")}
+    if settings.pooling == "weighted":
+        model = with_pooling(model)
+    about = encoded.about(settings.min_count)
     model.info, model.folder = {"parameters": parameters, "corpus": about, **model.info}, out
     write_model(model, out, corpus / "text")
     checkpoint.clear()
     return model
 
 
+def _learn_once(learn: Callable[[], Model], shared: Path, key: object, text: Path) -> Model:
+    """What `learn` gives. The latest result is kept in `shared`, under `key`."""
+    folder = shared / f"learnt-{hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:16]}"
+    if folder.is_dir():
+        kept = read_model(folder)
+        return replace(kept, info={"loss": kept.info["loss"]})
+    model = learn()
+    for old in shared.glob("learnt-*"):
+        remove(old)
+    write_model(model, folder, text)
+    return model
+
+
 def _learn(
-    settings: ModelSettings, corpus: EncodedCorpus, start: Start | None, checkpoint: Checkpoint
+    settings: ModelSettings, corpus: EncodedCorpus, begin: Path | None, checkpoint: Checkpoint
 ) -> Model:
+    start = Start.read(begin, settings, corpus) if begin else None
     vocabulary = corpus.vocabulary(settings.min_count, set(start.model.words if start else ()))
     weights = Weights.fresh(len(vocabulary.words), settings.size, settings.seed)
     if start:

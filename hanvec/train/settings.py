@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from hanvec.errors import HanvecError
-from hanvec.settings import Settings
+from hanvec.settings import Encoding, Settings
 
 # A corpus of at least this many tokens gets the usual number of epochs, and a smaller one
 # proportionally more, up to `EXTRA_EPOCHS` more.
@@ -25,19 +25,22 @@ _COMMON = {
     "seed",
     "init_from",
     "characters",
+    "pooling",
 }
 _WORD2VEC = _COMMON | {"loss", "negative", "sample"}
 _KEYS = {
     "skipgram": _WORD2VEC,
     "cbow": _WORD2VEC | {"divide_gradient"},
     "glove": _COMMON | {"x_max", "alpha"},
-    "bert": {"algorithm", "size", "min_count", "encoder", "characters"},
+    "bert": {"algorithm", "size", "min_count", "encoder", "characters", "pooling"},
+    "imported": {"algorithm", "vectors", "limit", "encoding", "pooling"},
 }
 
 
 class ModelSettings(Settings):
-    algorithm: Literal["skipgram", "cbow", "glove", "bert"] = Field(
-        description="The kind of model: word2vec's two, GloVe, or vectors distilled from an encoder."
+    algorithm: Literal["skipgram", "cbow", "glove", "bert", "imported"] = Field(
+        description="The kind of model: word2vec's two, GloVe, vectors distilled from an encoder (bert), or "
+        "someone else's vectors (imported, which `vectors` implies)."
     )
     engine: Literal["native", "gensim"] = Field(
         "native", description="Whose trainer runs: ours, which gives the same bytes every time, or gensim's."
@@ -80,24 +83,45 @@ class ModelSettings(Settings):
         description="Above 0, each word's vector is blended with one made of its characters, this strongly; "
         "unseen words then get vectors too.",
     )
-    init_from: str | None = Field(None, description="A model folder or word2vec file to continue from.")
+    pooling: Literal["mean", "weighted"] = Field(
+        "mean",
+        description="How `embed` makes a sentence's vector: as the plain mean of its words' vectors, or "
+        "weighted, which favours rare words and also counts numbers and Latin words.",
+    )
+    init_from: str | None = Field(
+        None,
+        description="A model to continue from: a folder, a vectors file, `champion` or a `models:/` address.",
+    )
     encoder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         min_length=1,
         description="For `bert`, the encoder's name on the Hugging Face Hub, or its folder.",
     )
+    vectors: str | None = Field(
+        None,
+        min_length=1,
+        description="Someone else's word2vec, GloVe or fastText `.vec` file. It is scored and tracked like "
+        "the other models, but nothing is trained.",
+    )
+    limit: int | None = Field(None, ge=2, description="Keep only the first this many words of `vectors`.")
+    encoding: Encoding | None = Field(None, description="The encoding of `vectors`, if detection is wrong.")
 
     @model_validator(mode="before")
     @classmethod
-    def _choose_engine(cls, given: Any) -> Any:
-        hierarchical = isinstance(given, dict) and given.get("loss") == "hierarchical"
-        return {"engine": "gensim", **given} if hierarchical else given
+    def _fill_implied(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "vectors" in given:
+            return {"algorithm": "imported", **given}
+        if isinstance(given, dict) and given.get("loss") == "hierarchical":
+            return {"engine": "gensim", **given}
+        return given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if stray := sorted(self.model_fields_set - self._keys()):
             loss = f" with loss: {self.loss}" if stray[0] in _KEYS[self.algorithm] else ""
             raise ValueError(f"'{stray[0]}' does not apply to algorithm: {self.algorithm}{loss}")
+        if self.algorithm == "imported" and not self.vectors:
+            raise ValueError("algorithm: imported needs 'vectors', the path of a vectors file")
         if self.algorithm == "glove" and self.engine == "gensim":
             raise ValueError("gensim has no GloVe: leave 'engine' out")
         if self.loss == "softmax" and self.engine == "gensim":
@@ -119,11 +143,17 @@ class ModelSettings(Settings):
             )
 
     def start(self, root: Path) -> Path | None:
-        """The file or folder that this model is made from: its `init_from`, or its `encoder` if a folder."""
+        """The file or folder that this model is made from: `init_from`, `vectors`, or `bert`'s encoder."""
         if self.algorithm == "bert":
             folder = root / Path(self.encoder).expanduser()
             return folder if folder.is_dir() else None
-        return root / Path(self.init_from).expanduser() if self.init_from else None
+        if self.vectors:
+            return root / Path(self.vectors).expanduser()
+        if not self.init_from:
+            return None
+        from hanvec.model.locate import find_start
+
+        return find_start(self.init_from, root)
 
     def epochs_for(self, tokens: int) -> int:
         """The number of epochs on a corpus of `tokens`."""
@@ -138,4 +168,6 @@ class ModelSettings(Settings):
     def parameters(self, tokens: int) -> dict[str, Any]:
         """Every setting that applies, as used on a corpus of `tokens`."""
         used = {**self.model_dump(), "epochs": self.epochs_for(tokens), "learning_rate": self.rate}
+        if self.vectors:
+            used["vectors"] = Path(self.vectors).name  # the model is the same wherever the file lay
         return {key: value for key, value in used.items() if key in self._keys() and value is not None}

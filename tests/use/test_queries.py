@@ -39,7 +39,11 @@ def test_format_1_opens_whole():
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "format 2, which is newer"),
+        (
+            "model.json",
+            lambda data: data.replace(b'"format": 1', b'"format": 99'),
+            "format 99, which is newer",
+        ),
         ("model.json", lambda data: data[:20], "not valid JSON"),
         ("vectors.npy", lambda data: data[:-4], "vectors.npy is cut short"),
         ("vocab.tsv", lambda data: data.partition(b"\n")[2], "has 4 rows, but vocab.tsv has 3"),
