@@ -29,7 +29,8 @@ _DOMAINS = "com|cn|net|org|gov|edu|io|info|cc|tv|me|top|xyz|hk|tw|COM|CN"
 _EMAIL = (
     r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+*-]{1,200}+"
     r"(?: [._-] [A-Za-z0-9]{1,64}+){0,8}"  # as a segmenter leaves it
-    rf" ?(?:@|\(at\)|\[at\]) ?{_LABEL}(?:\.{_LABEL}| ?[.。] ?(?:{_DOMAINS})(?![A-Za-z])){{1,8}}"
+    rf" ?(?:@|\(at\)|\[at\]) ?{_LABEL}"
+    rf"(?:\.{_LABEL}| ?[.。] ?(?:{_DOMAINS})(?![A-Za-z])){{1,8}}(?<=[A-Za-z])"
 )
 
 # Han belongs to an address only where something shows its end, since prose often follows with no space.
@@ -119,9 +120,18 @@ def find_private(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -
     for kind in kinds:
         for pattern in _PATTERNS[kind]:
             yield from ((kind, match.span(match.lastindex or 0)) for match in re.finditer(pattern, plain))
-    # A user's pattern may be written for either form.
-    for form in dict.fromkeys((text, plain)) if patterns else ():
-        yield from ((PATTERN, span) for pattern in patterns for span in _by_line(pattern, form))
+    for pattern in patterns:
+        for sought, form in dict.fromkeys([(pattern, text), (_plain_pattern(pattern), plain)]):
+            yield from ((PATTERN, span) for span in _by_line(sought, form))
+
+
+def _plain_pattern(pattern: str) -> str:
+    """A user's pattern for text in its plain form. A wide bracket in it must stay a mere bracket."""
+    plain = re.sub(r"\\?([^\0-\x7f])", lambda match: re.escape(plain_form()(match[1])), pattern)
+    try:
+        return re.compile(plain).pattern
+    except re.error:  # the ends of a range have changed their order
+        return pattern
 
 
 def _by_line(pattern: str, text: str) -> Iterator[Span]:

@@ -1,0 +1,192 @@
+"""`redact` and `forget`. Every person and number here is made up."""
+
+import json
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hanvec import HanvecError
+from hanvec.corpus.extract import extract, paragraphs
+from hanvec.corpus.guards.forget import ForgetList, read_forget_list, read_forget_lists
+from hanvec.corpus.guards.kinds import KINDS
+from hanvec.corpus.guards.scrub import Scrubber
+from hanvec.corpus.settings import CorpusSettings, SourceSettings
+from hanvec.io.funnel import Tally
+from hanvec.io.places import Batch, Places
+from hanvec.io.shards import read_shard_bytes
+from hanvec.settings import parse
+from hanvec.text.settings import ConvertSettings
+
+PRIVATE = {
+    "phone": """13912345678|139 1234 5678|139-1234-5678|139－1234－5678|139.1234.5678|1391 234 5678|139****5678
+        |+86 139 1234 5678|(+86)13912345678|008613912345678|8613912345678|1 3 9 1 2 3 4 5 6 7 8|139—1234—5678
+        |010-62345678|(010)6234 5678|（0571）8765 4321|0755 2345678|021-62345678-801|+86 10 6234 5678
+        |400-123-4567|8001234567""",
+    "id": """440101199003071234|11010119900307123X|11010119900307123x|110101 19900307 1234|110101900307123
+        |110101-1990-0307-123X|1101 0119 9003 0712 34|110101********1234""",
+    "card": """6222021234567890123|6222 0212 3456 7890 123|6222-0212-3456-7890|4111111111111111
+        |5105 1051 0510 5100|6222 **** **** 7890|622202 1234567890123|378282246310005""",
+    "email": "li.mu+a@example.com|12345678@qq.com|limu @ example.com.cn|limu@example。com|limu . he @ a . org",
+    "plate": "京A12345|沪B·8K321|粵B D12345|浙A-1234学|苏e 123ab|川A12345F|鲁 B 12 345",
+    "url": """https://example.com/a?b=1&c=2#d|HTTP://EXAMPLE.ORG|www.example.cn/x|example.com/u/42
+        |ftp://u:p@192.0.2.1:21/a|https://example.com/用户/主页/""",
+    "account": "@li_mu88|wxid_k3j2h1g0f9",
+}
+# What stands before these tells what they are, and stays.
+INTRODUCED = [
+    ("account", "微信号：", "limu_1990"),
+    ("account", "微信", "limu1990"),
+    ("account", "QQ", "123456789"),
+    ("account", "帳號為", "LiMu"),
+    ("account", "用户名 ", "li.mu"),
+    ("account", "ID: ", "a7731"),
+    ("phone", "电话：", "6234 5678"),
+    ("card", "卡号", "1234567890123456"),
+    ("id", "身份证号", "110101999999991234"),
+]
+ORDINARY = """2023年10月1日|2023-10-01 12:30:45|20231001|1368-1644 276年|第一百三十八条|第138条第2款|1,380,013,800
+    |（2019）京01民初1234号|13800000000元|3.14159265358979323|0.13912345678|2019 2020 2021 2022|增长13.9%
+    |3000 4000 5000 6000|5000000000000000|邮编100084|GB/T 7714-2015|ISBN 978-7-111-54742-6|新iPhone14|云ERP系统
+    |ASP.NET|微信App|微信8.0|支付宝2023年|账户50000元|用户12000人|QQ音乐|G1234次列车|电话2023-01-05开通|1998-01-05 123
+    |5@3元|股票600519|v1.2.3"""
+
+
+def cases(text):
+    return [case.strip() for case in text.split("|")]
+
+
+def wide(text):
+    return "".join(chr(ord(char) + 0xFEE0) if "!" <= char <= "~" else char for char in text)
+
+
+def scrubbed(lines, scrubber):
+    tally = Tally("extract")
+    left = scrubber(Batch(lines, Places(["a"], ["b"], [1], [len(lines)])), tally)
+    lost = sum(tally.dropped.values(), Counter())
+    if scrubber.script.locale == "zh-hans":
+        assert len("".join(lines).replace(" ", "")) - lost["characters"] == len("".join(left).replace(" ", ""))
+    assert left.places.sizes == [len(left)] == [len(lines) - lost["paragraphs"]]
+    return left, tally.guards
+
+
+@pytest.mark.parametrize("width", [str, wide])
+def test_each_kind_is_redacted_and_counted(width):
+    rows = [(kind, "", case) for kind, text in PRIVATE.items() for case in cases(text)] + INTRODUCED
+    for kind, before, private in rows:
+        left, guards = scrubbed([f"请记下{before}{width(private)}，谢谢"], Scrubber(tuple(KINDS)))
+        assert left == [f"请记下{before.strip()} ，谢谢"], private
+        assert set(guards["redact"]) == {kind, "characters"}, private
+
+
+def test_ordinary_numbers_stay():
+    lines = [f"据说{width(case)}，是的" for case in cases(ORDINARY) for width in (str, wide)]
+    assert scrubbed(lines, Scrubber(tuple(KINDS))) == (lines, {})
+
+
+def test_numbers_side_by_side_all_go():
+    left, guards = scrubbed(["2023-01-05 13912345678 13712345678/010-62345678止"], Scrubber(("phone",)))
+    assert left == ["2023-01-05 / 止"]
+    assert guards["redact"]["phone"] == 3
+
+
+def test_a_list_chooses_kinds_and_adds_patterns():
+    source = SourceSettings(source="x", redact=["Bank cards", r"工号：\d+", {"pattern": "^机密"}, "x*"])
+    lines = ["工号：12，工號：３４", "机密 13912345678 6222021234567890123", "机密"]
+    left, guards = scrubbed(lines, Scrubber.of(source, None, None))
+    assert left == ["，", "13912345678"]
+    assert (guards["redact"]["pattern"], guards["redact"]["card"]) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"redact": ["phnoe"]}, "redact: 'phnoe' is no kind: did you mean 'phone'"),
+        ({"redact": ["(a"]}, "not a regular expression"),
+        ({"redact": [7]}, "a list of kinds and patterns"),
+        ({"min_documents": 0}, "min_documents: input should be greater"),
+        ({"min_documents": True}, "min_documents: input should be a valid integer"),
+    ],
+)
+def test_a_mistyped_guard_is_refused(values, message):
+    with pytest.raises(HanvecError, match=message):
+        parse(CorpusSettings, values)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "欧阳青岚\n陈砚书\nAda Quill\n",
+        "# 名单\r\n\r\n 歐陽青嵐 \r\n陳 硯 書\r\nADA　QUILL # why",
+        "欧阳青岚、陈砚书，Ada Quill",
+        "欧阳青岚 陈砚书\nAda Quill",
+        '离职名单\n\n序号,姓名,性别\n1,欧阳青岚,女\n2,"陈砚书",男\nAda Quill\n',
+        "Name\n1. 欧阳青岚\n2、陈砚书\n- Ada Quill",
+        "1\t欧阳青岚\n2\t陈砚书\n3\tAda Quill",
+        "欧阳青岚 12 # 被告人\n陈砚书 3 nr\nAda Quill",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_list_is_read_as_people_type_it(tmp_path, text, encoding):
+    (tmp_path / "list.txt").write_bytes(text.encode(encoding))
+    forget = read_forget_list(SourceSettings(source="x", forget="list.txt"), tmp_path)
+    assert len(forget.entries) == 3
+    assert forget.blank("欧阳青岚和陳硯書，ada quill，不是陈书") == "***和***，***，不是陈书"
+
+
+def test_no_message_quotes_the_list(tmp_path):
+    (tmp_path / "list.txt").write_text("陈砚书\n岚\n", "utf-8")
+    corpus = CorpusSettings(extra={"own": {"source": "x", "forget": "list.txt"}})
+    with pytest.raises(HanvecError, match=r"list\.txt, line 2") as caught:
+        read_forget_lists(corpus, tmp_path)
+    assert "岚" not in str(caught.value) + repr(ForgetList(("青岚",)))
+
+
+def test_a_vocabulary_is_searched_word_by_word():
+    words = ["陈", "砚书", "陈砚书说", "linux", "li", "ada_quill", "陳硯書"]
+    assert ForgetList(("陈砚书", "Li", "Ada Quill")).among(words) == [2, 4, 5, 6]
+
+
+@given(st.lists(st.text("陈陳砚书 ·好", min_size=1, max_size=30).map(lambda t: " ".join(t.split())).filter(bool)))
+def test_no_mention_is_left_however_it_is_nested(lines):
+    forget = ForgetList(("陈砚", "砚书好"))
+    left, _ = scrubbed(lines, Scrubber(forget=forget))
+    assert not forget.among(left)
+
+
+def test_a_name_that_only_conversion_would_make_is_removed():
+    scrubber = Scrubber(forget=ForgetList(("鼠标",)), script=ConvertSettings(locale="zh-cn"))
+    assert scrubbed(["這個滑鼠很好", "別的"], scrubber)[0] == ["这个 很好", "別的"]
+
+
+def test_nothing_that_is_stored_holds_a_name_or_a_number(tmp_path):
+    (tmp_path / "list.txt").write_text("陈砚书", "utf-8")
+    (tmp_path / "陈砚书").mkdir()
+    files = [tmp_path / "陈砚书/陳硯書13912345678.jsonl"]
+    files[0].write_text(json.dumps({"text": "陈砚书说好。\n陈砚书说好。", "作者": "陈砚书"}))
+    source = SourceSettings(source="陈砚书", forget="list.txt", redact=True, text_field="text")
+    tally = extract(files, tmp_path / "out", source, root=tmp_path)
+    assert tally.guards["forget"] == {"mentions": 2, "characters": 6}
+    stored = b"".join(map(read_shard_bytes, (tmp_path / "out").glob("*.zst")))
+    stored = (stored + (tmp_path / "out/funnel.json").read_bytes()).decode()
+    assert "***/******.jsonl" in stored
+    assert not {*"陈陳砚硯书書"} & {*stored}
+    assert "examples" not in stored
+
+
+def test_the_first_releases_tasks_cannot_ignore_a_guard(tmp_path):
+    (tmp_path / "a.txt").write_text("请打13912345678", "utf-8")
+    files = [tmp_path / "a.txt"]
+    assert list(paragraphs(files, SourceSettings(source="x", redact=True), Tally("extract"))) == [["请打"]]
+    with pytest.raises(HanvecError, match="hanvec init --upgrade"):
+        extract(files, tmp_path / "out", SourceSettings(source="x", forget="list.txt"))
+
+
+def test_the_text_command_applies_both(tmp_path, cli):
+    (tmp_path / "a.txt").write_text("陳硯書的電話是139 1234 5678，工号A12。", "utf-8")
+    (tmp_path / "list.txt").write_text("陈砚书", "utf-8")
+    guards = "--redact", "--redact-also", r"A\d+", "--forget", tmp_path / "list.txt"
+    done = cli("text", tmp_path / "a.txt", *guards, "--until", "convert", "--funnel")
+    assert done.out == "的电话是 ，工号 。\n"
+    assert "redacted phone numbers: 11 characters, 1 matches" in done.err
