@@ -77,15 +77,21 @@ def text(
     ] = None,
     forget: Forget = None,
     forget_encoding: ListEncoding = None,
+    terms: Annotated[
+        Literal["compete", "force"],
+        Option(help="force cuts out every match of a term, even across two words."),
+    ] = "compete",
 ) -> None:
     """Print a corpus as the text stages leave it, one paragraph a line."""
     from hanvec.io.shards import require_text
     from hanvec.parallel import ordered_map
     from hanvec.text.filter import warn_if_lossy
+    from hanvec.text.matches import Matches
 
+    cutting = {"engine": segment, "hmm": hmm, "dictionary": dictionary, "encoding": dictionary_encoding}
     tokenizer = make_tokenizer(
         convert={"engine": convert, "locale": locale},
-        segment={"engine": segment, "hmm": hmm, "dictionary": dictionary, "encoding": dictionary_encoding},
+        segment={**cutting, "terms": terms},
         filter={"keep": keep, "stopwords": stopwords, "encoding": stopwords_encoding},
     )
     stages: list[Stage] = ["convert", "segment", "filter"]
@@ -108,8 +114,12 @@ def text(
         script=tokenizer.settings.convert,
         **source,
     )
+    # The warning quotes terms, and those that a guard has removed would be the first.
+    guarded = redact or redact_also or forget
+    matches = Matches(tokenizer.dictionary if "segment" in steps and not guarded else ())
     for batch, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
         sys.stdout.write(_lines(batch, places))
+        matches.add(" ".join(batch))
         for total, tally in zip(totals[1:], tallies, strict=True):
             total.add(tally)
     sys.stdout.flush()
@@ -117,6 +127,7 @@ def text(
         require_text(total)
         if funnel:
             print(total.summary(), file=sys.stderr)
+    matches.warn()
     if until == "filter":
         warn_if_lossy(totals[-1])
 

@@ -20,6 +20,7 @@ from hanvec.corpus.interleave import Strand, write_ids
 from hanvec.errors import HanvecError
 from hanvec.io.files import sha256, staged, write_json
 from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
+from hanvec.text.matches import warn_if_unmatched
 
 # Sources are interleaved in slices of about this many tokens.
 SLICE = 2_000_000
@@ -69,6 +70,7 @@ def encode(
             info |= {"missing_terms": [], "unlisted_terms": len(terms) - len(found)}
             save_without_private_words(text, folder / "text", found.keys(), forget or ForgetList())
         else:
+            warn_if_unmatched(terms, info["missing_terms"])
             shutil.copytree(text, folder / "text", copy_function=shutil.copyfile)
         if forget:
             _blank_examples(funnel, forget)

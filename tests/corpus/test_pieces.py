@@ -64,7 +64,7 @@ def test_pieces_may_start_anywhere(tmp_path_factory, seed, size, plain):
     folder = tmp_path_factory.mktemp("dump")
     files = [folder / "a.xml", folder / "b.xml"]
     for number, file in enumerate(files):
-        xml = export(25, seed + number)
+        xml = export(36, seed + number)
         file.write_bytes(xml if plain else streams(xml, size))
     cut = pieces.cut_dump(files)
     assert len(cut) > 4
@@ -73,9 +73,9 @@ def test_pieces_may_start_anywhere(tmp_path_factory, seed, size, plain):
 
 
 def test_one_stream_is_cut_at_its_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "SMALLEST", 90_000)
+    monkeypatch.setattr(pieces, "SMALLEST", 150_000)
     monkeypatch.setattr(pieces, "_READ", 1 << 14)
-    (tmp_path / "a.xml.bz2").write_bytes(bz2.compress(export(120, length=7000), 1))
+    (tmp_path / "a.xml.bz2").write_bytes(bz2.compress(export(170, length=7000), 1))
     cut = pieces.cut_dump([tmp_path / "a.xml.bz2"])
     assert any(piece.start % 8 for piece in cut)
     assert all(list(piece.read(Tally("extract"))) for piece in cut)

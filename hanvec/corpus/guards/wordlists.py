@@ -1,7 +1,7 @@
 """Every model gets a copy of the dictionary and stop words, which must not hold what a guard removed."""
 
 from collections.abc import Set
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from hanvec.corpus.guards.forget import ForgetList
@@ -11,11 +11,13 @@ from hanvec.text.tokenizer import Tokenizer
 
 def save_without_private_words(text: Path, out: Path, counted: Set[str], forget: ForgetList) -> None:
     """Copy the tokenizer that is saved in `text`, with only the `counted` terms and no forgotten word."""
-    tokenizer = Tokenizer.load(text, read_json(text / "text.json"))
-    dictionary = [term for term in tokenizer.dictionary if tokenizer.word(term) in counted]
-    replace(
-        tokenizer, dictionary=_without(dictionary, forget), stopwords=_without([*tokenizer.stopwords], forget)
-    ).save(out)
+    whole = Tokenizer.load(text, read_json(text / "text.json"))
+    is_counted = (token in counted for token in whole.words([*whole.dictionary]))
+    terms = _without([*compress(whole.dictionary, is_counted)], forget)
+    # A word of frequency 0 is one that the segmenter must split, and is no term.
+    allowed = {*terms, *_without([word for word, frequency in whole.frequencies if not frequency], forget)}
+    frequencies = tuple(pair for pair in whole.frequencies if pair[0] in allowed)
+    Tokenizer(whole.settings, terms, _without([*whole.stopwords], forget), frequencies).save(out)
 
 
 def _without(words: list[str], forget: ForgetList) -> tuple[str, ...]:
