@@ -78,7 +78,7 @@ class Cleaner:
                 name = self._name(page.file)
             document += page.file != previous or self._is_document(page)
             previous = page.file
-            if paragraphs := split_page(page, tally):
+            if paragraphs := split_page(page, tally, self.hints):
                 batch += paragraphs
                 places.files.append(name)
                 places.spots.append(_printable(page.title or "") or f"{page.unit} {page.number}")

@@ -66,7 +66,9 @@ def scrubbed(lines, scrubber):
     left = scrubber(Batch(lines, Places(["a"], ["b"], [1], [len(lines)])), tally)
     lost = sum(tally.dropped.values(), Counter())
     if scrubber.script.locale == "zh-hans":
-        assert len("".join(lines).replace(" ", "")) - lost["characters"] == len("".join(left).replace(" ", ""))
+        assert len("".join(lines).replace(" ", "")) - lost["characters"] == len(
+            "".join(left).replace(" ", "")
+        )
     assert left.places.sizes == [len(left)] == [len(lines) - lost["paragraphs"]]
     return left, tally.guards
 
@@ -148,7 +150,9 @@ def test_a_vocabulary_is_searched_word_by_word():
     assert ForgetList(("陈砚书", "Li", "Ada Quill")).among(words) == [2, 4, 5, 6]
 
 
-@given(st.lists(st.text("陈陳砚书 ·好", min_size=1, max_size=30).map(lambda t: " ".join(t.split())).filter(bool)))
+@given(
+    st.lists(st.text("陈陳砚书 ·好", min_size=1, max_size=30).map(lambda t: " ".join(t.split())).filter(bool))
+)
 def test_no_mention_is_left_however_it_is_nested(lines):
     forget = ForgetList(("陈砚", "砚书好"))
     left, _ = scrubbed(lines, Scrubber(forget=forget))
