@@ -34,9 +34,10 @@ def group_pages(pages: Iterable[Page]) -> Iterator[Pages]:
         yield group, previous
 
 
-def count_text(paragraphs: Iterable[str]) -> int:
-    """The characters of paragraphs whose spaces are single, without their hints."""
-    return sum(len(text) - text.count(" ") for text in map(without_hints, paragraphs))
+def count_text(paragraphs: list[str]) -> int:
+    """The characters of paragraphs whose only white space is the ordinary one."""
+    text = "".join(paragraphs)
+    return len(text) - text.count(" ")
 
 
 @dataclass
@@ -81,7 +82,7 @@ class Cleaner:
             if paragraphs := split_page(page, tally, self.hints):
                 batch += paragraphs
                 places.files.append(name)
-                places.spots.append(_printable(page.title or "") or f"{page.unit} {page.number}")
+                places.spots.append(_spot(page))
                 places.documents.append(document)
                 places.sizes.append(len(paragraphs))
         # An empty page at the end still tells the next batch which document it goes on from.
@@ -89,11 +90,10 @@ class Cleaner:
             places.extend(Places([name], [""], [document], [0]))
         if self.scrubber:
             batch = self.scrubber(batch, tally)
-        if self.scrubber or self.settings.min_documents:
             tally = tally.unquoted()
-        tally.given.update(paragraphs=len(batch), characters=count_text(batch))
-        compared = list(map(without_hints, batch)) if self.settings.deduplicate else []
-        return Cleaned(batch, fingerprints(compared), tally)
+        plain = list(map(without_hints, batch))
+        tally.given.update(paragraphs=len(batch), characters=count_text(plain))
+        return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), tally)
 
     def _is_document(self, page: Page) -> bool:
         if self.settings.document:
@@ -109,6 +109,14 @@ class Cleaner:
         # A download lies in a folder of ours. What follows its name is a member of an archive.
         stored = next((parent for parent in path.parents if parent.is_file()), path)
         return _printable(path.relative_to(stored.parent).as_posix())
+
+
+def _spot(page: Page) -> str:
+    if not page.title:
+        return f"{page.unit} {page.number}"
+    if page.number:
+        return f"{page.unit} {page.number}, {_printable(page.title)}"
+    return _printable(page.title)
 
 
 def _printable(text: str) -> str:

@@ -129,9 +129,9 @@ def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -
             documents[-1],
         )
         if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
-            repeats = [batch[number] for number in np.delete(np.arange(len(batch)), new).tolist()]
+            repeats = [without_hints(batch[n]) for n in np.delete(np.arange(len(batch)), new).tolist()]
             lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}
-            tally.drop("repeated paragraphs", without_hints(repeats[0]), **lost)
+            tally.drop("repeated paragraphs", repeats[0], **lost)
             tally.given.subtract(lost)
             batch = Batch((batch[number] for number in new.tolist()), batch.places.keeping(new))
         if batch:

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import zstandard
-from filelock import FileLock
 
 from hanvec.corpus.batches import Cleaned, Cleaner, group_pages
 from hanvec.corpus.pieces import Piece
@@ -29,6 +28,8 @@ def marks_folder(work: Path | None, draft: Path) -> Iterator[Path]:
         with TemporaryDirectory(dir=draft) as folder:
             yield Path(folder)
         return
+    from filelock import FileLock
+
     work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / _LOCK):  # experiments that run side by side share the folder
         yield work
@@ -73,7 +74,7 @@ def _clean_piece(cleaner: Cleaner, piece: Piece) -> bytes | None:
     except (HanvecError, OSError, EOFError, ValueError):
         return None
     last = cleaner(([], None))
-    last.tally.add(skipped if not cleaner.scrubber else skipped.unquoted())
+    last.tally.add(skipped.unquoted() if cleaner.scrubber else skipped)
     return b"".join([*packed, packer.compress(last.to_line()), packer.flush()])
 
 

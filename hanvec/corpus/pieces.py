@@ -6,7 +6,7 @@ starts inside it: it skips the end of an earlier page, and reads on to finish it
 
 import codecs
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,7 +18,9 @@ from hanvec.io.funnel import Tally
 
 # A dump is cut into about this many pieces, within these bounds in bytes. The largest takes some 20 seconds.
 PIECES = 32
-SMALLEST, LARGEST = 1 << 20, 16 << 20
+SMALLEST, LARGEST = 2 << 20, 16 << 20
+# From this many bytes of bz2 on, the compiled decoder repays the second that it takes to load.
+COMPILED = 16 << 20
 _READ = 1 << 18
 _LONGEST_HEADER = 1 << 20
 _OPEN, _CLOSE = b"<page>", b"</page>"
@@ -33,6 +35,7 @@ class Piece:
     # In bits. A file's last piece has no `stop`.
     start: int
     stop: int | None
+    compiled: bool
 
     @property
     def size(self) -> int:
@@ -82,7 +85,9 @@ class Piece:
         with self.path.open("rb") as file:
             file.seek(self.start // 8)
             if self.compressed:
-                yield from bzip2.decompress_from(iter(partial(file.read, _READ), b""), self.start)
+                yield from bzip2.decompress_from(
+                    iter(partial(file.read, _READ), b""), self.start, self.compiled
+                )
                 return
             left = self.size
             while data := file.read(min(left, _READ) if left > 0 else _READ):
@@ -96,21 +101,22 @@ def cut_dump(files: list[Path]) -> list[Piece]:
     if total < 2 * SMALLEST:
         return []
     pieces: list[Piece] = []
+    step = min(max(total // PIECES, SMALLEST), LARGEST)
     for file in files:
-        if not (more := _cut_file(file.absolute(), min(max(total // PIECES, SMALLEST), LARGEST))):
+        if not (more := _cut_file(file.absolute(), step, total >= COMPILED)):
             return []
         pieces += more
     return pieces
 
 
-def _cut_file(path: Path, step: int) -> list[Piece]:
+def _cut_file(path: Path, step: int, compiled: bool) -> list[Piece]:
     if not path.is_file():
         return []
     try:
         with path.open("rb") as file:
             compressed = file.read(3) == b"BZh"
-            first = bzip2.FIRST_MARK if compressed else 0
-            if not (header := _header(Piece(path, compressed, b"", first, None))):
+            whole = Piece(path, compressed, b"", bzip2.FIRST_MARK if compressed else 0, None, compiled)
+            if not (header := _header(whole)):
                 return []
             size = path.stat().st_size
             count = max(size // step, 1)
@@ -120,9 +126,11 @@ def _cut_file(path: Path, step: int) -> list[Piece]:
             ]
     except (OSError, EOFError, ValueError):  # the ordinary reader will say what is wrong
         return []
-    starts = [first, *filter(None, cuts)]
-    ranges = [*pairwise(starts), (starts[-1], None)]
-    return [Piece(path, compressed, b"" if start == first else header, start, stop) for start, stop in ranges]
+    bounds = [*filter(None, cuts), None]
+    later = (
+        replace(whole, header=header, start=start, stop=stop) for start, stop in pairwise(bounds) if start
+    )
+    return [replace(whole, stop=bounds[0]), *later]
 
 
 def _header(whole: Piece) -> bytes | None:

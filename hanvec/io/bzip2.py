@@ -46,12 +46,13 @@ def decompress(pieces: Iterator[bytes]) -> Iterator[bytes]:
     return (data for _, data in _checked(_inflated(_spans(pieces, FIRST_MARK)), FIRST_MARK))
 
 
-def decompress_from(pieces: Iterator[bytes], start: int) -> Iterator[tuple[int, bytes]]:
+def decompress_from(pieces: Iterator[bytes], start: int, compiled: bool) -> Iterator[tuple[int, bytes]]:
     """The blocks from the mark at bit `start` on, each with the bit at which it ends, on this thread alone.
 
-    `pieces` begin at the byte that holds that bit.
+    `pieces` begin at the byte that holds that bit. The `compiled` decoder is quicker, once it has loaded.
     """
-    return _checked(((span, _inflate(span)) for span in _spans(pieces, start % 8)), start)
+    inflate = _inflate_compiled if compiled else _inflate
+    return _checked(((span, inflate(span)) for span in _spans(pieces, start % 8)), start)
 
 
 def mark_near(file: BinaryIO, offset: int, reach: int) -> int | None:
@@ -117,6 +118,14 @@ def _inflate(span: _Span) -> bytes | None:
         return bz2.decompress(b"BZh9" + stream.to_bytes(-(-(count + HEAD_BITS) // 8)))
     except (OSError, ValueError):
         return None
+
+
+def _inflate_compiled(span: _Span) -> bytes | None:
+    from hanvec.io.bzip2_block import decode_block
+
+    if span.stop - span.start < HEAD_BITS or span.bits(0, MARK_BITS) != BLOCK:
+        return None
+    return decode_block(span.data, span.start, span.stop) or _inflate(span)
 
 
 def _spans(pieces: Iterator[bytes], start: int) -> Iterator[_Span]:

@@ -87,7 +87,9 @@ def _read_selectors(words: np.ndarray, at: int, stop: int, codes: int, selectors
 
 
 @njit
-def _read_code(words: np.ndarray, at: int, stop: int, symbols: int, quick: np.ndarray, slow: np.ndarray) -> int:
+def _read_code(
+    words: np.ndarray, at: int, stop: int, symbols: int, quick: np.ndarray, slow: np.ndarray
+) -> int:
     """Fill a code's tables. An entry is a symbol and its length, in `slow` below its first code word."""
     lengths, length = np.zeros(symbols, np.int64), _bits(words, at, 5)
     at += 5
@@ -123,7 +125,7 @@ def _long_symbol(slow: np.ndarray, word: int) -> Any:
 
 @njit
 def _read_column(words: np.ndarray, at: int, stop: int, column: np.ndarray) -> int:
-    """Undo the Huffman codes, the runs and the move-to-front. Returns the length of the transform's column."""
+    """Undo the Huffman codes, the runs and the move-to-front. Returns the length of the last column."""
     front = np.zeros(32, np.int64)
     at, used = _read_alphabet(words, at, front)
     codes, selectors = _bits(words, at, 3), np.zeros(_bits(words, at + 3, 15), np.int64)
@@ -173,7 +175,7 @@ def _links(column: np.ndarray) -> np.ndarray:
 
 @njit
 def _follow(links: np.ndarray, first: int, text: np.ndarray) -> None:
-    """Write the text that starts at row `first`. A segment starts at every SEGMENT-th row, counted from it."""
+    """Write the text that starts at row `first`. Segments start there, and SEGMENT rows apart."""
     phase = first % SEGMENT
     count = (len(links) - phase + SEGMENT - 1) // SEGMENT
     # Each lane writes segment after segment to its own row of `written`.
@@ -194,7 +196,11 @@ def _follow(links: np.ndarray, first: int, text: np.ndarray) -> None:
                 segment = current[lane]
                 lane_of[segment], end_of[segment], next_of[segment] = lane, step + 1, rows[lane] // SEGMENT
                 if waiting < count:
-                    rows[lane], current[lane], start_of[waiting] = phase + waiting * SEGMENT, waiting, step + 1
+                    rows[lane], current[lane], start_of[waiting] = (
+                        phase + waiting * SEGMENT,
+                        waiting,
+                        step + 1,
+                    )
                     waiting += 1
                 else:
                     rows[lane], busy = -1, busy - 1

@@ -37,14 +37,20 @@ class Tally:
     label: str = ""
 
     def drop(self, reason: str, example: str = "", **amounts: int) -> None:
-        if counted := {unit: amount for unit, amount in amounts.items() if amount}:
-            self.dropped.setdefault(reason, Counter()).update(counted)
-            if example and reason not in self.examples:
-                self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
+        # This runs several times for each page, so it builds nothing that it does not keep.
+        for unit, amount in amounts.items():
+            if amount:
+                if reason not in self.dropped:
+                    self.dropped[reason] = Counter()
+                self.dropped[reason][unit] += amount
+        if example and reason not in self.examples and any(amounts.values()):
+            self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
 
     def skip(self, reason: str, example: str = "", **amounts: int) -> None:
         """Count what is dropped on arrival."""
-        self.taken.update({unit: amount for unit, amount in amounts.items() if amount})
+        for unit, amount in amounts.items():
+            if amount:
+                self.taken[unit] += amount
         self.drop(reason, example, **amounts)
 
     def add(self, other: "Tally") -> None:

@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 from support import encoded, write_tokens
 
 from hanvec import HanvecError
+from hanvec.corpus import drafts
 from hanvec.corpus import encode as module
+from hanvec.corpus import encoded as reader
 from hanvec.corpus.encode import Source, encode
 from hanvec.corpus.encoded import EncodedCorpus
+from hanvec.io.shards import pack, shard_path
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
@@ -31,6 +34,35 @@ def test_ids_spell_the_text_again(tmp_path_factory, paragraphs):
     words, counts = corpus.entries
     assert dict(zip(words, counts, strict=True)) == Counter(word for words in paragraphs for word in words)
     assert list(counts) == sorted(counts, reverse=True)
+
+
+@settings(max_examples=15)
+@given(
+    shards=st.lists(st.lists(st.lists(st.text("甲乙𠀀a", min_size=1, max_size=3), min_size=1)), max_size=6),
+    pending=st.sampled_from([0, 0.25, 9]),
+)
+def test_no_byte_depends_on_how_the_text_is_divided(tmp_path_factory, shards, pending):
+    folder, shards = tmp_path_factory.mktemp("c"), [[["甲"]], *shards]
+    whole = encoded(folder, [paragraph for shard in shards for paragraph in shard])
+    for number, shard in enumerate(shards):
+        shard_path(folder / "tokens", number).write_bytes(pack([" ".join(words) for words in shard]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(drafts, "PENDING", pending)
+        patch.setattr(module, "LINES", 2)
+        encode({"main": Source(folder / "tokens")}, folder / "parts", folder / "text")
+    for name in ("vocab.tsv", "ids.npy", "offsets.npy", "seen.npy", "corpus.json"):
+        assert (folder / "parts" / name).read_bytes() == (whole / name).read_bytes()
+    entries = list(zip(*EncodedCorpus(whole).entries, strict=True))
+    assert entries == sorted(entries, key=lambda entry: (-entry[1], entry[0]))
+
+
+def test_rare_words_are_found_without_parsing_them_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "LINES", 2)
+    corpus = EncodedCorpus(encoded(tmp_path, [[*"甲甲甲乙乙abcde"]]))
+    vocabulary = corpus.vocabulary(2, {"乙", "b", "e", "z"})
+    assert (vocabulary.words, vocabulary.counts.tolist()) == ([*"甲乙be"], [3, 2, 1, 1])
+    assert vocabulary.rows.tolist() == [0, 1, -1, 2, -1, -1, 3]
+    assert len(corpus.vocabulary(1).words) == 7
 
 
 def test_sources_are_repeated_and_interleaved(tmp_path, monkeypatch):

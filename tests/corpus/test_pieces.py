@@ -74,6 +74,7 @@ def test_pieces_may_start_anywhere(tmp_path_factory, seed, size, plain):
 
 def test_one_stream_is_cut_at_its_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "SMALLEST", 150_000)
+    monkeypatch.setattr(pieces, "COMPILED", 0)
     monkeypatch.setattr(pieces, "_READ", 1 << 14)
     (tmp_path / "a.xml.bz2").write_bytes(bz2.compress(export(170, length=7000), 1))
     cut = pieces.cut_dump([tmp_path / "a.xml.bz2"])
