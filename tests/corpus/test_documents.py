@@ -54,7 +54,9 @@ FILES = {
     "docs/a.txt": "2024\n\n长江很长。\n123\n黄河向东，长江也向东。长江！",
     "docs/b.csv": 'id,text\n1,黄河\n2,"黄河很黄\n長江有 3 条支流"\n',
     "docs/c.jsonl": '{"text": "你好"}\n\n{"text": "长江很长。"}\n{"text": "坐 iPad 看长江"}',
-    "wiki.xml.bz2": multistream(dump_xml({"黄河": "黄河是一条河。", "中国的河": "有黄河。\n\n还有[[长江]]。"})),
+    "wiki.xml.bz2": multistream(
+        dump_xml({"黄河": "黄河是一条河。", "中国的河": "有黄河。\n\n还有[[长江]]。"})
+    ),
 }
 SOURCES = {"main": {"source": "wiki.xml.bz2"}, "own": {"source": "docs", "redact": True}}
 
@@ -64,7 +66,10 @@ def test_where_gives_the_place_in_each_kind_of_file(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path / "docs")
     found = json.loads(cli("where", "長江", "--json").out)
     assert (found["word"], found["count"], found["documents"]) == ("长江", 6, 4)
-    assert [(s["source"], s["count"], s["documents"]) for s in found["sources"]] == [("main", 1, 1), ("own", 5, 3)]
+    assert [(s["source"], s["count"], s["documents"]) for s in found["sources"]] == [
+        ("main", 1, 1),
+        ("own", 5, 3),
+    ]
     assert [(p["place"], p["text"]) for source in found["sources"] for p in source["passages"]] == [
         ("wiki.xml.bz2, 中国的河", "还有【长江】。"),
         ("docs/a.txt, line 3", "【长江】很长。"),
@@ -76,7 +81,9 @@ def test_where_gives_the_place_in_each_kind_of_file(tmp_path, cli, monkeypatch):
     assert "own: 5 times in 3 documents\n  docs/a.txt, line 3\n    【长江】很长。\n  docs/b.csv" in shown
     assert "none of the sources" in cli("where", "珠江").out
     assert where("黄河向东", tmp_path / "data")[1][1].count == 1
-    assert [passage.source for passage in passages("长江", tmp_path / "data")] == ["main"]  # never a guarded one
+    assert [passage.source for passage in passages("长江", tmp_path / "data")] == [
+        "main"
+    ]  # never a guarded one
     monkeypatch.chdir(tmp_path.parent)
     assert "not inside a hanvec workspace" in cli("where", "长江", ok=False).err
 
@@ -88,14 +95,23 @@ def test_text_prints_each_paragraphs_place(tmp_path, cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("source", "document", "count"), [("d", None, 2), ("d", "line", 3), ("d/a.txt", None, 2), ("d/a.txt", "file", 1)]
+    ("source", "document", "count"),
+    [("d", None, 2), ("d", "line", 3), ("d/a.txt", None, 2), ("d/a.txt", "file", 1)],
 )
 def test_what_a_document_is(tmp_path, source, document, count):
-    build(tmp_path, {"d/a.txt": "长江一\n长江，二", "d/b.txt": "长江"}, {"main": {"source": source, "document": document}})
+    build(
+        tmp_path,
+        {"d/a.txt": "长江一\n长江，二", "d/b.txt": "长江"},
+        {"main": {"source": source, "document": document}},
+    )
     assert where("长江", tmp_path / "data")[1][0].documents == count
 
 
-documents = st.lists(st.lists(st.text("甲乙丙丁戊己庚", min_size=1, max_size=6), min_size=1, max_size=3), min_size=1, max_size=5)
+documents = st.lists(
+    st.lists(st.text("甲乙丙丁戊己庚", min_size=1, max_size=6), min_size=1, max_size=3),
+    min_size=1,
+    max_size=5,
+)
 
 
 @settings(max_examples=15)
@@ -116,29 +132,48 @@ def test_min_documents_counts_what_its_definition_says(tmp_path_factory, public,
     expected, seen, about = Counter(), Counter(), corpus.about(min_count)["sources"]
     for name, text in texts.items():
         spread = Counter(word for document in text for word in {*"".join(document)})
-        counted = Counter({w: n for w, n in counts[name].items() if spread[w] >= (least[name] or 0) or counts["main"][w] >= min_count})
+        counted = Counter(
+            {
+                w: n
+                for w, n in counts[name].items()
+                if spread[w] >= (least[name] or 0) or counts["main"][w] >= min_count
+            }
+        )
         expected += counted
         seen += counted + counted if name == "own" else counted
         if least[name]:
             lost = counts[name] - counted
-            figures = {"least": least[name], "documents": len(text), "tokens": lost.total(), "words": len(lost)}
+            figures = {
+                "least": least[name],
+                "documents": len(text),
+                "tokens": lost.total(),
+                "words": len(lost),
+            }
             assert about[name]["guards"] == {"min_documents": figures}
     vocabulary = corpus.vocabulary(min_count)
-    assert dict(zip(vocabulary.words, vocabulary.counts, strict=True)) == {w: n for w, n in expected.items() if n >= min_count}
+    assert dict(zip(vocabulary.words, vocabulary.counts, strict=True)) == {
+        w: n for w, n in expected.items() if n >= min_count
+    }
     assert list(vocabulary.counts) == sorted(vocabulary.counts, reverse=True)
     rows = vocabulary.rows[corpus.ids]
-    assert np.bincount(rows[rows >= 0]).tolist() == vocabulary.seen.tolist() == [seen[w] for w in vocabulary.words]
+    assert (
+        np.bincount(rows[rows >= 0]).tolist()
+        == vocabulary.seen.tolist()
+        == [seen[w] for w in vocabulary.words]
+    )
 
 
 def test_no_file_of_a_model_holds_a_name_from_a_word_list(tmp_path):
     names = ["陈砚书", "欧阳青岚", "孟星遥"]
     lines = [f"{name}，{name}，氪锆阀，经济，第{n}号" for n, name in enumerate(names)]
     settings = TextSettings(segment={"dictionary": "d"}, filter={"stopwords": "s"})
-    tokenizer = Tokenizer(settings, (*names, "氪锆阀", "韩照野"), ("的", "柳听澜"), (("陈砚书", 9), ("氪锆阀", 9)))
+    tokenizer = Tokenizer(
+        settings, (*names, "氪锆阀", "韩照野"), ("的", "柳听澜"), (("陈砚书", 9), ("氪锆阀", 9))
+    )
     sources = {"main": {"source": "a.txt", "min_documents": 3}}
     corpus = build(tmp_path, {"a.txt": "\n".join(lines)}, sources, tokenizer, ForgetList(("柳听澜",)))
     assert corpus.info["unlisted_terms"] == 4
-    model = trained(corpus.folder, tmp_path / "model")
+    model = trained(corpus.folder, tmp_path / "model", sample=0)
     assert "氪锆阀" in model.words
     stored = b"".join(f.read_bytes() for top in (model.folder, corpus.folder) for f in top.rglob("*.*"))
     assert [name for name in [*names, "韩照野", "柳听澜"] if name.encode() in stored] == []

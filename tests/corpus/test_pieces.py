@@ -24,7 +24,7 @@ SETTINGS = SourceSettings(source="zhwiki")
 @pytest.fixture(autouse=True)
 def small(monkeypatch):
     monkeypatch.setenv("HANVEC_WORKERS", "1")
-    monkeypatch.setattr(pieces, "SMALLEST", 1500)
+    monkeypatch.setattr(pieces, "SMALLEST", 1200)
     monkeypatch.setattr(pieces, "_READ", 97)
     monkeypatch.setattr(batches, "BATCH", 300)
 
@@ -67,7 +67,7 @@ def test_pieces_may_start_anywhere(tmp_path_factory, seed, size, plain):
         xml = export(36, seed + number)
         file.write_bytes(xml if plain else streams(xml, size))
     cut = pieces.cut_dump(files)
-    assert len(cut) > 4
+    assert len(cut) > len(files)
     assert sum(len(list(piece.read(Tally("extract")))) for piece in cut) > 20  # no piece has a fault
     assert_same_as_in_order(files, folder / "out")
 
