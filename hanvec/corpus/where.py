@@ -3,6 +3,7 @@
 The shards of tokens are searched as they lie. That takes seconds, and an index would cost disk every month.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -37,7 +38,7 @@ class Usage:
 
 class _Hits(NamedTuple):
     shard: Path
-    count: int
+    total: int
     paragraphs: np.ndarray  # each once
     documents: np.ndarray  # of each of those
 
@@ -107,12 +108,12 @@ def _segmented(data: Path, source: str) -> Path:
 
 def _usage(spelling: str, source: str, data: Path, limit: int) -> Usage:
     guards = guards_of(*read_funnel(data / "tokens" / source).values())
-    usage, last = Usage(source, list(guards), guards.get("min_documents", {}).get("least")), -1
+    usage, last = Usage(source, list(guards), guards.get("min_documents", Counter()).get("least")), -1
     # Each document's first passage is preferred. Its later ones are quoted only if there is room.
     samples: list[tuple[bool, Path, int]] = []
     for hits in _search(spelling, data / "tokens" / source):
         firsts = _first_of_each_document(hits, last)
-        usage.count += hits.count
+        usage.count += hits.total
         usage.documents += len(firsts)
         samples += ((False, hits.shard, number) for number in firsts[:limit])
         samples += (

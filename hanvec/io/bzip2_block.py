@@ -132,7 +132,7 @@ def _read_column(words: np.ndarray, at: int, stop: int, column: np.ndarray) -> i
     if not used or not 2 <= codes <= 6:
         return -1
     at = _read_selectors(words, at + 18, stop, codes, selectors)
-    quick, slow = np.zeros((codes, 1 << QUICK), np.int16), np.full((codes, 512), 1 << 40, np.int64)
+    quick, slow = np.zeros((codes, 1 << QUICK), np.int32), np.full((codes, 512), 1 << 40, np.int64)
     for code in range(codes):
         if at >= 0:
             at = _read_code(words, at, stop, used + 2, quick[code], slow[code])
@@ -142,7 +142,7 @@ def _read_column(words: np.ndarray, at: int, stop: int, column: np.ndarray) -> i
             break
         for _ in range(GROUP):
             word = _bits(words, at, LONGEST)
-            entry = np.int64(quick[code, word >> LONGEST - QUICK]) or _long_symbol(slow[code], word)
+            entry = quick[code, word >> LONGEST - QUICK] or _long_symbol(slow[code], word)
             symbol, at = entry >> 5, at + (entry & 31)
             if symbol < 2:  # a digit of the length of a run of the front byte
                 run, weight = run + (weight << symbol), 2 * weight
