@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from hanvec.model.neighbours import unit
 from hanvec.model.query import Vectors
+
+if TYPE_CHECKING:
+    from hanvec.model.search import Documents, Hit
 
 
 def fill(keyed: KeyedVectors, words: list[str], counts: np.ndarray, vectors: np.ndarray) -> KeyedVectors:
@@ -45,6 +48,10 @@ class ChineseVectors(KeyedVectors):
     def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
         """Sentence vectors, a row for each raw text, and of length 1 if `normalize`."""
         return self._source.embed(texts, normalize)
+
+    def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
+        """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""
+        return self._source.search(docs, query, n)
 
     @property
     def space(self) -> str:

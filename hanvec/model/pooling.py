@@ -44,9 +44,8 @@ def with_pooling(model: Model) -> Model:
     centre = moments[size, :size]
     covariance = moments[:size, :size] - np.outer(centre, centre)
     covariance += np.eye(size) * max(SHRINKAGE * np.trace(covariance) / size, 1e-5)
-    arrays = {name: array for name, array in model.arrays.items() if name != "sentence_map"}
-    arrays["pooling"] = np.vstack([centre, inverse_root(covariance)]).astype(np.float32)
-    return replace(model, arrays=arrays)
+    pooling = np.vstack([centre, inverse_root(covariance)]).astype(np.float32)
+    return replace(model, arrays=model.arrays | {"pooling": pooling})
 
 
 def frequencies(counts: np.ndarray) -> np.ndarray:
@@ -61,18 +60,10 @@ def weights(shares: np.ndarray) -> np.ndarray:
     return np.asarray(np.log1p(1 / np.maximum(shares, RAREST)), np.float32)
 
 
-def learnt_rows(model: Model, rows: np.ndarray) -> np.ndarray:
-    """The learnt parts of these rows of the vocabulary."""
-    return whitened(model, model.vectors[rows])
-
-
-def whitened(model: Model, vectors: np.ndarray) -> np.ndarray:
-    """The learnt parts for any vectors of the model's words: whitened, unit, and in the champion's space."""
-    pooling = np.asarray(model.arrays["pooling"])
-    rows = unit(product(unit(vectors) - pooling[0], pooling[1:]))
-    if "sentence_map" in model.arrays:
-        return product(rows, np.asarray(model.arrays["sentence_map"])).astype(np.float32)
-    return rows
+def learnt_rows(model: Model, vectors: np.ndarray) -> np.ndarray:
+    """These vectors of the model's words, whitened and made unit."""
+    pooling = model.arrays["pooling"]
+    return unit(product(unit(vectors) - pooling[0], pooling[1:]))
 
 
 def fixed_rows(tokens: list[str], size: int) -> np.ndarray:

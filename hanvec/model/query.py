@@ -5,6 +5,7 @@ import heapq
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from hanvec.model.neighbours import Search, unit
 from hanvec.model.sentences import Embedded, Embedder
 from hanvec.model.tokenrows import MeanPooling, TokenRows, WeightedPooling
 from hanvec.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from hanvec.model.search import Documents, Hit
 
 NEAR_MATCHES = 5
 
@@ -55,7 +59,7 @@ class Vectors:
         return vectors
 
     def _hold(self, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> None:
-        self.model, self._tokenizer = model, tokenizer
+        self.model, self.tokenizer = model, tokenizer
         self.index = index or dict(zip(model.words, range(len(model.words)), strict=True))
         kind = WeightedPooling if "pooling" in model.arrays else MeanPooling
         self._pooling = kind(model, self.index, tokenizer)
@@ -74,7 +78,7 @@ class Vectors:
     def spelling(self, word: str) -> str:
         """`word` as the vocabulary holds it, or would: 經濟 as 经济."""
         # Conversion goes by context, so it may change a word that it left alone within a sentence.
-        return word if word in self.index else self._tokenizer.word(word.strip())
+        return word if word in self.index else self.tokenizer.word(word.strip())
 
     def find(self, word: str) -> np.ndarray | None:
         """Its own vector; or else one made from its parts, if the model has characters; or else None."""
@@ -92,16 +96,23 @@ class Vectors:
 
     def similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
         """The `n` words nearest to `word`, with their cosines."""
-        return self._nearest(self.vector(word), n, [word])
+        return self.nearest(self.vector(word), n, [word])
 
     def analogy(self, a: str, b: str, c: str, n: int = 10) -> list[tuple[str, float]]:
         """`a` is to `b` as `c` is to what? By cosine with b - a + c, the three words left out."""
         first, second, third = unit(np.array([self.vector(word) for word in (a, b, c)]))
-        return self._nearest(second - first + third, n, [a, b, c])
+        return self.nearest(second - first + third, n, [a, b, c])
+
+    def nearest(self, query: np.ndarray, n: int = 10, given: Iterable[str] = ()) -> list[tuple[str, float]]:
+        """The `n` words nearest to a vector, leaving out the words `given`."""
+        self._check(query)
+        exclude = [self.index[word] for word in map(self.spelling, given) if word in self.index]
+        (found,) = self._search.nearest(query[None], n, [exclude])
+        return [(self.model.words[row], cosine) for row, cosine in found]
 
     def tokens(self, text: str) -> list[str]:
         """The tokens that training would have made of `text`."""
-        return self._tokenizer.tokens(text)
+        return self.tokenizer.tokens(text)
 
     def sentence_tokens(self, text: str) -> list[str]:
         """The tokens that `embed` makes of `text`. Weighted pooling keeps numbers and Latin words."""
@@ -130,6 +141,12 @@ class Vectors:
         self._check(found.vectors)
         return found._replace(vectors=unit(found.vectors)) if normalize else found
 
+    def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
+        """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""
+        from hanvec.model.search import Index
+
+        return Index.of(self, docs).search(query, n)
+
     @cached_property
     def _search(self) -> Search:
         with np.errstate(all="ignore"):
@@ -142,12 +159,6 @@ class Vectors:
         if not np.isfinite(values).all():
             check_finite(self.model)
             raise damaged(self.folder, "its arrays hold NaN or absurdly large values")
-
-    def _nearest(self, query: np.ndarray, n: int, given: list[str]) -> list[tuple[str, float]]:
-        self._check(query)
-        exclude = [self.index[word] for word in map(self.spelling, given) if word in self.index]
-        (found,) = self._search.nearest(query[None], n, [exclude])
-        return [(self.model.words[row], cosine) for row, cosine in found]
 
     def _near_matches(self, word: str) -> list[str]:
         """Known words that share most with `word`, the commoner first among equals."""

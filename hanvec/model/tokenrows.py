@@ -76,7 +76,7 @@ class WeightedPooling(MeanPooling):
         pooled = pooling.fixed_rows(words, vectors.shape[1])
         # With no learnt part, the fixed one is as long as both would be.
         pooled *= np.where(known, pooling.FIXED, np.hypot(1, pooling.FIXED)).astype(np.float32)[:, None]
-        pooled[known] += pooling.whitened(self.model, vectors[known])
+        pooled[known] += pooling.learnt_rows(self.model, vectors[known])
         return TokenRows(pooled, pooling.weights(np.where(rows >= 0, self._frequencies[rows], 0)), known)
 
     def _dropped(self, token: str) -> str | None:
