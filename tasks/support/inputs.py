@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from evaluation.benchmarks.gather import user_files
+from evaluation.benchmarks.gather import objective_sets, user_files
 from hanvec.corpus.fetch.local import list_files
 from hanvec.corpus.guards.forget import read_forget_list
 from hanvec.corpus.settings import SourceSettings
@@ -27,6 +27,8 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
     tokenizer()
     with _key("benchmarks"):
         benchmarks = [digests.of_path(file) for file in user_files(settings.benchmarks, home())]
+    with _key("objective"):
+        objective = objective_sets(settings.benchmarks, settings.objective, home())
     with _key("corpus.source"):
         source = _source(corpus)
     lists = {MAIN: _forget_list(corpus, "corpus", settings)}
@@ -44,7 +46,7 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
             "repeat": {name: extra.repeat for name, extra in corpus.extra.items()},
             "forget": lists,
         },
-        "benchmarks": {"files": benchmarks},
+        "benchmarks": {"files": benchmarks, "objective": objective},
         "evaluate": {},
         "report": settings.report.model_dump(mode="json"),
     }
