@@ -1,0 +1,117 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hanvec.io.funnel import Tally
+from hanvec.text.letters import count_characters, lines_of
+from hanvec.text.settings import TextSettings
+from hanvec.text.tokenizer import Tokenizer
+from hanvec.text.unwrap import SPACED, WRAPPED, join_lines, needs_unwrap, unwrap, unwrap_text
+
+PARAGRAPHS = [
+    "小镇坐落在两条河流交汇的地方，过去几年里经济发展得很快。许多年轻人回到家乡开办了自己的小型企业，街道两旁也出现了新的商店。",
+    "第二条 游客",
+    "到了秋天，从外地赶来的游客越来越多，当地政府只好在河边修建新的停车场，又请来了几位经验丰富的工程师，重新规划道路。",
+    "不过，发展也带来了新的问题。河水不像过去那样清澈，夜里的噪声常常影响居民休息，于是有人建议成立一个委员会。",
+]
+
+
+def wrapped(width, indent="", between="\n", end="\n"):
+    texts = [indent + text for text in PARAGRAPHS]
+    return between.join(end.join(t[at : at + width] for at in range(0, len(t), width)) for t in texts)
+
+
+def test_look_alikes_become_ordinary_characters_in_text_terms_and_queries(tmp_path):
+    radicals = "使\u2f64\u2f45法，\u2ed3江\u2ec4部的\u2f08\u2ea0"
+    assert lines_of(f"{radicals}\uf9e4论\U0002f804") == ["使用方法，长江西部的人民理论你"]
+    assert lines_of("\u2e80\ufa0e") == ["\u2e80\ufa0e"]  # these two are characters of their own
+    (tmp_path / "terms.txt").write_text("\u2ed8\u2f6f河")
+    words = Tokenizer.from_settings(TextSettings(segment={"dictionary": "terms.txt"}), tmp_path)
+    assert words.dictionary == ("青石河",)
+    assert words.tokens(radicals) == ["使用", "方法", "长江", "西部", "的", "人民"]
+    assert words.word("汽\u2f9e") == "汽车"
+
+
+@pytest.mark.parametrize("width", [10, 14, 22, 25])
+@pytest.mark.parametrize("layout", [{"indent": "　　"}, {"indent": "    "}, {"between": "\n\n"}])
+def test_wrapped_paragraphs_are_restored(width, layout):
+    text = wrapped(width, **layout)
+    assert needs_unwrap(text) == WRAPPED
+    assert [paragraph for _, paragraph in join_lines(text.split("\n"))] == PARAGRAPHS
+
+
+def test_double_spacing_english_and_line_numbers():
+    assert list(unwrap(wrapped(24, "　　", "\n\n", "\n\n").split("\n")))[2] == (9, PARAGRAPHS[2])
+    mixed = "名字来自英文的 machine\nlearning，已经是 well-\nknown 的方法，发布于 20\n19 年。"
+    assert unwrap_text(mixed) == "名字来自英文的 machine learning，已经是 well-known 的方法，发布于 2019 年。"
+    assert unwrap_text("经济 发展 得 很 快 ， 许多\n年轻人 回来", segmented=True).count(" ") == 8
+
+
+def test_spaces_of_ocr_are_closed():
+    assert needs_unwrap(" ".join(PARAGRAPHS[0])) == SPACED
+    assert unwrap_text(" ".join(f"2023年{PARAGRAPHS[0]}")) == f"2023年{PARAGRAPHS[0]}"
+    assert unwrap_text("小镇 坐 落在 New York 的 河边") == "小镇坐落在 New York 的河边"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        PARAGRAPHS * 3,
+        ["白日依山尽，黄河入海流。", "欲穷千里目，更上一层楼。"] * 5,
+        ["一心一意", "三心二意", "五湖四海"] * 5,
+        [f"第{number}条 本条例适用于境内的一切单位和个人" for number in "一二三四五"],
+    ],
+)
+def test_text_that_is_not_wrapped_is_left_alone(lines):
+    assert needs_unwrap("\n".join(lines)) is None
+    assert list(join_lines(lines)) == list(enumerate(lines, 1))
+
+
+@given(st.lists(st.text("经济发展，。 　a1-（\f", max_size=30), max_size=12), st.booleans())
+def test_unwrapping_changes_only_white_space(lines, segmented):
+    found = list(unwrap(lines, segmented))
+    assert "".join("".join(text.split()) for _, text in found) == "".join("".join(lines).split())
+    assert all(lines[number - 1].strip().startswith(text[0]) for number, text in found)
+
+
+def test_a_long_document_is_joined_across_its_blocks():
+    assert len(list(unwrap(["经济发展得很快许多年轻人"] * 1200))) == 1
+
+
+@pytest.mark.parametrize(
+    ("tagged", "words"),
+    [
+        ("[北湾/ns  学院/n]nt  高兴/a 地{de5}/ui 1/2/m ，/w", "北湾 学院 高兴 地 1/2 ，"),
+        ("春天_NT 来到_VV max_len_NN 。_PU", "春天 来到 max_len 。"),
+        ("[/w 北/B-LOC ]/w //w", "[ 北 ] /"),
+        ("时速 80 km/h 的 max_len", "时速 80 km/h 的 max_len"),
+        ("TCP/IP", "TCP/IP"),
+    ],
+)
+def test_tags_of_segmented_text_go_and_are_counted(tagged, words):
+    tally = Tally("segment")
+    assert Tokenizer(TextSettings()).step("segment", segmented=True)([tagged], tally) == [words]
+    lost = tally.dropped.get("part-of-speech tags", {"characters": 0})["characters"]
+    assert tally.taken["characters"] - lost == tally.given["characters"] == count_characters(words)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("term-cuts-words", "pinyin-dictionary", "dictionary-tag-first", "frequency-zero"),
+        *("radicals", "compatibility", "wrapped", "spaced-characters", "tagged"),
+    ],
+)
+def test_reported_cases(shared, tmp_path, monkeypatch, cli, name):
+    cases = map(json.loads, (shared / "cases/files.jsonl").read_text().splitlines())
+    case = next(case for case in cases if case["id"] == name)
+    monkeypatch.chdir(tmp_path)
+    for file, text in {case["filename"]: case["content"], **case.get("files", {})}.items():
+        (tmp_path / file).write_text(text)
+    out = cli("text", case["filename"], *case["args"]).out
+    assert [text for text in case["keep"] if text not in out] == []
+    assert [text for text in case["drop"] if text in out] == []
+    if "--unwrap" in case["args"]:
+        assert "--unwrap" in cli("text", case["filename"]).err
