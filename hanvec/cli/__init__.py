@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hanvec import __version__
-from hanvec.cli import embed, export, query, terms, text
+from hanvec.cli import embed, export, query, search, serve, terms, text, where
 from hanvec.errors import clean_exit
 
 app = typer.Typer(
@@ -46,7 +46,18 @@ def init(
     workspace.init(folder, upgrade)
 
 
-for command in (init, text.text, terms.terms, query.similar, query.analogy, embed.embed, export.export):
+for command in (
+    init,
+    text.text,
+    where.where,
+    terms.terms,
+    query.similar,
+    query.analogy,
+    embed.embed,
+    search.search,
+    serve.serve,
+    export.export,
+):
     app.command()(command)
 
 

@@ -70,7 +70,7 @@ class Index:
         return cls(vectors, texts, [f"text {number}" for number in range(1, len(texts) + 1)])
 
     def search(self, query: str, n: int = 10) -> list[Hit]:
-        """Return the `n` best passages. There are none if neither they nor the model know any of the query."""
+        """Return the `n` best passages. There are none for a query that is new to them and the model."""
         embedded = self.vectors.embedded([query], normalize=True)
         bm25, cosines = self._bm25.scores(self._words([query])[0]), self._rows @ embedded.vectors[0]
         if not embedded.known[0] and not bm25.any():

@@ -1,0 +1,1 @@
+"""`hanvec serve`: the HTTP API and the explorer."""

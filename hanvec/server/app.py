@@ -1,0 +1,95 @@
+"""Put the API, its guard and its pages together, and run them."""
+
+import socket
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from hanvec import __version__, views
+from hanvec.errors import HanvecError, printable
+from hanvec.server import api, schemas
+from hanvec.server.guard import Guard, Refusal, has_token, is_loopback
+from hanvec.server.shelf import Shelf, describe
+
+EXPLORER = Path(__file__).parent / "explorer"
+
+
+def make_app(shelf: Shelf, token: str | None = None) -> FastAPI:
+    # FastAPI's own page at /docs would load its script from another site.
+    app: FastAPI = FastAPIOffline(
+        title="hanvec", version=__version__, redoc_url=None, swagger_ui_parameters={"validatorUrl": None}
+    )
+    app.state.shelf = shelf
+    app.add_middleware(Guard, token=token)
+    app.include_router(api.router)
+    for kind in (Refusal, RequestValidationError, HTTPException, HanvecError):
+        app.add_exception_handler(kind, _refuse)
+    page = _explorer_page()
+
+    @app.get("/", include_in_schema=False)
+    def explorer() -> HTMLResponse:
+        return HTMLResponse(page)
+
+    @app.get("/health")
+    def health(request: Request) -> schemas.Health:
+        """Answers without a token too, for a monitor."""
+        shown = shelf.models.values() if has_token(request.headers, token) else ()
+        return schemas.Health(models=[schemas.Answer(**api.identity(served)) for served in shown])
+
+    return app
+
+
+def _explorer_page() -> str:
+    page, style, labels, script = (
+        (EXPLORER / name).read_text(encoding="utf-8")
+        for name in ("page.html", "style.css", "labels.js", "explorer.js")
+    )
+    page = page.replace("/* style */", style + views.style())
+    return page.replace("/* script */", "\n".join([views.script(), labels, script]))
+
+
+def _refuse(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        error = _invalid(error)
+    elif isinstance(error, HTTPException):
+        error = Refusal(error.status_code, f"{error.detail}. /docs lists what this server answers.")
+    if not isinstance(error, Refusal):
+        error = Refusal(500, str(error))
+    return error.response()
+
+
+def _invalid(error: RequestValidationError) -> Refusal:
+    fault = error.errors()[0]
+    if fault["type"] == "json_invalid" or len(fault["loc"]) < 2:
+        return Refusal(400, "the body must be a JSON object, sent with Content-Type: application/json")
+    where = ".".join(map(str, fault["loc"][1:]))
+    return Refusal(400, f"{where}: {fault['msg'].removeprefix('Value error, ')}", str(fault["loc"][1]))
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    """Take the port before the models load, so that a mistake shows at once."""
+    if not token and not is_loopback(host):
+        raise HanvecError(f"others could reach {host}, so it needs a token: set HANVEC_TOKEN or --token")
+    if token and not (token.isascii() and token.isprintable() and " " not in token):
+        raise HanvecError("the token may hold only ASCII letters, digits and signs")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise HanvecError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def serve(shelf: Shelf, listener: socket.socket, token: str | None) -> None:
+    """Answer requests until the process is stopped."""
+    server = uvicorn.Server(uvicorn.Config(make_app(shelf, token), log_level="warning", ws="none"))
+    host, port = listener.getsockname()[:2]
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    for served in shelf.models.values():
+        print(printable(f"Serving {describe(served)}"))
+    print(f"The explorer is at {address}/ and the API at {address}/docs", flush=True)
+    with shelf.following():
+        server.run([listener])

@@ -1,0 +1,105 @@
+"""What the API takes and gives. The OpenAPI page is made from these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, StringConstraints, field_validator
+
+MOST_TEXTS, MOST_CHARACTERS = 2048, 100_000
+MOST_NEIGHBOURS, MOST_QUERY_CHARACTERS = 1000, 2000
+
+Text = Annotated[str, StringConstraints(max_length=MOST_CHARACTERS)]
+
+
+class EmbeddingRequest(BaseModel):
+    input: list[Text] = Field(min_length=1, max_length=MOST_TEXTS, description="A text, or a list of texts.")
+    model: str | None = Field(None, description="One of `/v1/models`; by default the first.")
+    encoding_format: Literal["float", "base64"] | None = "float"
+    dimensions: int | None = Field(None, description="If given, it must be the model's size.")
+
+    @field_validator("input", mode="before")
+    @classmethod
+    def _texts(cls, value: Any) -> Any:
+        if isinstance(value, list) and any(isinstance(item, int | list) for item in value):
+            raise ValueError(
+                "send texts, and not token numbers (in LangChain: check_embedding_ctx_length=False)"
+            )
+        return [value] if isinstance(value, str) else value
+
+
+class Answer(BaseModel):
+    model: str
+    version: str = Field(description="The registry's version, or else a digest of the model's vectors.")
+    space: str = Field(description="Vectors can be compared only if this is the same.")
+
+
+class Embedding(BaseModel):
+    object: Literal["embedding"] = "embedding"
+    index: int
+    embedding: list[float] | str
+    known: bool = Field(description="False if the model knows no token of the text.")
+
+
+class Usage(BaseModel):
+    prompt_tokens: int
+    total_tokens: int
+
+
+class Embeddings(Answer):
+    object: Literal["list"] = "list"
+    data: list[Embedding]
+    usage: Usage
+
+
+class Neighbour(BaseModel):
+    word: str
+    similarity: float
+    count: int
+
+
+class Neighbours(Answer):
+    word: str = Field(description="The query, as the model spells it.")
+    count: int = Field(description="How often the corpus has it; 0 if it is not in the vocabulary.")
+    tokens: list[str] = Field(description="What the query's vector was made of.")
+    neighbours: list[Neighbour]
+    points: list[list[float]] | None = Field(None, description="The query and its neighbours in 3-D.")
+
+
+class Analogy(Answer):
+    neighbours: list[Neighbour]
+
+
+class Tokens(Answer):
+    tokens: list[str]
+    known: list[bool]
+
+
+class ModelCard(Answer):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "hanvec"
+    dimensions: int
+    words: int
+
+
+class Models(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[ModelCard]
+
+
+class Passage(BaseModel):
+    source: str
+    place: str
+    before: str
+    word: str
+    after: str
+
+
+class Passages(Answer):
+    passages: list[Passage]
+    note: str | None = Field(None, description="Why there can be none.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    models: list[Answer] = Field(description="Empty for a caller who lacks the token.")
