@@ -11,6 +11,7 @@ import numpy as np
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json, write_text
+from hanvec.model.compact import expand
 
 # The newest format that we read. Only a model that an older reader would misread is written in it.
 FORMAT = 2
@@ -81,7 +82,7 @@ def _oldest_format(model: Model, text: dict[str, Any]) -> int:
     """A reader of format 1 knows neither weighted pooling nor the newer ways to cut and filter text."""
     if "pooling" in model.arrays or "terms" in text["segment"] or text["filter"]["keep"] == "all":
         return 2
-    return 1
+    return 1 if model.vectors.dtype == np.float32 else 2
 
 
 def read_model(folder: Path) -> Model:
@@ -91,7 +92,7 @@ def read_model(folder: Path) -> Model:
     for name in names:
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
-    arrays = {name[:-4]: _read_array(folder / name) for name in names if name.endswith(".npy")}
+    arrays = expand({name[:-4]: _read_array(folder / name) for name in names if name.endswith(".npy")})
     words, counts = _read_counts(folder / "vocab.tsv")
     model = Model(words, counts, arrays.pop("vectors"), info, arrays, folder=folder)
     _check_rows(folder, "vectors.npy", model.vectors, "vocab.tsv", words)

@@ -18,6 +18,7 @@ from hanvec.model.neighbours import Search
 from hanvec.progress import progress
 
 BLOCK = 1024  # rows at a time
+_PRODUCTS_A_MINUTE = 2e12
 
 # Each word with its nearest words and their cosines.
 Neighbours = Iterator[tuple[str, list[tuple[str, float]]]]
@@ -64,6 +65,12 @@ def write_projector(model: Model, folder: Path, limit: int | None = None) -> Non
 
 def neighbours_of(queries: Model, among: Model, n: int, floor: float) -> Neighbours:
     """The `n` nearest to each word of `queries`, less any whose cosine is under `floor`."""
+    minutes = len(queries.words) * among.vectors.size / _PRODUCTS_A_MINUTE
+    if minutes > 5:
+        warn(
+            f"comparing {len(queries.words):,} words with {len(among.words):,} takes about {minutes:.0f} "
+            "minutes on one core. --limit or --vocab chooses fewer."
+        )
     search = Search(among.vectors)
     index = {word: [row] for row, word in enumerate(among.words)}
     with progress("neighbours", len(queries.words), "words") as advance:
@@ -84,7 +91,7 @@ def write_neighbours(neighbours: Neighbours, out: Path) -> None:
         table.writerow(["word", "rank", "neighbour", "similarity"])
         for word, pairs in neighbours:
             for rank, (other, cosine) in enumerate(pairs, 1):
-                table.writerow([_cell(word), rank, _cell(other), f"{cosine:.4f}"])
+                table.writerow([as_cell(word), rank, as_cell(other), f"{cosine:.4f}"])
 
 
 def write_synonyms(neighbours: Neighbours, out: Path) -> None:
@@ -97,8 +104,8 @@ def write_synonyms(neighbours: Neighbours, out: Path) -> None:
                 file.write(f"{terms[0]} => {', '.join(terms)}\n".encode())
 
 
-def _cell(word: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+def as_cell(word: str) -> str:
+    """Quote a word for a spreadsheet, which would run a cell that starts like a formula."""
     return f"'{word}" if word.lstrip().startswith(tuple("=+-@＝＋－＠")) else word
 
 

@@ -1,0 +1,96 @@
+"""Write a folder that model2vec and sentence-transformers load without hanvec.
+
+Both take the mean of a text's rows, so each row is multiplied by its token's weight. A Unigram model over the
+vocabulary, scored by log frequency, cuts text much as our segmenter does.
+"""
+
+import base64
+import string
+from pathlib import Path
+
+import numpy as np
+
+from hanvec.errors import warn
+from hanvec.exports.charsmap import compile_table
+from hanvec.io.files import staged, write_json
+from hanvec.model.folder import Model
+from hanvec.model.pooling import frequencies
+from hanvec.model.query import Vectors
+from hanvec.model.selection import commonest
+from hanvec.text.letters import fold
+
+UNKNOWN = "[UNK]"
+# Numbers below this are one token, as they are for `embed`. Longer ones are cut into pieces.
+WHOLE_NUMBERS = 3000
+# Where the characters lie that conversion, or the folding of width and case, can change.
+_CHANGEABLE = (range(0x20, 0xD800), range(0xF900, 0xFF5F), range(0x20000, 0x31400))
+_BLOCK = 1 << 14
+_MODULES = [
+    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
+    {"idx": 1, "name": "1", "path": "1_Normalize", "type": "sentence_transformers.models.Normalize"},
+]
+
+
+def write_model2vec(vectors: Vectors, out: Path, limit: int | None, dtype: str) -> None:
+    """Export the `limit` commonest words. Characters, numbers and letters stand in for all others."""
+    from safetensors.numpy import save_file
+
+    kept, table = commonest(vectors.model, limit), _character_table(vectors)
+    words, scores = _tokens(vectors, kept, table)
+    matrix = np.zeros((1 + len(words), kept.vectors.shape[1]), dtype)
+    stopwords = set(vectors.tokenizer.stopwords) - vectors.index.keys()
+    for start in range(0, len(words), _BLOCK):
+        block = words[start : start + _BLOCK]
+        found = vectors.sentence_rows(block)
+        weights = found.weights * [word not in stopwords for word in block]
+        matrix[1 + start : 1 + start + len(block)] = found.rows * weights[:, None]
+    translation = str.maketrans(table)
+    spellings = [word.translate(translation) for word in words]
+
+    with staged(out / "model.safetensors") as draft:
+        save_file({"embeddings": matrix}, draft, {"format": "pt"})
+        draft.chmod(0o644)
+    write_json(
+        out / "tokenizer.json", _tokenizer(table, [(UNKNOWN, 0), *zip(spellings, scores, strict=True)])
+    )
+    write_json(out / "modules.json", _MODULES)
+    config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
+    write_json(
+        out / "config.json", config | {"normalize": True, "max_length": None, "hanvec_space": vectors.space}
+    )
+    if vectors.tokenizer.settings.convert.locale == "zh-cn":
+        warn("the export converts characters only, so 軟體 will not be read as 软件, as it is by the model")
+
+
+def _character_table(vectors: Vectors) -> dict[str, str]:
+    """Find what the model makes of each character alone."""
+    chars = [char for codes in _CHANGEABLE for char in map(chr, codes) if char.isprintable() and char != " "]
+    spelt = map(fold, vectors.tokenizer.words(chars))
+    table = {char: new for char, new in zip(chars, spelt, strict=True) if len(new) == 1 and new != char}
+    if vectors.tokenizer.settings.convert.engine != "none":
+        # Conversion tells the two by their context. Here they are one, in the text and in the vocabulary.
+        table["著"] = "着"
+    return table | {" ": fold(" ")}
+
+
+def _tokens(vectors: Vectors, kept: Model, table: dict[str, str]) -> tuple[list[str], list[float]]:
+    """List the tokens and their scores. Of those that `table` spells alike, the commonest stays."""
+    order = np.argsort(-kept.counts, stable=True)
+    scores = np.log(np.maximum(frequencies(kept.counts)[order], 1e-12)).round(3).tolist()
+    words = [kept.words[row] for row in order]
+    pieces = sorted({*vectors.model.chars, *"".join(words), *string.ascii_lowercase})
+    extras = [*vectors.tokenizer.stopwords, *filter(str.isalnum, pieces), *map(str, range(WHOLE_NUMBERS))]
+    translation, chosen = str.maketrans(table), dict[str, tuple[str, float]]()
+    for word, score in zip(words + extras, scores + [scores[-1] - 1] * len(extras), strict=True):
+        chosen.setdefault(word.translate(translation), (word, score))
+    return [word for word, _ in chosen.values()], [score for _, score in chosen.values()]
+
+
+def _tokenizer(table: dict[str, str], vocabulary: list[tuple[str, float]]) -> dict[str, object]:
+    charsmap = base64.b64encode(compile_table(table)).decode()
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {"type": "Precompiled", "precompiled_charsmap": charsmap},
+        "model": {"type": "Unigram", "unk_id": 0, "vocab": vocabulary, "byte_fallback": False},
+    }

@@ -1,0 +1,166 @@
+"""Exports for other people's tools: model2vec, serving copies and reviewed synonyms."""
+
+import base64
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import TOPICS, encoded, saved, topical, trained
+
+from hanvec import HanvecError, Vectors
+from hanvec.exports.charsmap import compile_table
+from hanvec.exports.opposites import spelt_as_opposites
+from hanvec.exports.synonyms import is_numeral
+from hanvec.model.compact import compact, expand
+from hanvec.model.neighbours import unit
+
+SENTENCES = [
+    "经济，市场，银行",
+    "經濟，市場，銀行",
+    "学校 2024 随着，电脑",
+    "學校 ２０２４ 隨著，電腦",
+    "乾隆，北京",
+]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    corpus = encoded(folder, topical(1500, topics=[*TOPICS, ["随着", "乾隆"]]))
+    trained(corpus, folder / "mean", sample=0, epochs=4)
+    trained(corpus, folder / "weighted", sample=0, epochs=4, characters=0.9, pooling="weighted")
+    return folder
+
+
+@settings(max_examples=40)
+@given(
+    st.dictionaries(st.characters(categories=["Lo", "Lu", "Nd"]), st.text("ab汉𠮷", max_size=2)), st.data()
+)
+def test_tokenizers_applies_a_compiled_table(table, data):
+    from tokenizers.normalizers import Precompiled
+
+    chars = data.draw(st.lists(st.sampled_from([*table, "，", "é", "𠮷", "汉"])))
+    found = Precompiled(compile_table(table)).normalize_str("|" + "|".join(chars))
+    assert found == "|" + "|".join(table.get(char, char) for char in chars)
+
+
+@pytest.mark.parametrize("name", ["mean", "weighted"])
+def test_model2vec_embeds_as_we_do_in_either_script(models, cli, tmp_path, name):
+    from model2vec import StaticModel
+
+    cli("export", models / name, tmp_path / "static", "--format", "model2vec")
+    theirs = StaticModel.from_pretrained(tmp_path / "static").encode(SENTENCES)
+    ours = Vectors(models / name).embed(SENTENCES, normalize=True)
+    assert (unit(theirs) * ours).sum(axis=1).min() > 0.999
+    normalizer = json.loads((tmp_path / "static/tokenizer.json").read_text())["normalizer"]
+    assert len(base64.b64decode(normalizer["precompiled_charsmap"])) < 2e6
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 2**32 - 1), st.integers(0, 5), st.sampled_from([1e-20, 1, 1e20]))
+def test_int8_is_within_half_a_step_of_each_rows_largest(seed, rows, scale):
+    matrix = np.float32(np.random.RandomState(seed).randn(rows, 7) * scale * (np.arange(rows) % 3)[:, None])
+    (restored,) = expand(compact("vectors", matrix, "int8")).values()
+    assert restored.dtype == np.float32
+    assert (np.abs(restored - matrix) <= np.abs(matrix).max(axis=1, keepdims=True) / 253).all()
+
+
+@pytest.mark.parametrize(("dtype", "version"), [("float32", 1), ("float16", 2), ("int8", 2)])
+@pytest.mark.parametrize("name", ["mean", "weighted"])
+def test_a_serving_copy_answers_alike_in_the_same_space(models, cli, tmp_path, name, dtype, version):
+    for limit in (10, 1000):  # the second replaces the first
+        cli(
+            "export",
+            models / name,
+            tmp_path / "copy",
+            "--format",
+            "hanvec",
+            "--dtype",
+            dtype,
+            "--limit",
+            limit,
+        )
+        assert len(Vectors(tmp_path / "copy").index) == min(limit, 62)
+    whole, copy = Vectors(models / name), Vectors(tmp_path / "copy")
+    assert np.load(tmp_path / "copy/vectors.npy").dtype == dtype
+    assert not (tmp_path / "copy/context.npy").exists()
+    assert (copy.space, copy.model.info["format"]) == (whole.space, 2 if name == "weighted" else version)
+    assert (whole.embed(SENTENCES, True) * copy.embed(SENTENCES, True)).sum(axis=1).min() > 0.99
+
+
+def test_an_export_destroys_nothing_and_says_what_it_writes(models, cli, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for folder in (tmp_path, models / "weighted"):
+        assert (
+            "holds other files" in cli("export", models / "mean", folder, "--format", "hanvec", ok=False).err
+        )
+    assert (tmp_path / "notes.txt").exists()
+    assert "no .onnx format" in cli("export", models / "mean", tmp_path / "v.onnx").err
+    assert not cli("export", models / "mean", tmp_path / "v.vec").err
+    assert (
+        "--dtype goes with" in cli("export", models / "mean", tmp_path / "v", "--dtype", "int8", ok=False).err
+    )
+    cli("export", models / "mean", tmp_path / "copy", "--format", "hanvec", "--dtype", "int8")
+    np.save(tmp_path / "copy/vectors.scales.npy", np.ones(3, np.float32))
+    with pytest.raises(HanvecError, match="damaged"):
+        Vectors(tmp_path / "copy")
+
+
+def test_numerals_and_spelt_opposites():
+    assert all(
+        map(is_numeral, ["第六十条", "2024年", "百分之五", "六十余万", "三年", "两个月", "十五日", "五"])
+    )
+    assert not any(map(is_numeral, ["一般", "万一", "十分", "次第", "千万", "统一"]))
+    assert all(
+        spelt_as_opposites(*pair.split())
+        for pair in ["原告 被告", "合法 非法", "成年人 未成年人", "有效 无效"]
+    )
+    assert not any(spelt_as_opposites(*pair.split()) for pair in ["赔偿 补偿", "电脑 计算机", "撤销 撤回"])
+
+
+def test_decisions_carry_over_to_next_months_model(cli, tmp_path, monkeypatch):
+    def model(name, *pairs):
+        """Each pair lies together, and 孤 is near the first without being anyone's nearest."""
+        axes = np.eye(len(pairs) + 1)
+        rows = [row for axis in axes[1:] for row in (axis, axis + 0.1 * axes[0])]
+        saved(tmp_path / name, [*" ".join(pairs).split(), "孤"], [*rows, axes[1] - 0.5 * axes[0]])
+
+    def export(name, ok=True):
+        return cli("export", name, "rules.txt", "--decisions", "decided.csv", "-n", 1, ok=ok)
+
+    def rows():
+        return list(csv.reader((tmp_path / "decided.csv").read_text("utf-8-sig").splitlines()))
+
+    monkeypatch.chdir(tmp_path)
+    encoded(tmp_path / "data", [["租方", "和", "房东", "用", "电脑"]] * 3 + [["计算机"]])
+    model("may", "电脑 计算机", "原告 被告", "第六十条 第六十一条", "房东 租方", "赔偿 补偿")
+    assert "4 pairs wait" in export("may").out
+    assert (tmp_path / "rules.txt").read_text() == ""
+    assert [(word, other, note[:10]) for word, other, _, _, note in rows()[1:]] == [
+        ("电脑", "计算机", ""),
+        ("补偿", "赔偿", ""),
+        ("原告", "被告", "opposites?"),
+        ("房东", "租方", "opposites?"),
+    ]
+    reviewed = "法务审核\n\nWord;Synonym;Decision;谁\n計算機;電腦;YES;法务部\n原告;被告;否\n补偿;赔偿\n"
+    (tmp_path / "decided.csv").write_text(reviewed, "utf-16")
+    model("june", "原告 被告", "手机 电话", "赔偿 补偿")
+    assert "2 pairs wait for yes or no (1 are new)" in export("june").out
+    assert (tmp_path / "rules.txt").read_text() == "电脑 => 电脑, 计算机\n计算机 => 计算机, 电脑\n"
+    assert rows()[:3] == [
+        ["法务审核"],
+        ["Word", "Synonym", "Decision", "谁"],
+        ["計算機", "電腦", "YES", "法务部"],
+    ]
+    assert rows()[-1][:3] == ["手机", "电话", ""]
+    for row, message in (
+        ("甲,乙,maybe", "line 7: the decision is 'maybe'"),
+        ("电脑,计算机,no", "the other way"),
+    ):
+        text = (tmp_path / "decided.csv").read_text().partition("手机")[0] + f"手机,电话\n{row}\n"
+        (tmp_path / "decided.csv").write_text(text)
+        assert message in export("june", ok=False).err
+        assert (tmp_path / "decided.csv").read_text() == text
