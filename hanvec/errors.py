@@ -49,11 +49,12 @@ def clean_exit() -> Iterator[None]:
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     except (HanvecError, OSError, ModuleNotFoundError) as error:
-        print(PREFIX + printable(_describe(error)), file=sys.stderr, flush=True)
+        print(PREFIX + printable(describe(error)), file=sys.stderr, flush=True)
         raise SystemExit(1) from None
 
 
-def _describe(error: Exception) -> str:
+def describe(error: Exception) -> str:
+    """Put an error in one sentence for a person."""
     if isinstance(error, ModuleNotFoundError) and error.name and _is_skinny():
         return str(not_installed(error.name.partition(".")[0]))
     if not isinstance(error, OSError) or not error.strerror:

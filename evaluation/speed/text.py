@@ -24,7 +24,9 @@ CLEANED = 20_000_000
 def prepare(corpus: str, work: str) -> None:
     """What the trainers and the dump's builder start from."""
     from hanvec.corpus.encode import Source, encode
+    from hanvec.io.bzip2_block import decode_block
 
+    decode_block(bytes(20), 0, 160)  # compiles it, so that no timing includes that
     folder = Path(work)
     _to_tokens(Path(corpus), folder)
     Tokenizer(TextSettings()).save(folder / "text")
