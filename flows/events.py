@@ -13,8 +13,7 @@ from prefect.states import Crashed
 from flows import journal
 from flows.dvc import exclusive
 from flows.recovery import recover
-from hanvec.errors import HanvecError
-from hanvec.errors import _describe as describe
+from hanvec.errors import HanvecError, describe
 from tasks.support import schema
 from tasks.support.layout import home
 from tasks.tracking import registry
