@@ -16,6 +16,9 @@ from hanvec.text.particle import mend_particle
 from hanvec.text.phrases import Phrases, Translation
 from hanvec.text.settings import ConvertSettings
 
+# Stands for a hinted span while an engine converts its line. No cleaned text holds it.
+_CUT = SEPARATOR[0]
+
 
 def convert(settings: ConvertSettings, text: str) -> str:
     """Convert text to Simplified, each line as it would be alone. A line's hints are applied and removed."""
@@ -54,9 +57,9 @@ def _convert_plain(settings: ConvertSettings, text: str) -> str:
 def _convert_around(settings: ConvertSettings, line: str, hints: list[Hint]) -> str:
     """Convert what lies between the hinted spans, and put in each span what the page asks for."""
     starts, ends = [0, *(hint.end for hint in hints)], [*(hint.start for hint in hints), len(line)]
-    between = "\n".join(line[start:end] for start, end in zip(starts, ends, strict=True))
+    between = _CUT.join(line[start:end] for start, end in zip(starts, ends, strict=True))
     pieces = [""] * (2 * len(hints) + 1)
-    pieces[::2] = _engine(settings)(between).split("\n")
+    pieces[::2] = _engine(settings)(between).split(_CUT)
     pieces[1::2] = (hint.regional or line[hint.start : hint.end] for hint in hints)
     # The rules for 著 read its neighbours, so they see the whole line, but they may not change a span.
     mended = mend_particle("".join(pieces))

@@ -85,7 +85,7 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
 def _finish(text: str) -> str:
     """Turn the marks into the spaces and line feeds that they stand for, and keep the lines with words."""
     text = close_gaps(text).replace(WALL, "").replace(CELL, " ").replace(BREAK, "\n")
-    lines = filter(None, pair_marks(decode_entities(text)).split("\n"))
+    lines = filter(None, pair_marks(decode_entities(text)).splitlines())
     return "\n".join(filter(_WORD.search, lines))
 
 

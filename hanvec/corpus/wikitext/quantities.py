@@ -63,7 +63,8 @@ def coordinates(arguments: Arguments) -> str:
     if arguments.get("display") in ("title", "t"):
         return ""
     parts = [part for part in positional(arguments)[:8] if ":" not in part]
-    shown, numbers = [], []
+    shown: list[str] = []
+    numbers: list[str] = []
     for part in parts:
         if part.upper() in _HEMISPHERES:
             angle = "".join(number + unit for number, unit in zip(numbers, "°′″", strict=False))
