@@ -113,7 +113,7 @@ def _print(scored: list[Scored], comparisons: list[Comparison]) -> None:
     rows = []
     for one in scored:
         second = MEASURES[one.kind].second
-        main = f"{TITLES.get(one.measure, one.measure)} {show(one.estimate)}"
+        main = f"{one.measure_title} {show(one.estimate)}"
         also = f"{TITLES[second]} {show(estimate(one.scores, second))}"
         rows.append([one.title, main, percent(one.coverage), also])
     mean = "mean" if in_mean(scored) == scored else "mean of the word sets"

@@ -3,14 +3,20 @@
 from evaluation.report.write import write_report
 from evaluation.results.summary import mean_score
 from evaluation.settings import ReportSettings
-from hanvec.errors import clean_exit
+from hanvec.errors import HanvecError, clean_exit
 from hanvec.io.files import write_text
 from tasks.support import params
+from tasks.support.current import comparable
 from tasks.support.layout import ENCODED, METRICS, MODELS, REPORTS, SCORES
 
 
 def main() -> None:
-    names = list(params.section(dict, "models"))
+    entries = list(params.section(dict, "models"))
+    names = comparable(entries)
+    if not names:
+        raise HanvecError("no model is trained on the current text: run `dvc repro`")
+    if left_out := [name for name in entries if name not in names]:
+        print(f"not in the report, since not trained and scored on the current text: {', '.join(left_out)}")
     models, scores = ({name: folder / name for name in names} for folder in (MODELS, SCORES))
     write_report(models, scores, ENCODED, REPORTS, params.section(ReportSettings, "report"))
     means = {name: mean_score(scores[name]) for name in names}

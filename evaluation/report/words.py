@@ -1,5 +1,7 @@
 """The words on show: their nearest neighbours, and their places in three dimensions."""
 
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -8,54 +10,115 @@ from threadpoolctl import threadpool_limits
 from evaluation.scorers.lookup import UNKNOWN, Lookup
 from hanvec.model.folder import Model
 from hanvec.model.neighbours import Search
+from hanvec.parallel import workers
+from hanvec.progress import progress
+from hanvec.text.tokenizer import Tokenizer
+from hanvec.views.projection import principal_points
 
-NEIGHBOURS = 8
-# Ten kinds of ten words. Each kind has its colour.
-EVERYDAY = """
-    经济 市场 银行 企业 投资 价格 贸易 金融 资金 工业
-    中国 美国 日本 法国 英国 德国 俄罗斯 韩国 印度 意大利
-    北京 上海 广州 南京 天津 武汉 深圳 重庆 西安 杭州
-    父亲 母亲 儿子 女儿 妻子 丈夫 孩子 哥哥 姐姐 朋友
-    学校 大学 学生 老师 教育 考试 课程 数学 科学 知识
-    音乐 电影 小说 艺术 文学 诗歌 演员 作家 舞蹈 京剧
-    足球 篮球 比赛 冠军 运动员 教练 游泳 体育 决赛 奥运会
-    电脑 手机 软件 网络 屏幕 键盘 电视 电池 硬盘 内存
-    医院 医生 病人 疾病 治疗 手术 健康 药品 护士 患者
-    高兴 喜欢 满意 失望 快乐 痛苦 担心 感动 幸福 紧张""".split()  # noqa: SIM905
+NEIGHBOURS = 10
+# How many of each model's commonest words can be looked up. Each costs the page about 100 bytes a model.
+COMMONEST = 3000
+# Words searched at a time. It is fixed, so that every sum is the same on any number of threads.
+CHUNK = 256
+GROUPS = {
+    "economy": "经济 市场 银行 企业 投资 价格 贸易 金融 资金 工业",
+    "countries": "中国 美国 日本 法国 英国 德国 俄罗斯 韩国 印度 意大利",
+    "cities": "北京 上海 广州 南京 天津 武汉 深圳 重庆 西安 杭州",
+    "family": "父亲 母亲 儿子 女儿 妻子 丈夫 孩子 哥哥 姐姐 朋友",
+    "school": "学校 大学 学生 老师 教育 考试 课程 数学 科学 知识",
+    "arts": "音乐 电影 小说 艺术 文学 诗歌 演员 作家 舞蹈 京剧",
+    "sport": "足球 篮球 比赛 冠军 运动员 教练 游泳 体育 决赛 奥运会",
+    "computers": "电脑 手机 软件 网络 屏幕 键盘 电视 电池 硬盘 内存",
+    "health": "医院 医生 病人 疾病 治疗 手术 健康 药品 护士 患者",
+    "feelings": "高兴 喜欢 满意 失望 快乐 痛苦 担心 感动 幸福 紧张",
+}
+EVERYDAY = {word: kind for kind, words in enumerate(GROUPS.values()) for word in words.split()}
 
 
-def view_words(model: Model, chosen: list[str] | None) -> dict[str, Any]:
-    """Where the model lacks some of the everyday words, its own commonest ones stand in."""
-    space, words = Lookup(model), chosen or EVERYDAY
-    found = space.rows(words).tolist()
-    kinds = {row: 0 if chosen else place // 10 for place, row in enumerate(found) if row != UNKNOWN}
+def view_words(model: Model, chosen: list[str] | None, more: Sequence[str] = ()) -> dict[str, Any]:
+    """Lay out the `chosen` or the everyday words, and find the neighbours of those and of `more`.
+
+    Where the model lacks some of the everyday words, its own commonest ones stand in.
+    """
+    space = Lookup(model)
+    wanted = dict.fromkeys(chosen, 0) if chosen else EVERYDAY
+    found = dict(zip(wanted, space.rows(wanted).tolist(), strict=True))
+    kinds = {row: wanted[word] for word, row in found.items() if row != UNKNOWN}
     for row, word in enumerate([] if chosen else model.words):
         if len(kinds) == len(EVERYDAY):
             break
         if len(word) > 1:
-            kinds.setdefault(row, 10)
-    view = {"missing": [word for word, row in zip(words, found, strict=True) if row == UNKNOWN], "words": []}
-    if not kinds:
-        return view | {"variance": 0}
-    rows = np.array(list(kinds))
-    points, variance = principal_points(space.unit(rows))
-    with threadpool_limits(1):  # so that every sum is the same on any machine's number of cores
-        nearest = Search(space.vectors).nearest(space.unit(rows), NEIGHBOURS, [[row] for row in kinds])
-    names = [[model.words[row] for row, _ in near] for near in nearest]
-    shown = [
-        {"word": model.words[row], "kind": kinds[row], "at": point, "near": near}
-        for row, point, near in zip(kinds, points.round(3).tolist(), names, strict=True)
+            kinds.setdefault(row, len(GROUPS))
+    neighbours = _neighbours(space, [*kinds, *(space.index[word] for word in more if word in space.index)])
+    points, variance = np.zeros((0, 3)), 0.0
+    if kinds:
+        with threadpool_limits(1):
+            points, variance = principal_points(space.unit(np.array(list(kinds))))
+    shown = []
+    for (row, kind), point in zip(kinds.items(), points.round(3).tolist(), strict=True):
+        word = model.words[row]
+        shown.append({"word": word, "kind": kind, "at": point, "near": [w for w, _ in neighbours[word]]})
+    return {
+        "words": shown,
+        "missing": [word for word, row in found.items() if row == UNKNOWN],
+        "variance": round(variance, 2),
+        "neighbours": neighbours,
+    }
+
+
+def packed(views: dict[str, dict[str, Any]], tokenizer: Tokenizer, chosen: bool) -> dict[str, Any]:
+    """Return the data of `view.js`. Each word is written once, and is a number wherever else it occurs."""
+    listed = list(dict.fromkeys(word for view in views.values() for word in view["neighbours"]))
+    numbers = {word: number for number, word in enumerate(listed)}
+
+    def flat(neighbours: list[tuple[str, float]]) -> list[int]:
+        pairs = ((numbers.setdefault(word, len(numbers)), round(100 * cosine)) for word, cosine in neighbours)
+        return [value for pair in pairs for value in pair]
+
+    models = [
+        {
+            "name": name,
+            "points": [{"word": one["word"], "at": one["at"], "group": one["kind"]} for one in view["words"]],
+            "missing": view["missing"],
+            "variance": view["variance"],
+            "near": [flat(view["neighbours"].get(word, [])) for word in listed],
+        }
+        for name, view in views.items()
     ]
-    return view | {"words": shown, "variance": round(variance, 2)}
+    return {
+        "models": models,
+        "words": list(numbers),
+        "listed": len(listed),
+        "groups": ["your report.words"] if chosen else [*GROUPS, "common words that stand in"],
+        "letters": _other_forms(listed, tokenizer),
+    }
 
 
-def principal_points(vectors: np.ndarray) -> tuple[np.ndarray, float]:
-    """The first three principal components, within the unit ball, and the share of variance they keep."""
-    with threadpool_limits(1):
-        left, strengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0, dtype=float), full_matrices=False)
-    points = np.zeros((len(vectors), 3))
-    points[:, : len(strengths)] = (left * strengths)[:, :3]
-    # An axis's sign is arbitrary: fix it, so that it does not depend on the LAPACK build.
-    points *= np.sign(points[np.abs(points).argmax(axis=0), range(3)])
-    points /= max(np.linalg.norm(points, axis=1).max(), 1e-9)
-    return points + 0.0, float(np.sum(strengths[:3] ** 2) / max(np.sum(strengths**2), 1e-18))
+def _neighbours(space: Lookup, rows: list[int]) -> dict[str, list[tuple[str, float]]]:
+    rows = list(dict.fromkeys(rows))
+    search, found = Search(space.vectors), []
+
+    def nearest(start: int) -> list[list[tuple[int, float]]]:
+        chunk = rows[start : start + CHUNK]
+        return search.nearest(space.unit(np.array(chunk)), NEIGHBOURS, [[row] for row in chunk])
+
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(workers()) as pool,
+        progress("neighbours", len(rows), "words") as advance,
+    ):
+        for lists in pool.map(nearest, range(0, len(rows), CHUNK)):
+            found += lists
+            advance(len(lists))
+    return {
+        space.words[row]: [(space.words[other], cosine) for other, cosine in near]
+        for row, near in zip(rows, found, strict=True)
+    }
+
+
+def _other_forms(words: Iterable[str], tokenizer: Tokenizer) -> dict[str, str]:
+    """Map characters of the other script to those of `words`, so that the page finds 经济 for 經濟."""
+    used = set("".join(words))
+    letters = list(map(chr, range(0x4E00, 0xA000)))
+    forms = zip(letters, tokenizer.words(letters), strict=True)
+    return {letter: form for letter, form in forms if form != letter and form in used}

@@ -4,14 +4,19 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from evaluation.report import curves
+from evaluation.report.about import About
 from evaluation.report.card import card
-from evaluation.report.curves import Curve
-from evaluation.report.standings import Standings
-from evaluation.report.words import view_words
+from evaluation.report.cuts import cuts
+from evaluation.report.standings import Standings, against_counting
+from evaluation.report.words import COMMONEST, packed, view_words
 from evaluation.results.outcomes import read_results
 from evaluation.results.scores import estimate
-from evaluation.results.summary import percent, show
+from evaluation.results.summary import percent
+from evaluation.scorers.lookup import Lookup
 from evaluation.settings import ReportSettings
+from hanvec import views
+from hanvec.corpus.guards.describe import describe_guards
 from hanvec.io.files import read_json, staged, write_text
 from hanvec.io.funnel import read_funnel
 from hanvec.model.folder import read_model
@@ -22,8 +27,35 @@ def write_report(
     folders: dict[str, Path], scores: dict[str, Path], corpus: Path, out: Path, settings: ReportSettings
 ) -> None:
     """`folders` and `scores` hold each model's folder and results, and `corpus` is the encoded corpus."""
-    models = {name: read_model(folder) for name, folder in folders.items()}
-    standings = Standings({name: read_results(scores[name]) for name in models})
+    standings = Standings({name: read_results(scores[name]) for name in folders})
+    info = read_json(corpus / "corpus.json")
+    # A user's own benchmarks and word lists may come from the same private text as a guarded source.
+    guarded = any(source.get("guards") for source in info["sources"].values())
+    common = [word for folder in folders.values() for word in read_model(folder).words[:COMMONEST]]
+    abouts, shown = {}, {}
+    with staged(out) as draft:
+        # One model is open at a time: five of a million words would take gigabytes.
+        for name in standings.order:
+            model = read_model(folders[name])
+            abouts[name], shown[name] = About.of(model), view_words(model, settings.words, common)
+            if guarded:
+                shown[name]["missing"] = []
+            write_text(draft / "cards" / f"{name}.md", card(name, model, standings))
+            write_projector(model, draft / "projector" / name, settings.projector_words)
+        template = _environment().get_template("page.html")
+        page = template.render(
+            models=abouts,
+            standings=standings,
+            corpus=info,
+            guarded=guarded,
+            funnel=read_funnel(corpus),
+            cuts=cuts(corpus, abouts),
+            words=packed(shown, Lookup(model, top=0).tokenizer, bool(settings.words)),
+        )
+        write_text(draft / "index.html", page)
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -31,20 +63,13 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"show": show, "percent": percent, "estimate": estimate, "count": "{:,}".format}
+    environment.filters |= {
+        "against_counting": against_counting,
+        "count": "{:,}".format,
+        "describe_guards": describe_guards,
+        "estimate": estimate,
+        "percent": percent,
+    }
+    environment.globals |= {"curves": curves, "views": views}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    page = environment.get_template("page.html").render(
-        models=models,
-        standings=standings,
-        curves={
-            name: Curve(models[name].info["loss"]) for name in standings.order if models[name].info["loss"]
-        },
-        corpus=read_json(corpus / "corpus.json"),
-        funnel=read_funnel(corpus),
-        views=[{"model": name, **view_words(models[name], settings.words)} for name in standings.order],
-    )
-    with staged(out) as folder:
-        write_text(folder / "index.html", page)
-        for name, model in models.items():
-            write_text(folder / "cards" / f"{name}.md", card(name, model, standings))
-            write_projector(model, folder / "projector" / name, settings.projector_words)
+    return environment

@@ -87,6 +87,10 @@ class Scored:
         return MEASURES[self.kind].main
 
     @property
+    def measure_title(self) -> str:
+        return TITLES.get(self.measure, self.measure)
+
+    @property
     def estimate(self) -> Estimate | None:
         return estimate(self.scores, self.measure)
 

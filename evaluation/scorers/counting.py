@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hanvec.model.search import Bm25
 from hanvec.text.letters import fold
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
@@ -37,15 +38,7 @@ def tfidf(texts: list[str], fitted_on: Iterable[int], longest: int = 1) -> Any:
 
 def bm25(questions: list[str], passages: list[str]) -> Iterator[np.ndarray]:
     """Yield each question's score for every passage, by their words."""
-    import bm25s
-
-    numbers: dict[str, int] = {"": 0}
-    # The library cannot index a collection with no word at all.
-    numbered = [[numbers.setdefault(w, len(numbers)) for w in words or [""]] for words in _words(passages)]
-    index = bm25s.BM25()
-    index.index((numbered, numbers), show_progress=False)
-    for words in _words(questions):
-        yield index.get_scores_from_ids([numbers[word] for word in words if word in numbers])
+    return map(Bm25(_words(passages)).scores, _words(questions))
 
 
 def _words(texts: list[str]) -> Iterator[list[str]]:

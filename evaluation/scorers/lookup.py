@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -61,15 +62,13 @@ class Lookup:
 
     def embed(self, texts: list[str]) -> np.ndarray:
         """Return the sentence vectors that the model would serve."""
-        if self._ours and len(self.words) == len(self.model.words):
-            return self._served.embed(texts)
-        rows = [[self.index[t] for t in self.tokenizer.tokens(text) if t in self.index] for text in texts]
-        return np.array([self.vectors[found].sum(axis=0) / max(len(found), 1) for found in rows])
+        return self._served.embed(texts)
 
     @cached_property
     def _served(self) -> Vectors:
-        assert self.model.folder
-        return Vectors(self.model.folder)
+        counts = self.model.counts[: len(self.words)]
+        model = replace(self.model, words=self.words, counts=counts, vectors=self.vectors)
+        return Vectors.of(model, self.tokenizer, self.index)
 
     def unit(self, rows: np.ndarray | slice) -> np.ndarray:
         return unit(self.vectors[rows])

@@ -22,6 +22,7 @@ LAYOUTS = {
         [str(s) for s in range(4) for _ in range(15 * 14)],
     ),
     "rated pairs": ("similarity", [((n, 0), (n, 1)) for n in range(240)], ()),
+    "searches that share passages": ("retrieval", [(n, (n // 4,)) for n in range(300)], ()),
 }
 
 
@@ -38,7 +39,11 @@ def simulated(layout, rng, models):
     for _ in range(models):
         items, own = blank.copy(), 0.8 * common + 0.6 * normal()
         items["rating"] = ratings
-        items["value"] = own > 0.5 if kind == "analogy" else 0.6 * ratings + 0.8 * own
+        if kind == "similarity":
+            items["value"] = 0.6 * ratings + 0.8 * own
+        else:
+            # A search may also be half right.
+            items["value"] = np.where(own > 0.5, 1, 0.5 * (own > 0) * (kind == "retrieval"))
         yield Result(Scored("s", kind, "", "", "", {}), items)
 
 
@@ -48,8 +53,9 @@ def test_intervals_cover_the_truth(layout):
     for _ in range(TRIALS):
         (result,) = simulated(layout, rng, 1)
         items = result.items
-        if result.scored.kind == "analogy":
-            truth, (low, high) = ndtr(-0.5), accuracy_interval(items["value"], items)
+        if result.scored.kind != "similarity":
+            truth = ndtr(-0.5) if result.scored.kind == "analogy" else (ndtr(-0.5) + 0.5) / 2
+            low, high = accuracy_interval(items["value"], items)
         else:
             truth = 6 / np.pi * np.arcsin(0.6 / 2)
             low, high = correlation_interval(*spearman(items["value"], items["rating"]), items)

@@ -1,4 +1,6 @@
+import hashlib
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -96,6 +98,16 @@ def test_topics_beside_one_hot(tmp_path):
     scores = score(Lookup(read_model(model.folder)), Benchmark("t", "topics", rows)).scored.scores
     assert scores["accuracy"] == scores["coverage"] == 1
     assert 0.5 < scores["one_hot_accuracy"] < 1
+    assert 0.5 < scores["tfidf"] == pytest.approx(1 - scores["lead"])
+
+
+def test_rows_have_named_fields_and_are_still_the_lists_that_were_stored():
+    rows = [["电脑", "计算机", 9.5]]
+    benchmark = Benchmark("s", "similarity", rows)
+    assert benchmark.rows == rows
+    assert (benchmark.rows[0].second, benchmark.rows[0].rating) == ("计算机", 9.5)
+    assert benchmark.digest() == hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+    assert pickle.loads(pickle.dumps(benchmark)) == benchmark
 
 
 def test_drift_sees_through_a_rotation(tmp_path):
