@@ -11,7 +11,7 @@ from hanvec.model.folder import Model
 from hanvec.model.write import neighbours_of, write_synonyms
 
 _DIGITS = "〇零一二两三四五六七八九十百千万亿"
-_UNITS = "年月日天时分秒条款项章节编个名人元倍次级类岁届号期起件成点米吨"
+_UNITS = "年月日天时秒条款项章节编个名人元倍次级类岁届号期起件成点米吨"
 # 2024年, 第六十条, 百分之五, 六十余万, 三年 and 两个月, but not 一般 or 万一.
 _NUMERAL = re.compile(
     rf"\d|^第[{_DIGITS}]|分之|^(?!万一|千万)[{_DIGITS}]{{2}}|^[{_DIGITS}](?:[{_UNITS}]|个月|周岁|年内|日内)?$"
