@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.benchmarks.pairs import LABELS, RATING
-from evaluation.benchmarks.records import SENTENCE, Record, Records, as_text
+from evaluation.benchmarks.records import SENTENCE, Record, Records, as_text, is_table
 from evaluation.benchmarks.rows import Question
 from evaluation.settings import BenchmarkSettings
 from hanvec.errors import HanvecError, warn
@@ -57,7 +57,7 @@ class Collection:
 
 def holds_questions(records: Records) -> bool:
     """Whether the columns are named for questions and passages, or are just two of different texts."""
-    if records.named(["data", "paragraphs"]):
+    if _is_squad(records):
         return True
     if (label := records.named(LABEL)) and not records.holds_numbers(label):
         return False
@@ -71,9 +71,8 @@ def holds_questions(records: Records) -> bool:
 
 def read_questions(records: Records, settings: BenchmarkSettings) -> Collection:
     found = Collection(records.path)
-    if records.named(["data", "paragraphs"]):
-        for row in records.rows:
-            _add_squad(found, records, row)
+    if _is_squad(records):
+        _add_squad(found, records)
     else:
         _add_table(found, records, settings)
     return found
@@ -86,7 +85,7 @@ def _add_table(found: Collection, records: Records, settings: BenchmarkSettings)
     if not graded and records.columns[-1].isdecimal() and records.holds_numbers(records.columns[-1]):
         graded = records.columns[-1]
     negative = records.named(NEGATIVE)
-    for row in records.rows:
+    for row in _without_header(records, passage):
         if not (passages := _texts(row, passage)):
             raise records.fault(row, "expected a question and its passage.")
         grade = _grade(records, row, graded) if graded and row.text(question) else 1
@@ -111,6 +110,15 @@ def _columns(records: Records, settings: BenchmarkSettings) -> tuple[str, str]:
     return question or others.pop(), passage
 
 
+def _without_header(records: Records, passage: str) -> list[Record]:
+    """A header of names that we do not know shows by its "passage", which is a word among long texts."""
+    first = records.rows[0]
+    if passage.isdecimal() and len(first.text(passage)) <= SENTENCE < records.length(passage) / 3:
+        warn(f"{records.path}, {first.place} is taken for a header: {first.text(passage)!r}")
+        return records.rows[1:]
+    return records.rows
+
+
 def _texts(row: Record, column: str | None) -> list[str]:
     """In JSON, a field may list several passages."""
     value = row.fields.get(column or "")
@@ -125,25 +133,28 @@ def _grade(records: Records, row: Record, column: str) -> float:
     return grade
 
 
-def _add_squad(found: Collection, records: Records, row: Record) -> None:
+def _is_squad(records: Records) -> bool:
+    return "paragraphs" in records.columns and not is_table(records.path)
+
+
+def _add_squad(found: Collection, records: Records) -> None:
     """The same words may be asked of several passages, and then are several questions."""
 
-    def listed(parent: Any, key: str) -> list[dict[str, Any]]:
+    def listed(article: Record, parent: dict[str, Any], key: str) -> list[dict[str, Any]]:
         value = parent.get(key)
         if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
-            raise records.fault(row, f"in SQuAD's layout, {key!r} is a list of objects. Here it is not.")
+            raise records.fault(article, f"in SQuAD's layout, {key!r} is a list of objects. Here it is not.")
         return value
 
     empty = 0
-    for article in listed(row.fields, "data") if "data" in row.fields else [row.fields]:
-        for paragraph in listed(article, "paragraphs"):
-            context = as_text(paragraph.get("context"))
-            if not context:
-                raise records.fault(row, f"passage {len(found.places) + 1} has no 'context'.")
+    for article in records.rows:
+        for paragraph in listed(article, article.fields, "paragraphs"):
+            if not (context := as_text(paragraph.get("context"))):
+                raise records.fault(article, "a paragraph has no 'context'.")
             found.add(context)
-            for entry in listed(paragraph, "qas"):
+            for entry in listed(article, paragraph, "qas"):
                 question = as_text(entry.get("question"))
                 empty += not question
                 found.add(context, question, float(not entry.get("is_impossible")), (question, context))
     if empty:
-        warn(f"{records.path}, {row.place}: {empty:,} questions are left out, since they are empty")
+        warn(f"{records.path}: {empty:,} questions are left out, since they are empty")

@@ -88,7 +88,7 @@ def read_records(path: Path, encoding: str | None, names: Sequence[str], separat
     elif path.suffix.lower() == PARQUET:
         found = _parquet(path)
     else:
-        found = (_record(f"line {line}", v, path) for line, v in json_values(read_text(path, encoding), path))
+        found = _json(path, encoding)
     rows, size = [], 0
     for row in found:
         rows.append(row)
@@ -126,6 +126,15 @@ def _table(
             )
         if cells != table.header:  # files that were joined repeat it
             yield Record(f"line {line}", dict.fromkeys(keys, "") | dict(zip(keys, cells, strict=False)))
+
+
+def _json(path: Path, encoding: str | None) -> Iterator[Record]:
+    """`{"data": [...]}` stands for the records in its list."""
+    for line, value in json_values(read_text(path, encoding), path):
+        if isinstance(value, dict) and isinstance(value.get("data"), list):
+            yield from (_record(f"record {n}", entry, path) for n, entry in enumerate(value["data"], 1))
+        else:
+            yield _record(f"line {line}", value, path)
 
 
 def _parquet(path: Path) -> Iterator[Record]:

@@ -53,6 +53,7 @@ def jsonl(rows):
             ("sentences", PAIRS, None),
             ("retrieval", ASKED, ["QUESTION", "Context"]),
             ("retrieval", ASKED, ["问题", "答案"]),
+            ("retrieval", ASKED, ["用户问法", "标准答复"]),
             ("retrieval", ASKED, None),
         ]
     ),
@@ -85,7 +86,7 @@ def test_pairs_in_json_and_parquet_and_with_labels(tmp_path, capsys):
     rows = [{"label": str(rating), "text_a": a, "text_b": b} for a, b, rating in PAIRS]
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(jsonl(rows).encode()))
     parquet.write_table(Table.from_pylist(rows), tmp_path / "b.parquet")
-    (tmp_path / "c.json").write_text(json.dumps(rows, indent=1))
+    (tmp_path / "c.json").write_text(json.dumps({"version": 1, "data": rows}, indent=1))
     for name in ("a.jsonl.gz", "b.parquet", "c.json"):
         assert read(tmp_path / name) == Benchmark(name[0], "sentences", PAIRS)
 
