@@ -40,7 +40,11 @@ class Sheet:
     separator: str | None = None
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:
-        return [place for place, name in enumerate(self.header) if pattern.fullmatch(name)]
+        """The columns whose names match, in the order of those names if they end in 1 to 4 or a to d."""
+        places = [place for place, name in enumerate(self.header) if pattern.fullmatch(name)]
+        ordered = sorted(places, key=lambda place: self.header[place][-1:])
+        is_numbered = "".join(self.header[place][-1:] for place in ordered) in ("12", "1234", "abcd")
+        return ordered if is_numbered else places
 
     def columns(self, test: Callable[[str], bool]) -> list[int]:
         """The columns in which most cells pass `test`, bar the one that numbers the rows."""
@@ -61,6 +65,8 @@ def split(lines: list[str], path: Path, whole: bool = True) -> Sheet:
     rest = ("" if n in sections else _with_decimal_points(line) for n, line in enumerate(lines, 1))
     table = parse_list(rest, path, _is_header, _SEPARATORS, width=3)
     rows, titles, header = list(table.rows), table.above, table.header or []
+    if len(rows) == 1 and _is_header(rows[0].cells):
+        rows = []
     if not header and any(map(_HAN.search, lines[:500])):
         # Above the first section or blank line, or with no number, a row with no Chinese is a title.
         gap = min(sections, default=0) or next(

@@ -39,7 +39,9 @@ def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
                     raise too_long(f"{path}, line {line}", "record", 3 * LIMIT) from None
                 if is_cut and piece:
                     break
-                cause = "the file may be incomplete" if is_cut else error.msg.lower()
+                if error.pos < len(text.rstrip()):  # otherwise, where the record starts says more
+                    line += text.count("\n", at, error.pos)
+                cause = error.msg.lower().removesuffix(" at") + "; the file may be incomplete" * is_cut
                 raise HanvecError(f"{path}, line {line}: not valid JSON ({cause})") from None
             if isinstance(value, float) and end == len(text) and piece:
                 break  # more digits may follow

@@ -119,9 +119,9 @@ def _from_table(path: Path, encoding: str | None) -> list[str]:
     if ids is None:
         return [row.cell(column) for row in rows]
     for row in rows:
-        if not re.fullmatch(r"\d{1,18}", row.cell(ids)):
+        if not re.fullmatch(r"\d{1,18}(\.0+)?", row.cell(ids)):
             raise HanvecError(f"{path}, line {row.line}: the id {row.cell(ids)!r} is not a whole number")
-    return _by_id(path, [(row.cell(column), int(row.cell(ids))) for row in rows])
+    return _by_id(path, [(row.cell(column), int(row.cell(ids).partition(".")[0])) for row in rows])
 
 
 def _by_id(path: Path, entries: list[tuple[str, int]]) -> list[str]:

@@ -183,7 +183,8 @@ def test_bad_bytes_can_be_replaced_and_counted(tmp_path, capsys):
     assert read(tmp_path, tally := Tally(""), errors="replace") == [A, f"{B}\ufffda", f"{B}\ufffdb"]
     assert tally.notes["bad bytes replaced"] == 2
     guessed, replaced = capsys.readouterr().err.splitlines()
-    assert "b.txt: not UTF-8, and read as gb18030" in guessed and "b.txt: bytes that" in replaced
+    assert "b.txt: not UTF-8, and read as gb18030" in guessed
+    assert "b.txt: bytes that are not valid were replaced, 2 in all" in replaced
 
 
 @pytest.mark.parametrize(
@@ -218,6 +219,13 @@ def test_a_folder_counts_the_files_that_it_leaves_out(tmp_path, capsys):
     assert read(tmp_path, tally) == TEXT
     assert (tally.taken["files"], tally.given["files"]) == (5, 3)
     assert "d.png" in capsys.readouterr().err
+
+
+def test_an_escape_in_a_file_name_is_shown_as_text(tmp_path, capsys):
+    write(tmp_path / "a.txt", A)
+    write(tmp_path / "\x1b[2J.png", b"\x89PNG")
+    assert read(tmp_path) == [A]
+    assert r"\x1b[2J.png: left out" in capsys.readouterr().err
 
 
 def test_the_size_limit(tmp_path):

@@ -39,6 +39,12 @@ def test_sets_load_as_they_were_saved(tmp_path_factory, content, separator, titl
     assert found.kind == ("similarity" if rows is PAIRS else "analogy")
 
 
+def test_a_header_gives_the_order_of_the_columns(tmp_path):
+    assert read(tmp_path, "d,c,b,a\n巴黎,法国,北京,中国\n").rows == [[*QUESTIONS[0], "all"]]
+    with pytest.raises(HanvecError, match="holds no questions"):
+        read(tmp_path, "a,b,c,d\n")
+
+
 def test_sections_and_decimal_commas(tmp_path):
     assert read(tmp_path, ": 首都\n中国 北京 法国 巴黎\n").rows[0][4] == "首都"
     assert read(tmp_path, "电脑;计算机;9,5\n学校;老师;6\n北京;苹果;0,25\n").rows == PAIRS

@@ -19,6 +19,7 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Pinyin above characters, text that was moved away, and the second copy of a text box, for old programs.
 _NOT_SHOWN = (f"{_W}rt", f"{_W}moveFrom", f"{_W}del", "{*}Fallback")
 _CUE = re.compile(r"^[\d:.]++\s*+-->.*(?:\n.+)*", re.MULTILINE)
+_UNCLOSED = re.compile(r"(?:\{[^{}]*+){101}|(?:<[^<>]*+){101}")
 _SIGNS = {f"{_W}tab": " ", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 
 
@@ -116,6 +117,10 @@ def epub_chapters(file: IO[bytes], path: Path) -> list[bytes]:
 
 def subtitle_lines(source: str, path: Path) -> list[str]:
     """What each subtitle shows, without its times and styles."""
+    if _UNCLOSED.search(source):  # pysubs2 would take quadratic time
+        raise NotText(
+            path, "has more than the limit of 100 tags open at once.", "files that cannot be opened"
+        )
     if source.startswith("WEBVTT"):  # pysubs2 takes a note, or a cue's name, for part of the cue before it
         source = "\n\n".join(["WEBVTT", *_CUE.findall(source)])
     with opening(path, "subtitles"):

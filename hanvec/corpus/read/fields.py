@@ -44,10 +44,10 @@ def record_pages(
     key = cache(column_key)
     spelling = {key(name): name for record in sample for name in record.fields if name != PROSE}
     chosen = {found for name in named for found in _find(name, spelling, path)} or {_largest(sample, path)}
-    file, sizes = str(path), Counter[str]()
+    file, sizes, others = str(path), Counter[str](), 0
     try:
         for unit, number, fields in chain(sample, records):
-            texts, others = [], 0
+            texts = []
             for name, value in fields.items():
                 if not value.isascii():
                     sizes[name] += len(value)
@@ -55,9 +55,9 @@ def record_pages(
                     texts.append(value)
                 else:
                     others += count_characters(value)
-            tally.skip("fields other than the text", characters=others)
             yield _cleaned(Page("\n".join(texts), None, file, unit, number, True), fields, tally)
     finally:  # `max_articles` may stop the reading
+        tally.skip("fields other than the text", characters=others)
         if not named:
             _name_rivals(spelling[chosen.pop()], sizes, path, remark)
 

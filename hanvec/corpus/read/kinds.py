@@ -15,7 +15,7 @@ BY_SUFFIX = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".srt", ".ass", ".ssa", ".vtt"), "subtitles"),
-    **{".docx": "docx", ".epub": "epub"},
+    **{".docx": "docx", ".epub": "epub", ".pdf": "pdf"},
 }
 _HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+<(?:!doctype html|html)", re.IGNORECASE)
 _XML = re.compile(r"\s*<(?:\?xml|!doctype)", re.IGNORECASE)

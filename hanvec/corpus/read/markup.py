@@ -1,14 +1,15 @@
-"""The text of HTML and Markdown, and of a field that holds a little HTML."""
+"""The text of a web page, and of a field that holds a little HTML."""
 
 import html
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
 from hanvec.io.text import NotText
-from hanvec.text.unwrap import FINISHED, joint
+from hanvec.text.unwrap import joint
 
+# How deep elements may be nested.
+DEEPEST = 5000
 # fmt: off
 _BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div",
@@ -25,7 +26,6 @@ _INLINE = {
 _UNSEEN = {"script", "style", "rt", "rp"}
 _HIDDEN = _UNSEEN | {"title", "nav", "noscript", "template", "iframe", "svg", "math", "select", "button"}
 _NO_DISPLAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n[\w-]+ *[:=].*\n(?:.*\n){0,200}?\1 *$", re.MULTILINE)
 _TAG = re.compile(
     r"<!--[^<>]*+>|<(/?)([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
     re.IGNORECASE,
@@ -40,7 +40,7 @@ def html_paragraphs(source: str, path: Path) -> list[str]:
 
     if not source.strip():
         return []
-    parser = etree.HTMLParser(target=_Paragraphs(), huge_tree=True, encoding="utf-8")
+    parser = etree.HTMLParser(target=_Paragraphs(path), huge_tree=True, encoding="utf-8")
     paragraphs = etree.fromstring(source.encode(errors="replace"), parser)
     for fault in parser.error_log.filter_from_fatals():
         raise NotText(path, f"cannot be read as HTML from line {fault.line} on: {fault.message.strip()}")
@@ -50,12 +50,17 @@ def html_paragraphs(source: str, path: Path) -> list[str]:
 class _Paragraphs:
     """Takes the events of lxml's parser, so that no tree is built."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.found: list[str] = []
         self.pieces: list[str] = []
-        self.hidden = self.preformatted = 0  # how many such elements are open
+        self.depth = self.hidden = self.preformatted = 0  # how many such elements are open
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.depth += 1
+        if self.depth > DEEPEST:
+            cause = f"nests its tags past the limit of {DEEPEST:,}."
+            raise NotText(self.path, cause, "files that cannot be opened")
         is_code = tag == "code" and self.preformatted
         is_styled_away = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
         if self.hidden or tag in _HIDDEN or is_code or (is_styled_away and tag not in ("html", "body")):
@@ -65,6 +70,7 @@ class _Paragraphs:
             self.preformatted += tag == "pre"
 
     def end(self, tag: str) -> None:
+        self.depth -= 1
         if self.hidden:
             self.hidden -= 1
         elif tag in _BLOCKS:
@@ -89,29 +95,6 @@ def joined(lines: list[str]) -> str:
     """The lines of one paragraph. A line break between Han characters stands for no space."""
     lines = [line.strip() for line in lines]
     return lines[0] + "".join(joint(before[-1], line[0]) + line for before, line in pairwise(lines))
-
-
-def markdown_paragraphs(source: str, path: Path) -> Iterator[tuple[int, str]]:
-    """Each heading, paragraph, item and cell with its line. Front matter and fenced code are left out."""
-    from markdown_it import MarkdownIt
-
-    if front := _FRONT_MATTER.match(source):
-        source = "\n" * front[0].count("\n") + source[front.end() :]
-    # Chinese prose is often indented, which Markdown would take for code.
-    parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"]).disable("code")
-    line = 1
-    for token in parser.parse(source):
-        line = token.map[0] + 1 if token.map else line
-        if token.type not in ("inline", "html_block"):
-            continue
-        page = parser.renderer.render([token], parser.options, {})
-        lines = token.content.split("\n")
-        # Lines that all end a sentence were not wrapped: the writer gave each paragraph a line.
-        if token.type == "inline" and all(FINISHED.search(part[-8:]) for part in lines[:-1]):
-            for number, part in enumerate(page.split("\n"), line):
-                yield number, "\n".join(html_paragraphs(part, path))
-        else:
-            yield line, "\n".join(html_paragraphs(page, path))
 
 
 def strip_tags(text: str) -> str:

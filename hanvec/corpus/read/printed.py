@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from hanvec.corpus.read.markup import joined
 from hanvec.corpus.read.pdf import Line
@@ -50,6 +50,12 @@ def printed_paragraphs(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
         page[0].page: max(line.right * (not line.is_across) for line in page) for page in pages if page
     }
     is_full = [_is_full(lines, place, margins[lines[place].page]) for place in range(len(lines) - 1)]
+    # Some programs wrap at a number of characters, however wide those are.
+    lengths = Counter(len(line.text) for line in lines)
+    if (most := max(lengths, default=0)) >= NARROWEST and lengths[most] > max(2, len(lines) / 4):
+        is_full = [full or len(line.text) >= most - 1 for line, full in zip(lines, is_full, strict=False)]
+    if all(_is_finished(line) for line in compress(lines, is_full)):  # no line was wrapped
+        is_full = [False] * len(is_full)
     steps = Counter(
         round(_step(*pair), 1) for pair, full in zip(pairwise(lines), is_full, strict=True) if full
     )
@@ -76,7 +82,8 @@ def _is_full(lines: list[Line], place: int, margin: float) -> bool:
     moved = _UNBREAKABLE.match(lines[place + 1].text[:200])
     needed = sum(0.6 if char.isascii() else 1 for char in moved[0]) if moved else 0
     reach = line.right + line.size * (needed + (SLACK_AT_STOP if _is_finished(line) else SLACK))
-    if margin > 0.7 * line.page_width and reach > margin:
+    is_long = line.right - line.left > 1.5 * NARROWEST * line.size and not _is_finished(line)
+    if reach > margin and (margin > 0.7 * line.page_width or is_long):
         return True
     if reach - line.left < NARROWEST * line.size:
         return False

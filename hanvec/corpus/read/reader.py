@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from hanvec.corpus.read import blocks, documents, kinds, markup, mediawiki, pdf, printed, records
+from hanvec.corpus.read import blocks, documents, kinds, markdown, markup, mediawiki, pdf, printed, records
 from hanvec.corpus.read.fields import record_pages
 from hanvec.corpus.read.page import Page
 from hanvec.corpus.read.remarks import Remarks
@@ -20,16 +20,22 @@ from hanvec.text.letters import count_characters
 _TXT_SEPARATORS = "\t;,"
 # How many of a file's records are looked at for hard-wrapped text.
 LOOKED_AT = 20
+_BAD = "bad bytes replaced"
 
 
 class Reader:
     def __init__(self, settings: SourceSettings, tally: Tally) -> None:
         self.settings, self.tally = settings, tally
         self.remarks = Remarks()
+        self.damaged: list[Path] = []
         self.wrapped: dict[str, str] = {}
 
     def warn(self) -> None:
         """Give the warnings about all the files that were read."""
+        for path in self.damaged:
+            self.remarks.add(
+                path, f"bytes that are not valid were replaced, {self.tally.notes[_BAD]:,} in all"
+            )
         self.remarks.say()
         unwrap.warn_of_wrapping(self.wrapped)
 
@@ -80,8 +86,8 @@ class Reader:
             self.remarks.add(path, f"not UTF-8, and read as {encoding}. If that is wrong, name the encoding.")
 
         def on_bad(path: Path, count: int) -> None:
-            self.tally.notes["bad bytes replaced"] += count
-            self.remarks.add(path, "bytes that are not valid in the encoding were replaced")
+            self.tally.notes[_BAD] += count
+            self.damaged.append(path)
 
         replaces = self.settings.errors == "replace"
         try:
@@ -105,7 +111,7 @@ class Reader:
         if kind == "html":
             return self._paragraphs(self._html(source, path), path)
         if kind == "markdown":
-            unit, found = "line", list(markup.markdown_paragraphs(source, path))
+            unit, found = "line", list(markdown.markdown_paragraphs(source, path))
         else:
             unit, found = "subtitle", list(enumerate(documents.subtitle_lines(source, path), 1))
         self._count_markup(source, (text for _, text in found))
