@@ -19,7 +19,8 @@ MAX_SECTIONS = 200
 MAX_WORD = 100
 NO_SECTION = "all"
 
-_SEPARATORS = ("\t", ",;|，；、", ",;|，；、:：= \t\u3000\xa0")
+_SIGNS, _SPACES = ",;|，；、", " \t\u3000\xa0"
+_SEPARATORS = ("\t", _SIGNS, _SPACES, _SIGNS + _SPACES + ":：=")
 _SECTION = re.compile(r"[\s,;\"]*[:：](.*)")
 _HAN = re.compile("[\u3400-\u9fff]")
 # Names of columns.
@@ -64,7 +65,9 @@ def split(lines: list[str], path: Path, whole: bool = True) -> Sheet:
     }
     rest = ("" if n in sections else _with_decimal_points(line) for n, line in enumerate(lines, 1))
     table = parse_list(rest, path, _is_header, _SEPARATORS, width=3)
-    rows, titles, header = list(table.rows), table.above, table.header or []
+    # Cut at its spaces, "a, b 9" leaves a comma on the first word.
+    rows = [Row(line, [cell.strip(_SIGNS) or cell for cell in cells]) for line, cells in table.rows]
+    titles, header = table.above, table.header or []
     if len(rows) == 1 and _is_header(rows[0].cells):
         rows = []
     if not header and any(map(_HAN.search, lines[:500])):

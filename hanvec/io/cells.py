@@ -46,7 +46,7 @@ def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bo
             raise HanvecError(f"{path}, line {taken[0][0]}: a quote is never closed. Is the file incomplete?")
 
     for number, line in iter(take, None):
-        found = [(number, line.split(separator or "\n"))]
+        found = [(number, _split(line, separator))]
         if '"' in line and any(cell.lstrip().startswith('"') for cell in found[0][1]):
             taken.clear()
             again.append((number, line))
@@ -56,9 +56,9 @@ def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bo
             except csv.Error:
                 if len(taken) > 1:
                     again.append(taken.pop())  # it may open a quote of its own
-                found = [(n, list(map(_unquote, text.split(separator or "\n")))) for n, text in taken]
+                found = [(n, list(map(_unquote, _split(text, separator)))) for n, text in taken]
         for start, cells in found:
-            if cells := _trimmed(cells, line, separator == " "):
+            if cells := _trimmed(cells, line):
                 yield Row(start, cells)
 
 
@@ -69,7 +69,9 @@ def cut_typed(line: str, separators: str) -> list[str]:
         cells = [quoted.replace('""', '"') or plain for quoted, plain in found]
     else:
         cells = re.split(f"[{re.escape(separators)}]", line)
-    return _trimmed([" ".join(cell.split()) for cell in cells], line, " " in separators)
+    if " " in separators:  # spaces come in runs, and beside other separators
+        cells = list(filter(None, cells))
+    return _trimmed([" ".join(cell.split()) for cell in cells], line)
 
 
 @cache
@@ -79,14 +81,20 @@ def _cell_pattern(separators: str) -> re.Pattern[str]:
     return re.compile(rf"{gap}(?:{quoted}|([^{signs}]*+))[{signs}]?")
 
 
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator == " ":
+        return line.split()
+    return line.split(separator) if separator else [line]
+
+
 def _unquote(cell: str) -> str:
     quoted = re.fullmatch(r'\s*"((?:[^"]|"")*+)"\s*', cell)
     return quoted[1].replace('""', '"') if quoted else cell
 
 
-def _trimmed(cells: list[str], line: str, spaced: bool) -> list[str]:
-    """Spaces come in runs, so they leave no empty cells. Excel's `sep=;` and a code fence are no rows."""
-    cells = [cell.strip() for cell in cells if cell or not spaced]
+def _trimmed(cells: list[str], line: str) -> list[str]:
+    """Excel's `sep=;` and a code fence are no rows."""
+    cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     if len(cells) < 3 and _DECORATION.fullmatch(line.strip(" ")):

@@ -10,8 +10,8 @@ WORD = (
     *("詞", "詞語", "詞彙", "單詞", "詞條", "術語", "關鍵詞", "停用詞"),
 )
 TEXT = (
-    *("text", "content", "contents", "body", "article", "document", "paragraph", "sentence", "review"),
-    *("comment", "正文", "内容", "內容", "文本", "內文", "文章", "句子", "评论", "評論"),
+    *("text", "sentence", "content", "review", "comment", "body", "文本", "内容", "內容", "句子", "正文"),
+    *("评论", "評論", "contents", "article", "document", "paragraph", "內文", "文章"),
 )
 LABEL = (
     *("label", "category", "topic", "class", "cat", "tag", "sentiment"),

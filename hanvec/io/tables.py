@@ -15,6 +15,7 @@ from hanvec.io.text import read_lines
 
 # Where two fit a file equally well the earlier wins, as a comma may be a decimal one or part of a sentence.
 SEPARATORS = "\t;,|"
+# The benchmark reader in workspaces of the first release asks for these.
 TYPED = SEPARATORS + "，； "
 # What parts the cells of a list, in groups. A line is cut by the first group that gives enough cells.
 LISTED = ("\t", ",;|，；、\t")

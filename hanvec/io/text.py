@@ -28,7 +28,7 @@ class NotText(HanvecError):
     def __init__(
         self,
         path: Path,
-        cause: str = "is not a text file. Unpack an archive; save a document as text or CSV.",
+        cause: str = "is not a text file. Save a document as text, CSV or .docx, and an archive as zip.",
         reason: str = "not text",
     ) -> None:
         super().__init__(f"{path} {cause}")

@@ -45,6 +45,14 @@ def test_a_header_gives_the_order_of_the_columns(tmp_path):
         read(tmp_path, "a,b,c,d\n")
 
 
+@pytest.mark.parametrize(
+    ("line", "third"),
+    [("甲 乙 a=1 丁", "a=1"), ("甲 乙 a,b 丁", "a,b"), ("甲, 乙 丙 丁", "丙"), ("甲：乙=丙：丁", "丙")],
+)
+def test_a_sign_parts_words_only_where_spaces_do_not(tmp_path, line, third):
+    assert read(tmp_path, f": s\n{line}\n").rows == [["甲", "乙", third, "丁", "s"]]
+
+
 def test_sections_and_decimal_commas(tmp_path):
     assert read(tmp_path, ": 首都\n中国 北京 法国 巴黎\n").rows[0][4] == "首都"
     assert read(tmp_path, "电脑;计算机;9,5\n学校;老师;6\n北京;苹果;0,25\n").rows == PAIRS

@@ -1,7 +1,7 @@
 """Rebuild paragraphs from printed lines. A PDF marks none, and breaks its lines in the middle of words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import compress, pairwise
 
@@ -23,15 +23,20 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     """Drop page numbers, and the top or bottom lines that recur, as they would fall inside sentences."""
     edges = [_edges(lines) for lines in pages]
     counts = Counter(mark for edge in edges for mark in set(edge.values()))
+    everywhere = Counter(_pattern(line) for lines in pages for line in lines)
     enough = min(3, max(len(pages), 2))
+    heads = {
+        (text, height)
+        for (text, height), count in counts.items()
+        # A form repeats its lines inside its pages too.
+        if (count >= enough and everywhere[text] <= 2 * count) or _PAGE_NUMBER.fullmatch(text[:60])
+    }
+    paired = zip(pages, edges, strict=True)
+    return [[line for line in lines if edge.get(line) not in heads] for lines, edge in paired]
 
-    def is_head(mark: tuple[str, int] | None) -> bool:
-        return mark is not None and (counts[mark] >= enough or bool(_PAGE_NUMBER.fullmatch(mark[0][:60])))
 
-    return [
-        [line for line in lines if not is_head(edge.get(line))]
-        for lines, edge in zip(pages, edges, strict=True)
-    ]
+def _pattern(line: Line) -> str:
+    return re.sub(r"\d+", "0", line.text.lower())
 
 
 def _edges(lines: list[Line]) -> dict[Line, tuple[str, int]]:
@@ -40,31 +45,40 @@ def _edges(lines: list[Line]) -> dict[Line, tuple[str, int]]:
     low, high = min(heights, default=0), max(heights, default=0)
     outer = [line for line in lines if min(line.baseline - low, high - line.baseline) < line.size / 2]
     outer += (line for line in lines if line.is_across)
-    return {line: (re.sub(r"\d+", "0", line.text.lower()), round(line.baseline)) for line in outer}
+    return {line: (_pattern(line), round(line.baseline)) for line in outer}
 
 
 def printed_paragraphs(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
     """Each paragraph with the page that it starts on."""
     lines = [line for page in pages for line in page]
-    margins = {
-        page[0].page: max(line.right * (not line.is_across) for line in page) for page in pages if page
-    }
-    is_full = [_is_full(lines, place, margins[lines[place].page]) for place in range(len(lines) - 1)]
-    # Some programs wrap at a number of characters, however wide those are.
-    lengths = Counter(len(line.text) for line in lines)
-    if (most := max(lengths, default=0)) >= NARROWEST and lengths[most] > max(2, len(lines) / 4):
-        is_full = [full or len(line.text) >= most - 1 for line, full in zip(lines, is_full, strict=False)]
-    if all(_is_finished(line) for line in compress(lines, is_full)):  # no line was wrapped
-        is_full = [False] * len(is_full)
+    is_full = _full_lines(lines)
     steps = Counter(
         round(_step(*pair), 1) for pair, full in zip(pairwise(lines), is_full, strict=True) if full
     )
+    # The usual distance between the lines of a paragraph.
     pitch = max((step for step in steps if step > 0.8), key=lambda step: (steps[step], -step), default=0)
     start = 0
     for place, line in enumerate(lines):
         if place + 1 == len(lines) or not (is_full[place] and _goes_on(line, lines[place + 1], pitch)):
             yield lines[start].page, joined([line.text for line in lines[start : place + 1]])
             start = place + 1
+
+
+def _full_lines(lines: list[Line]) -> list[bool]:
+    """For each line but the last, whether it ended for lack of room."""
+    margins: defaultdict[int, float] = defaultdict(float)
+    for line in lines:
+        if not line.is_across:
+            margins[line.page] = max(margins[line.page], line.right)
+    is_full = [_meets_margin(lines, place, margins[lines[place].page]) for place in range(len(lines) - 1)]
+    # Some programs wrap at a number of characters, however wide those are.
+    lengths = Counter(len(line.text) for line in lines)
+    most = max(lengths, default=0)
+    if most >= NARROWEST and lengths[most] > max(2, len(lines) / 4):
+        is_full = [full or len(line.text) >= most - 1 for line, full in zip(lines, is_full, strict=False)]
+    if all(map(_is_finished, compress(lines, is_full))):  # so no line was wrapped
+        return [False] * len(is_full)
+    return is_full
 
 
 def _is_finished(line: Line) -> bool:
@@ -76,8 +90,8 @@ def _step(line: Line, following: Line) -> float:
     return (line.baseline - following.baseline) / line.size if line.page == following.page else 0
 
 
-def _is_full(lines: list[Line], place: int, margin: float) -> bool:
-    """Whether the line ended for lack of room: at the page's margin, or at that of a column or box."""
+def _meets_margin(lines: list[Line], place: int, margin: float) -> bool:
+    """Whether the next word would have passed the page's margin, or that of a column or box."""
     line = lines[place]
     moved = _UNBREAKABLE.match(lines[place + 1].text[:200])
     needed = sum(0.6 if char.isascii() else 1 for char in moved[0]) if moved else 0

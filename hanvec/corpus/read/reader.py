@@ -24,6 +24,8 @@ _BAD = "bad bytes replaced"
 
 
 class Reader:
+    """Reads the files of one source, and gathers what there is to say of them."""
+
     def __init__(self, settings: SourceSettings, tally: Tally) -> None:
         self.settings, self.tally = settings, tally
         self.remarks = Remarks()
@@ -32,10 +34,9 @@ class Reader:
 
     def warn(self) -> None:
         """Give the warnings about all the files that were read."""
+        total = self.tally.notes[_BAD]
         for path in self.damaged:
-            self.remarks.add(
-                path, f"bytes that are not valid were replaced, {self.tally.notes[_BAD]:,} in all"
-            )
+            self.remarks.add(path, f"bytes that are not valid were replaced, {total:,} in all")
         self.remarks.say()
         unwrap.warn_of_wrapping(self.wrapped)
 
@@ -63,7 +64,8 @@ class Reader:
                 return self._marked_up(_whole(pieces, path), path, marked)
             case None if self._is_table(head, path):
                 table = records.corpus_table(lines, path, field, _TXT_SEPARATORS)
-                return self._unwrapped(records.table_pages(table, path, field, tally, remark, True), path)
+                rows = records.table_pages(table, path, field, tally, remark, has_prose=True)
+                return self._unwrapped(rows, path)
         if field:
             remark(path, "read as plain text, since it is no table with the column that `text_field` names")
         return self._lines(lines, head, path, "line")

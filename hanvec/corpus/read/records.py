@@ -19,6 +19,8 @@ from hanvec.text.letters import HAN, count_characters
 
 # An object with more keys than this, and one kind of value, is a file's records by their ids.
 MOST_FIELDS = 20
+# One array of records, unlike JSON lines that are each a list of strings.
+_ARRAY = re.compile(r"\s*\[ *[\n{]")
 _HAN = re.compile(f"[{HAN}]")
 
 # The `text_field` setting.
@@ -42,9 +44,7 @@ def _json_records(pieces: Iterator[str], path: Path) -> Iterator[Record]:
     first = list(islice(values, 2))
     if len(first) == 1 and (wrapped := _unwrapped(first[0][1])):
         return (Record("record", number, _fields(value)) for number, value in enumerate(wrapped, 1))
-    if head.lstrip().startswith("[{") or (
-        head.lstrip().startswith("[") and "]" not in head.partition("\n")[0]
-    ):
+    if _ARRAY.match(head):
         numbered = enumerate(chain(first, values), 1)
         return (Record("record", number, _fields(value)) for number, (_, value) in numbered)
     return (Record("line", line, _fields(value)) for line, value in chain(first, values))
