@@ -29,6 +29,16 @@ def terms(
         str | None,
         Option(metavar="FILE", help="Words for the segmenter to forget, to see how many are found again."),
     ] = None,
+    min_documents: Annotated[
+        int, Option(min=1, help="Propose no word that is in fewer documents, and quote no sample.")
+    ] = 1,
+    document: shared.Document = None,
+    format: shared.FileFormat = None,
+    errors: shared.Errors = "strict",
+    unwrap: shared.Unwrap = False,
+    redact: shared.Redact = False,
+    forget: shared.Forget = None,
+    forget_encoding: shared.ListEncoding = None,
 ) -> None:
     """Propose words that the segmenter lacks, best first. The output is a user dictionary."""
     from hanvec.io.shards import require_text
@@ -40,12 +50,30 @@ def terms(
     )
     forgotten = shared.make_tokenizer(convert=script, segment={"dictionary": without}).dictionary
     tally = Tally("extract")
-    batches = shared.read_corpus(file, tally, text_field, encoding, max_articles, deduplicate)
-    found = find_terms(batches, tokenizer, top, min_count, frozenset(forgotten))
+    batches = shared.read_corpus(
+        file,
+        tally,
+        text_field,
+        encoding,
+        max_articles,
+        deduplicate,
+        hints=True,
+        script=tokenizer.settings.convert,
+        document=document,
+        format=format,
+        errors=errors,
+        unwrap=unwrap,
+        redact=redact,
+        forget=forget,
+        forget_encoding=forget_encoding,
+    )
+    found = find_terms(batches, tokenizer, top, min_count, frozenset(forgotten), min_documents)
     require_text(tally)
     if as_json:
         print("[" + ",\n ".join(json.dumps(asdict(term), ensure_ascii=False) for term in found) + "]")
     else:
-        print("".join(f"{term.word} {term.count} # {term.sample}\n" for term in found), end="")
+        for term in found:
+            print(f"{term.word} {term.count} # {term.sample}".removesuffix(" # "))
     if not found:
-        warn(f"no new word occurs {min_count} times or more, among varied neighbours, in {file}")
+        spread = f" in {min_documents} documents or more," if min_documents > 1 else ""
+        warn(f"no new word occurs {min_count} times or more,{spread} among varied neighbours, in {file}")

@@ -1,68 +1,16 @@
 """Statistics of runs of tokens, in two passes and in memory that does not grow with the text."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.text.spaced import ANY_HAN, DIGIT, LATIN, Spaced
+from hanvec.text.terms.runs import BUCKETS, Runs
 
-MOST_TOKENS, MOST_CHARACTERS = 6, 8
 # The memory budget: 256 MB of counters, and about 200 MB for this many candidates.
 COUNTER_BITS, CANDIDATES = 25, 500_000
-# Neighbours are hashed into this many kinds, which is enough to tell few from many.
-BUCKETS = 32
 # Runs whose parts meet less than e times as often as chance would have it are not followed.
 LEAST_COHESION = 1.0
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Runs:
-    """The runs of up to `MOST_TOKENS` words in a batch of segmented paragraphs."""
-
-    def __init__(self, paragraphs: list[str]) -> None:
-        spaced = Spaced(paragraphs)
-        self.text, self.starts, self.ends = spaced.text, spaced.starts, spaced.ends
-        self.kinds, self._codes = spaced.kinds, spaced.codes
-        self._sizes = self.ends - self.starts
-        self._words = (self.kinds & (ANY_HAN | LATIN)).astype(bool) & ~(
-            self.kinds & ~np.uint8(ANY_HAN | LATIN | DIGIT)
-        ).astype(bool)
-        # Whether each token goes on from the one before it, in the same paragraph.
-        self._follows = np.append(self._codes[self.starts - 1] != ord("\n"), False)
-        firsts = self._sizes.cumsum() - self._sizes
-        places = np.arange(self._sizes.sum()) - np.repeat(firsts, self._sizes)
-        self._keys = np.add.reduceat(
-            _mix((places << 21 | self._codes[~spaced.spaces]).view(np.uint64)), firsts
-        )
-
-    def by_length(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For runs of 1, 2, ... tokens: the number of each run's first token, and a hash of the run."""
-        at = np.flatnonzero(self._words)
-        keys, sizes = self._keys[at], self._sizes[at]
-        extends = np.append(self._words, False) & self._follows
-        for length in range(1, MOST_TOKENS + 1):
-            yield at, keys
-            fits = extends[at + length] & (
-                sizes + self._sizes.take(at + length, mode="clip") <= MOST_CHARACTERS
-            )
-            at = at[fits]
-            keys, sizes = _mix(keys[fits]) + self._keys[at + length], sizes[fits] + self._sizes[at + length]
-
-    def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
-        """The bucket of the character before each token, and of the one after it."""
-        # A word may end at any stop, so each stop counts as a new neighbour. All numbers count as one.
-        stops = ~(self.kinds & (ANY_HAN | LATIN | DIGIT)).astype(bool)
-        fresh = np.arange(len(stops)) + 0x110000
-        sides = []
-        for shift, edge, joined in (
-            (1, self.ends - 1, self._follows[:-1]),
-            (-1, self.starts, self._follows[1:]),
-        ):
-            chars = np.where(self.kinds & (ANY_HAN | LATIN), self._codes[edge], 0)
-            beside = np.where(joined & ~np.roll(stops, shift), np.roll(chars, shift), fresh)
-            sides.append((_mix(beside.astype(np.uint64)) % BUCKETS).astype(np.intp))
-        return sides[0], sides[1]
 
 
 class Counts:
@@ -89,6 +37,23 @@ class Counts:
         return least
 
 
+class Statistics(NamedTuple):
+    """A row for each candidate."""
+
+    counts: np.ndarray
+    documents: np.ndarray
+    cohesion: np.ndarray  # pointwise mutual information at the weakest joint
+    share: np.ndarray  # at that joint, the share of the rarer side's occurrences that lie in this run
+    share_of_commoner: np.ndarray  # the same for the commonest of all its parts
+    variety: np.ndarray  # the entropy of the neighbouring characters, on the less varied side
+    at_edge: np.ndarray  # the share of its occurrences beside a stop or a link, on the side that has fewer
+    after_de: np.ndarray  # the share that follow 的, as nouns often do
+    places: np.ndarray  # the batch, start and end of the first occurrence
+
+    def rows(self, chosen: np.ndarray) -> "Statistics":
+        return Statistics(*(column[chosen] for column in self))
+
+
 class Candidates:
     """The second pass: exact counts and neighbours of the runs that are frequent and cohere."""
 
@@ -96,15 +61,35 @@ class Candidates:
         self._counts, self._floor = counts, floor
         self._numbers: dict[int, int] = {}
         self._neighbours = np.zeros((CANDIDATES, 2, BUCKETS), np.uint32)
-        # Pointwise mutual information at the weakest joint.
-        self.cohesion = np.zeros(CANDIDATES)
-        # At the weakest joint, the share of the rarer side's occurrences that lie in this run.
-        self.share = np.zeros(CANDIDATES)
-        # The batch, start and end of the first occurrence.
+        self._edges = np.zeros((3, CANDIDATES), np.uint32)
+        self._documents, self._last_document = np.zeros(CANDIDATES, np.int64), np.full(CANDIDATES, -1)
+        self.cohesion, self.share, self._share_of_commoner = np.zeros((3, CANDIDATES))
         self.places = np.zeros((CANDIDATES, 3), np.int64)
 
-    def add(self, runs: Runs, batch: int) -> None:
-        before, after = runs.neighbours()
+    def add(self, runs: Runs, batch: int, documents: np.ndarray | None = None) -> None:
+        """Count a batch. `documents` numbers each paragraph's document, rising through the text."""
+        (before, after), (opens, closes, after_de) = runs.neighbours(), runs.edges()
+        for at, last, keys, measures in self._hopeful(runs):
+            distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            known = len(self._numbers)
+            numbers = np.array([self._number(key) for key in distinct.tolist()], np.intp)
+            new, first = numbers[numbers >= known], first[numbers >= known]
+            self.cohesion[new], self.share[new], self._share_of_commoner[new] = measures[:, first]
+            self.places[new, 0] = batch
+            self.places[new, 1], self.places[new, 2] = runs.starts[at[first]], runs.ends[last[first]]
+
+            numbers = numbers[inverse]
+            at, last, numbers = (array[numbers >= 0] for array in (at, last, numbers))
+            for side, buckets in enumerate((before[at], after[last])):
+                cells = (2 * numbers + side) * BUCKETS + buckets
+                np.add.at(self._neighbours.reshape(-1), cells, np.uint32(1))
+            for row, holds in zip(self._edges, (opens[at], closes[last], after_de[at]), strict=True):
+                np.add.at(row, numbers[holds], np.uint32(1))
+            if documents is not None:
+                self._count_documents(numbers, documents[runs.paragraphs[at]])
+
+    def _hopeful(self, runs: Runs) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+        """By length, the runs worth following: first and last tokens, hashes, and cohesion and shares."""
         counts: dict[int, np.ndarray] = {}  # by length and first token; 0 below the floor
         for length, (at, keys) in enumerate(runs.by_length(), 1):
             if length > 1:
@@ -116,25 +101,23 @@ class Candidates:
             counts[length][at] = found
             if length == 1:
                 continue
-            joints = [(counts[cut][at], counts[length - cut][at + cut]) for cut in range(1, length)]
-            cohesion = np.log(found * (self._counts.tokens / np.max([a * b for a, b in joints], axis=0)))
-            share = found / np.max([np.minimum(a, b) for a, b in joints], axis=0)
-            at, keys, cohesion, share = (a[cohesion >= LEAST_COHESION] for a in (at, keys, cohesion, share))
-
-            distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            known = len(self._numbers)
-            numbers = np.array([self._number(key) for key in distinct.tolist()], np.intp)
-            new, first = numbers[numbers >= known], first[numbers >= known]
-            self.cohesion[new], self.share[new], self.places[new, 0] = cohesion[first], share[first], batch
-            self.places[new, 1], self.places[new, 2] = (
-                runs.starts[at[first]],
-                runs.ends[at[first] + length - 1],
+            joints = np.array([(counts[cut][at], counts[length - cut][at + cut]) for cut in range(1, length)])
+            cohesion = np.log(found * (self._counts.tokens / joints.prod(axis=1).max(axis=0)))
+            shares = found / joints.min(axis=1).max(axis=0), found / joints.max(axis=(0, 1))
+            coheres = cohesion >= LEAST_COHESION
+            yield (
+                at[coheres],
+                at[coheres] + length - 1,
+                keys[coheres],
+                np.array([cohesion, *shares])[:, coheres],
             )
-            at, numbers = at[numbers[inverse] >= 0], numbers[inverse][numbers[inverse] >= 0]
-            for side, buckets in enumerate((before[at], after[at + length - 1])):
-                np.add.at(
-                    self._neighbours.reshape(-1), (2 * numbers + side) * BUCKETS + buckets, np.uint32(1)
-                )
+
+    def _count_documents(self, numbers: np.ndarray, documents: np.ndarray) -> None:
+        """A document may go on from the batch before, and then counts once."""
+        pairs = np.unique(documents * CANDIDATES + numbers)
+        documents, numbers = np.divmod(pairs, CANDIDATES)
+        np.add.at(self._documents, numbers[documents > self._last_document[numbers]], 1)
+        np.maximum.at(self._last_document, numbers, documents)
 
     def _number(self, key: int) -> int:
         numbers = self._numbers
@@ -150,12 +133,13 @@ class Candidates:
             entropy -= shares * np.log(shares, where=shares > 0, out=np.zeros_like(shares))
         return counts, entropy.min(axis=1)
 
-
-def _mix(keys: np.ndarray) -> np.ndarray:
-    keys = keys * _ODD
-    keys ^= keys >> np.uint64(32)
-    keys *= _ODD
-    return keys ^ (keys >> np.uint64(29))
+    def statistics(self) -> Statistics:
+        counts, variety = self.counts_and_variety()
+        used = slice(len(counts))
+        opens, closes, after_de = self._edges[:, used] / counts
+        measures = self._documents, self.cohesion, self.share, self._share_of_commoner
+        edges = np.minimum(opens, closes), after_de
+        return Statistics(counts, *(column[used] for column in measures), variety, *edges, self.places[used])
 
 
 def _slots(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
