@@ -1,23 +1,27 @@
 """The code that a stage runs, found from its imports, so that editing the report retrains nothing."""
 
 import ast
+import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any
 
 import evaluation
 import hanvec
 import tasks
 from hanvec import moved
-from hanvec.io.files import sha256
+from hanvec.io.files import read_json, sha256, write_json
 from tasks.support import syntax
+from tasks.support.layout import work
 from tasks.support.libraries import DECISIVE
 
 PACKAGES = {package.__name__: Path(package.__path__[0]) for package in (hanvec, evaluation, tasks)}
 # These only show progress and messages.
 NEVER_DECISIVE = ("hanvec.errors", "hanvec.progress")
+_OUR_RULES = Path(syntax.__file__).read_bytes()
 
 
 def code_of(stage: str, unused: Collection[str] = ()) -> dict[str, str]:
@@ -62,20 +66,29 @@ def _source(module: str) -> Path | None:
 
 
 @cache
-def _tree(source: Path) -> ast.Module:
-    return ast.parse(source.read_bytes(), source)
-
-
-@cache
 def _digest(file: Path) -> str:
-    return syntax.digest(_tree(file)) if file.suffix == ".py" else sha256(file)
+    return str(_reading(file)["digest"]) if file.suffix == ".py" else sha256(file)
 
 
 @cache
 def _imported(source: Path) -> list[str]:
+    return [home for module, name in _reading(source)["imports"] for home in _homes(module, name)]
+
+
+@cache
+def _reading(source: Path) -> Any:
+    """Find a file's digest and imports. They are remembered, since parsing all our code takes seconds."""
     root = next(folder for folder in PACKAGES.values() if source.is_relative_to(folder))
     package = ".".join(source.parent.relative_to(root.parent).parts)
-    return [home for module, name in syntax.imports(_tree(source), package) for home in _homes(module, name)]
+    text = source.read_bytes()
+    key = hashlib.sha256(_OUR_RULES + package.encode() + text).hexdigest()
+    memo = work() / "digests" / "code" / f"{key[:32]}.json"
+    with suppress(OSError, ValueError):
+        return read_json(memo)
+    tree = ast.parse(text, source)
+    reading = {"digest": syntax.digest(tree), "imports": list(syntax.imports(tree, package))}
+    write_json(memo, reading)
+    return reading
 
 
 def _homes(module: str, name: str | None) -> Iterator[str]:
