@@ -22,9 +22,11 @@ DECISIVE = {name: name for name in ("babel", "bm25s", "gensim", *_CONVERTERS, *_
 def unused(stage: str, settings: Params) -> set[str]:
     """Name the libraries and modules that `STAGE` or `STAGE/NAME` can import, but will not run."""
     kind, _, name = stage.partition("/")
+    # Whatever opens a model could search a folder with it, but no stage does.
+    found = set() if kind in ("extract", "extra") else {"hanvec.corpus.extract"}
     if kind == "train":
-        return _unused_in_training(settings.models[name])
-    found = (_CONVERTERS - {settings.convert.engine}) | (_SEGMENTERS - {settings.segment.engine})
+        return found | _unused_in_training(settings.models[name])
+    found |= (_CONVERTERS - {settings.convert.engine}) | (_SEGMENTERS - {settings.segment.engine})
     if not _reads_own_files(kind, name, settings):
         found |= _READERS.keys()
     if kind == "convert":

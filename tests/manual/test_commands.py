@@ -57,7 +57,17 @@ def follow(page, space):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "README.zh.md", "docs/text.md", "docs/vectors.md", "docs/api.md", "docs/exports.md", "docs/serving.md", "docs/evaluation.md"]
+    "page",
+    [
+        "README.md",
+        "README.zh.md",
+        "docs/text.md",
+        "docs/vectors.md",
+        "docs/api.md",
+        "docs/exports.md",
+        "docs/serving.md",
+        "docs/evaluation.md",
+    ],
 )
 def test_commands_work(space, page):
     follow(page, space)

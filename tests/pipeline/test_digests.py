@@ -58,8 +58,10 @@ def test_only_an_edit_that_can_change_an_output_changes_the_digest(before, after
 
 def test_a_stage_depends_on_the_code_that_it_runs_and_no_more():
     stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+    values = {"corpus": {"extra": {"a": {"source": "a"}}}, "models": {"a": {"algorithm": "skipgram"}}}
     for name in stages.keys() - {"check", "track"}:
-        deps, code = stages[name].get("do", stages[name])["deps"], code_of(name)
+        deps = stages[name].get("do", stages[name])["deps"]
+        code = code_of(name, unused(f"{name}/a", parse(Params, values)))
         assert f"tasks/{name}.py" in code
         assert any(dep.startswith(f"data/inputs/{name}") for dep in deps)
         assert not {"tasks/tracking/runs.py", "hanvec/errors.py", "hanvec/progress.py"} & code.keys()
