@@ -26,7 +26,8 @@ def unused(stage: str, settings: Params) -> set[str]:
     found = set() if kind in ("extract", "extra") else {"hanvec.corpus.extract"}
     if kind == "train":
         return found | _unused_in_training(settings.models[name])
-    found |= (_CONVERTERS - {settings.convert.engine}) | (_SEGMENTERS - {settings.segment.engine})
+    if kind != "benchmarks":  # which counts words with the default engines, whatever the settings
+        found |= (_CONVERTERS - {settings.convert.engine}) | (_SEGMENTERS - {settings.segment.engine})
     if not _reads_own_files(kind, name, settings):
         found |= _READERS.keys()
     if kind == "convert":
@@ -35,16 +36,14 @@ def unused(stage: str, settings: Params) -> set[str]:
 
 
 def _unused_in_training(model: ModelSettings) -> set[str]:
-    found = _CONVERTERS | _SEGMENTERS
-    if model.algorithm != "glove":
-        found |= {"hanvec.train.glove"}
-    if model.engine != "gensim":
-        found |= {"hanvec.train.gensim_engine"}
-    if not model.init_from:
-        found |= {"hanvec.model.read", *_READERS}
-    if model.engine != "gensim" and not model.init_from:
-        found |= {"gensim"}
-    return found
+    reads_a_file = bool(model.init_from or model.vectors)
+    needed = [
+        (model.algorithm == "glove", {"hanvec.train.glove"}),
+        (model.engine == "gensim", {"hanvec.train.gensim_engine", "gensim"}),
+        (reads_a_file, {"hanvec.model.read", "hanvec.model.locate", *_READERS}),
+        (bool(model.vectors), {"hanvec.train.imported", *_CONVERTERS}),
+    ]
+    return _SEGMENTERS | {name for is_used, names in needed if not is_used for name in names}
 
 
 def _reads_own_files(kind: str, name: str, settings: Params) -> bool:
@@ -60,4 +59,4 @@ def _reads_own_files(kind: str, name: str, settings: Params) -> bool:
 
 
 def _is_own(source: SourceSettings) -> bool:
-    return source.kind in ("local", "url")
+    return source.kind in ("local", "url") or bool(source.forget)
