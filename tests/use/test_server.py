@@ -171,6 +171,7 @@ def test_the_explorer_in_a_browser(client):
         page.click("#language")
         page.reload()
         expect(page.locator("#heading")).to_have_text(f"Nearest to {word}")
+        assert page.locator("#language").bounding_box()["y"] < 25  # the header is one line in English too
         page.go_back()
         page.go_back()
         expect(page.locator("#q")).to_have_value("經濟")

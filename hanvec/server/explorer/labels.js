@@ -12,7 +12,7 @@ const LABELS = {
     as: "as",
     isToWhat: "is to what?",
     aboutCosines: "The number is the cosine: 1 for the same direction, near 0 for unrelated words. Click a word to go on to it.",
-    map: "Among its neighbours in 3-D, by",
+    map: "Among its neighbours in 3-D, in the model",
     passages: "In the corpus",
     welcome: "Type anything, such as 经济 or 今年的經濟發展很快, and see which words each model puts nearest.",
     welcomeAnalogy: "For example, 中国 is to 北京 as 法国 is to 巴黎.",
