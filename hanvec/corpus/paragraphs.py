@@ -5,6 +5,7 @@ from itertools import chain
 from hanvec.corpus.read.page import Page
 from hanvec.corpus.wikitext.clean import BROKEN, clean_page
 from hanvec.corpus.wikitext.spans import add_hints
+from hanvec.corpus.wikitext.variants import regional_words
 from hanvec.io.funnel import Tally
 from hanvec.text.hints import without_hints
 from hanvec.text.letters import count_characters, lines_of
@@ -35,7 +36,7 @@ def _split_text(text: str, tally: Tally) -> list[str]:
 
 def _split_wikitext(wikitext: str, title: str, tally: Tally, hints: bool) -> list[str]:
     page = clean_page(wikitext, title)
-    hinted = add_hints(lines_of(page.text), page.rules)
+    hinted = add_hints(lines_of(page.text), regional_words(page.rules))
     plain = list(map(without_hints, hinted))
 
     tally.taken["characters"] += page.size

@@ -33,8 +33,8 @@ class Cleaned(NamedTuple):
 
     # A paragraph a line, with marks around what must not be converted.
     text: str
-    # The words that the page's own rules replace for zh-cn.
-    rules: dict[str, str]
+    # The page's own conversion rules, as they are written.
+    rules: list[str]
     # About how many characters the page had, and how many each pass removed.
     size: int
     dropped: dict[str, int]
@@ -63,17 +63,15 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
     kept_notes = "".join(f"\n\n{WALL}{note}" for note in notes if is_prose(note))
     body = drop_appendices(expanded)
 
-    rules: dict[str, str] = {}
+    rules: list[str] = []
     text = resolve_links(strip_html(choose_variants(body + kept_notes, rules)))
     text = _QUOTES.sub("", join_blocks(_SWITCH.sub(GAP, text)))
     breakage = Breakage(expander.holes)
     text = _finish(breakage.drop(text))
 
-    size, without_tags, without_templates = (
-        _size(wikitext),
-        _size("".join([bare, *footnotes])),
-        _size(expanded),
-    )
+    size = _size(wikitext)
+    without_tags = _size(bare) + sum(map(_size, footnotes))
+    without_templates = _size(expanded)
     dropped = {
         "references, comments, formulas and code": size - without_tags,
         "templates": without_tags - without_templates - _size(kept_notes),

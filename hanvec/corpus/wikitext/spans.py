@@ -6,8 +6,8 @@ from itertools import islice
 from hanvec.corpus.wikitext.marks import PROTECT, RELEASE
 from hanvec.text.hints import Hint, with_hints
 
-# More rules than this on one page are not applied, since each is sought in the whole page.
-MOST_RULES = 1000
+# The rules of one page may replace no more words than this, since each is sought in the whole page.
+_MOST_WORDS = 1000
 _PROTECTED = re.compile(f"{PROTECT}([^{PROTECT}{RELEASE}]*+){RELEASE}")
 
 
@@ -34,7 +34,7 @@ def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:
     """A page's paragraphs as they are stored: each one's text without marks, and then its hints."""
     page = "\n".join(paragraphs)
     # Seeking one character is several times as fast as seeking a word.
-    sources = [source for source in islice(rules, MOST_RULES) if source[0] in page and source in page]
+    sources = [source for source in islice(rules, _MOST_WORDS) if source[0] in page and source in page]
     if not sources and PROTECT not in page:
         return paragraphs
     # As in MediaWiki, the longest rule wins, and none applies to protected text.

@@ -15,11 +15,13 @@ _OPENING = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)")
 # Seeking closing braces too is several times as slow, so that is done only inside a template.
 _BRACES = re.compile(_OPENING.pattern + r"|\}\}+")
 _NAME = re.compile(r"[^|{}]{0,80}")
+# A template whose content is text, single braces, or what fills the blank.
+_HOLDING = r"\{\{(?!\{)(?:[^{}]++|\{(?!\{)|\}(?!\})|%s)*+\}\}"
 # A template with others inside, up to three deep.
-_NESTED = re.compile(r"\{\{(?!\{)(?:[^{}]++|\{(?!\{)|\}(?!\})|" * 3 + r"(?!)" + r")*+\}\}" * 3)
+_NESTED = re.compile(_HOLDING % (_HOLDING % (_HOLDING % "(?!)")))
 _KEYS = re.compile(r"\|[^|=]*+=")
 # Tags that ask for an article's upkeep say when they were put there.
-_DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=[^|]*+\Z")
+_DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=\s*+(?:[A-Za-z]++ \d++|\d++年\d++月)\s*+\Z")
 # Unknown templates on a line of their own, or before the markup that starts a line, are in no sentence.
 _ALONE = re.compile(rf"\n[ \t{GAP}]*+(?:{HOLES.pattern}[ \t{GAP}]*+)++(?=[\n*#:;=|!{{]|\Z)")
 _LONGEST_NAME = 80
@@ -45,6 +47,7 @@ class Expander:
         text = self._placeholders.restore(self._replace_all(text))
         for place in range(first_note, len(self.notes)):
             self.notes[place] = self._placeholders.restore(self.notes[place])
+        # Closing braces that no template opened.
         if "}" in text:
             text = text.replace("}}", "")
         if HOLE in text:

@@ -23,25 +23,25 @@ _DRESSING = re.compile(rf"\[\[(?:[^\[\]|]*+\|)?|\]\]|''+|[{PROTECT}{RELEASE}]")
 _MARKUP = re.compile(r"[\0-\x1f\[\]{}<>|&]")
 
 
-def choose_variants(text: str, rules: dict[str, str]) -> str:
-    """Replace each block by its text, and add to `rules` the words that the page replaces for zh-cn."""
+def choose_variants(text: str, rules: list[str]) -> str:
+    """Replace each block by its text, and add to `rules` the blocks that act on the whole page."""
     if "-{" not in text:
         return text
     placeholders = Placeholders()
     return placeholders.restore(_BRACKETS.unnest(text, partial(_shown, rules), placeholders))
 
 
-def _shown(rules: dict[str, str], block: str) -> str:
+def _shown(rules: list[str], block: str) -> str:
     flags: set[str] = set()
     if prefix := _FLAGS.match(block):
         flags, block = {flag.strip() for flag in prefix[1].split(";")}, block[prefix.end() :]
     if "R" in flags:
         return _protected(block)
-    variants, one_way = _read_block(block)
     if flags & _LASTING:
-        _add_rules(rules, variants, one_way)
+        rules.append(block)
     if flags & _SILENT:
         return ""
+    variants, one_way = _read_block(block)
     if not variants and not one_way:
         # A variant as the flag asks for the text to be converted, and no flag asks for it to be left alone.
         return _walled(block) if flags.intersection(_PREFERENCE) else _protected(block)
@@ -52,7 +52,7 @@ def _shown(rules: dict[str, str], block: str) -> str:
         return _walled(variants[code])
     if shown := next((target for code, _, target in one_way if code in _SIMPLIFIED[:2]), ""):
         return _protected(shown)
-    return _walled(one_way[0][1]) if one_way else ""
+    return _walled(one_way[0][1])
 
 
 def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
@@ -77,15 +77,18 @@ def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]
     return variants, one_way
 
 
-def _add_rules(rules: dict[str, str], variants: dict[str, str], one_way: list[tuple[str, str, str]]) -> None:
-    """Every variant's word becomes the mainland's. A rule for zh-cn overrules one for zh-hans."""
-    target = next((variants[code] for code in _SIMPLIFIED if code in variants), "")
-    found = [(source, target) for source in variants.values()]
-    for wanted in "zh-hans", "zh-cn":
-        found += [(source, target) for code, source, target in one_way if code == wanted]
-    for source, target in found:
-        if (source := _words(source)) and (target := _words(target)):
-            rules[source] = target
+def regional_words(rules: list[str]) -> dict[str, str]:
+    """What a page's rules show for zh-cn, by the word that it replaces. A later rule overrules an earlier."""
+    words: dict[str, str] = {}
+    for variants, one_way in map(_read_block, rules):
+        mainland = next((variants[code] for code in _SIMPLIFIED if code in variants), "")
+        found = [(source, mainland) for source in variants.values()]
+        for wanted in "zh-hans", "zh-cn":
+            found += [(source, target) for code, source, target in one_way if code == wanted]
+        for source, target in found:
+            if (source := _words(source)) and (target := _words(target)):
+                words[source] = target
+    return words
 
 
 def _words(written: str) -> str:
