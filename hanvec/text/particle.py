@@ -5,11 +5,6 @@ where they cannot tell, as after an author's name.
 """
 
 import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-
-from hanvec.errors import HanvecError
 
 # Last characters of verbs that take the particle, and that seldom end a name.
 _VERBS = frozenset(
@@ -41,6 +36,7 @@ _LONG_VERBS = (
     *("站立", "竖立", "排列", "沉默", "付出", "生存", "学习", "介绍", "标注", "服务", "宣告", "体会", "左右"),
     *("震撼", "收获", "堆积", "收拾", "流传", "散发", "想象", "摸索", "安慰", "解释", "从事", "个正", "影响"),
     *("主导", "陈列", "压制", "侍奉", "荒废", "犹豫", "照料", "主宰", "克制", "抑制", "坚挺", "安息", "喘息"),
+    *("守卫", "控制", "飘扬", "囚禁", "下降", "上升", "发生", "发展", "变化", "等待", "闪耀", "燃烧"),
 )
 # 显著, 土著 and their like, whatever follows.
 _MARKED = re.compile("(?:[显土卓昭巨知素]|威并|明较)$")
@@ -69,8 +65,6 @@ _SURNAMES = (
 _BEFORE_AUTHOR = "由是为代朝（(》"
 # Three characters that start a clause, and may be a name.
 _NAME = re.compile(rf"(?:\A|[\W{_BEFORE_AUTHOR}])[{_SURNAMES}]\w\w\Z")
-# In jieba's dictionary, a word of two characters with its count, tagged as a verb.
-_DICTIONARY_VERB = re.compile(rb"\n([\x80-\xff]{6}) \d+ v")
 
 
 def mend_particle(text: str) -> str:
@@ -100,9 +94,8 @@ def _is_particle(before: str, after: str) -> bool:
         return False
     if last in _BOOK:
         return bool(_SURE_ZHUO.match(after))
-    at_stop = bool(_STOP.match(after))
-    if not at_stop and not _EITHER.match(after):
-        return verb or last in _WEAK or bool(_ZHUO.match(after)) or word in _dictionary_verbs()
+    if not _STOP.match(after) and not _EITHER.match(after):
+        return verb or last in _WEAK or bool(_ZHUO.match(after))
     # 找不著 and 用得著 are verbs.
     if last in ("不", "得"):
         return not after.startswith(("书", "录", "文", "于"))
@@ -112,15 +105,4 @@ def _is_particle(before: str, after: str) -> bool:
     if _NAME.search(before):
         # 王伟笑著 is a name and a verb, and 由李清照著 is a name alone.
         return verb and before[0] not in _BEFORE_AUTHOR
-    return verb or (at_stop and word in _dictionary_verbs())
-
-
-@cache
-def _dictionary_verbs() -> frozenset[str]:
-    """The verbs of two characters that jieba knows, such as 守卫 and 控制."""
-    # Importing jieba would load pkg_resources, which is slow and warns.
-    spec = find_spec("jieba")
-    if not spec or not spec.origin:
-        raise HanvecError("converting 著 needs jieba's dictionary, which is missing: pip install jieba")
-    entries = Path(spec.origin).with_name("dict.txt").read_bytes()
-    return frozenset(word.decode() for word in _DICTIONARY_VERB.findall(entries))
+    return verb
