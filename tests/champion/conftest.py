@@ -9,7 +9,8 @@ import pytest
 from scipy.stats import ortho_group
 from support import TOPICS, many_topics
 
-from evaluation.benchmarks.gather import collect
+from evaluation.benchmarks.gather import gather
+from evaluation.benchmarks.sets import write_benchmarks
 from evaluation.score import evaluate
 from evaluation.settings import Benchmarks
 from hanvec.model.folder import Model, write_model
@@ -49,6 +50,11 @@ class Team:
 
     def __init__(self, path):
         self.path = path
+        self.collect_benchmarks()
+
+    def collect_benchmarks(self, *more, objective=None):
+        sets = gather(parse(Benchmarks, ["pairs.txt", *more]), objective, self.path, self.path / ".work")
+        write_benchmarks(sets, BENCHMARKS)
 
     def train(self, model):
         """Leave `models/best` and its scores as the pipeline would."""
@@ -96,6 +102,11 @@ class Team:
             gc(["--backend-store-uri", client.tracking_uri], standalone_mode=False)
 
 
+@pytest.fixture(name="made_up")
+def made_up_fixture():
+    return made_up
+
+
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
     """Making MLflow's tables takes seconds, so it is done once."""
@@ -117,5 +128,4 @@ def team(empty_store, tmp_path, monkeypatch):
     words = [(word, number) for number, topic in enumerate(TOPICS) for word in topic[:4]]
     pairs = (f"{a} {b} {int(one == other)}\n" for (a, one), (b, other) in combinations(words, 2))
     (path / "pairs.txt").write_text("".join(pairs))
-    collect(parse(Benchmarks, ["pairs.txt"]), BENCHMARKS, path, path / ".work")
     return Team(path)

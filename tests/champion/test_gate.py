@@ -1,6 +1,7 @@
 """What holds a model back, and what a person can then do."""
 
 import json
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,20 @@ def test_a_held_model_is_not_served_until_it_is_promoted(team, capsys):
     registry.promote("hanvec", "2")
     assert "space" not in capsys.readouterr().out
     assert mean_cosine(served("aligned"), stored) > 0.95
+
+
+def test_only_the_objective_s_sets_hold_a_model(team):
+    ours = team.words[60:90]
+    Path("ours.txt").write_text("".join(f"{a} {b} {int(a[0] == b[0])}\n" for a, b in combinations(ours, 2)))
+    team.refresh(1)
+    worse = team.made_up(2)
+    worse.vectors[60:90] = np.random.default_rng(0).permutation(worse.vectors[60:90])
+    team.collect_benchmarks("ours.txt", objective=["ours"])
+    assert team.refresh(worse).reason.startswith("ours is worse")
+    team.collect_benchmarks("ours.txt", objective=["pairs"])
+    decision = team.refresh(worse)
+    assert (decision.version, decision.outcome) == ("2", "promoted")
+    assert decision.figures["benchmark.ours"].startswith("worse")
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,11 @@ from pathlib import Path
 import mlflow
 import numpy as np
 import pytest
+from releases import FIRST, unpack
+from support import run
 
 import hanvec
+from hanvec.io.files import read_json, write_json
 from hanvec.model.space import mean_cosine
 from tasks.tracking import registry
 from tasks.tracking.client import connect, tracking_uri
@@ -124,3 +127,42 @@ def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeyp
     assert team.refresh().version == "2"
     assert np.array_equal(served(Path("aligned")), served("models:/hanvec/latest"))
     assert registry.rollback("hanvec") == "1"
+
+
+RELEASED_REFRESH = """
+from evaluation.benchmarks import collect
+from evaluation.score import evaluate
+from evaluation.settings import Benchmarks
+from hanvec.settings import parse
+from tasks import digests, registry, schema, tracking
+from tasks.layout import *
+
+collect(parse(Benchmarks, ["pairs.txt"]), BENCHMARKS, home(), work())
+for month in Path("months").iterdir():
+    month.rename(MODELS / month.name)
+for name in ("first", "second"):
+    evaluate(MODELS / name, BENCHMARKS, SCORES / name)
+    (SCORES / name / SCORED).write_text(digests.of_path(MODELS / name))
+    registry.consider(name, tracking.sync([name])[name], schema.RefreshSettings())
+"""
+
+
+@pytest.mark.slow
+def test_a_registry_that_the_first_release_itself_made_carries_on(team, tmp_path):
+    Path("months").mkdir()
+    for seed, name in enumerate(("first", "second"), 1):
+        team.train(team.made_up(seed))
+        info = read_json(Path("models/best/model.json"))
+        write_json(Path("models/best/model.json"), {key: info[key] for key in info if key != "space"})
+        Path("models/best").rename(f"months/{name}")
+    shutil.rmtree("tasks")
+    run("python", "-c", RELEASED_REFRESH, cwd=team.path, PYTHONPATH=unpack(FIRST, tmp_path / "release"))
+    Path("tasks").mkdir()
+    team.collect_benchmarks()
+    stored = served("second")
+    assert mean_cosine(served("aligned"), stored) < 0.5  # the release left it in version 1's space
+    registry.mend("hanvec")
+    assert (served("aligned") == stored).all()
+    np.testing.assert_allclose(predicted_leaving_nothing(tmp_path), stored, atol=1e-6)
+    assert team.refresh(3).outcome == "promoted"
+    assert mean_cosine(predicted_leaving_nothing(tmp_path), stored) > 0.95
