@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evaluation.drift import write_aligned
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, warn
 from hanvec.model.champion import ALIAS, ALIGNED, aligned_version
 from hanvec.model.copies import is_whole, link_model
 from hanvec.model.folder import read_model
@@ -14,6 +14,7 @@ from tasks.support import digests
 from tasks.support.layout import MODELS
 from tasks.tracking import versions as tags
 from tasks.tracking.client import connect
+from tasks.tracking.gate import forgotten
 from tasks.tracking.versions import champion_of, existing, folder_of, locked, set_tags, space_of
 
 if TYPE_CHECKING:
@@ -112,7 +113,9 @@ def _identity(version: "ModelVersion") -> dict[str, str]:
 
 
 def _move_alias(client: "MlflowClient", version: "ModelVersion", more_tags: dict[str, str]) -> None:
-    read_model(folder_of(client, version))  # a version that does not load must not become the champion
+    model = read_model(folder_of(client, version))  # one that does not load must not become the champion
+    if private := forgotten(model.words):
+        warn(f"{len(private):,} of the words of version {version.version} are on a `forget` list")
     client.set_registered_model_alias(version.name, ALIAS, version.version)
     set_tags(client, version, more_tags | {tags.CROWNED: datetime.now(UTC).isoformat(timespec="seconds")})
 

@@ -35,9 +35,8 @@ def made_up(seed, size=16, noise=0.05, words=WORDS):
     centres = meanings.normal(size=(len(ALL_TOPICS), size)).repeat(10, axis=0)
     rows = dict(zip(WORDS, centres + 0.3 * meanings.normal(size=centres.shape), strict=True))
     vectors = np.array([rows.get(word, np.ones(size)) for word in words])
-    vectors = (vectors + noise * chance.normal(size=vectors.shape)) @ ortho_group.rvs(
-        size, random_state=chance
-    )
+    axes = ortho_group.rvs(size, random_state=chance)
+    vectors = (vectors + noise * chance.normal(size=vectors.shape)) @ axes
     corpus = {"hash": str(seed), "tokens": 1000, "sources": {"main": {"tokens": 1000}}}
     info = {"parameters": {}, "corpus": corpus, "loss": []}
     model = Model(list(words), np.arange(len(words), 0, -1), vectors.astype(np.float32), info)

@@ -159,7 +159,7 @@ def test_the_drift_page_is_logged_with_required_words_first(team):
     assert places == sorted(places)
 
 
-def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team):
+def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team, capsys):
     team.refresh(team.made_up(1, words=["张青河", *team.words]))
     Path("names.txt").write_text("張青河\n")
     Path("params.yaml").write_text("corpus: {source: starter, forget: names.txt}\n")
@@ -172,4 +172,7 @@ def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team):
     assert len(written) > 8
     for spelling in ("青河".encode(), json.dumps("青河").strip('"').encode()):
         assert not [file for file in written if spelling in file.read_bytes()]
-    assert "青河" not in f"{held}{clean}"
+    registry.rollback("hanvec")
+    said = capsys.readouterr()
+    assert "1 of the words of version 1 are on a `forget` list" in said.err
+    assert "青河" not in f"{held}{clean}{said}"
