@@ -2,7 +2,7 @@
 
 A row has two parts. The learnt part is the word's vector, whitened so that no direction dominates. The fixed
 part is a hash of its spelling: it tells 1062 from 577, matches names, and is the same in every model.
-These constants belong to format 2 (`docs/formats.md`). To change one would move every stored model's output.
+The hash and the weights belong to format 2 (`docs/formats.md`): a change would move stored models' output.
 """
 
 import hashlib
@@ -17,7 +17,7 @@ from hanvec.model.neighbours import unit
 from hanvec.text.letters import HAN, fold
 
 # The length of the fixed part, where the learnt part's is 1.
-FIXED = 1.0
+FIXED = 1.25
 # A rarer word, or an unseen one, weighs as much as one of this frequency.
 RAREST = 1e-6
 # Added to the variance of every direction, as a share of their mean, so that empty ones are not magnified.
@@ -27,7 +27,7 @@ _BLOCK = 4095
 PIECE = re.compile(f"[{HAN}]|[^{HAN}]+")
 
 
-def with_pooling(model: Model) -> Model:
+def with_pooling(model: Model, fixed: float = FIXED) -> Model:
     """`model` with the array `pooling`: the centre of its unit vectors, and below it their whitening matrix.
 
     Words count by the square root of their frequency. The matrix is symmetric, so it has no axes of its own,
@@ -45,7 +45,9 @@ def with_pooling(model: Model) -> Model:
     covariance = moments[:size, :size] - np.outer(centre, centre)
     covariance += np.eye(size) * max(SHRINKAGE * np.trace(covariance) / size, 1e-5)
     pooling = np.vstack([centre, inverse_root(covariance)]).astype(np.float32)
-    return replace(model, arrays=model.arrays | {"pooling": pooling})
+    return replace(
+        model, arrays=model.arrays | {"pooling": pooling}, info=model.info | {"pooling": {"fixed": fixed}}
+    )
 
 
 def frequencies(counts: np.ndarray) -> np.ndarray:

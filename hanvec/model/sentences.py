@@ -56,10 +56,6 @@ class Embedder:
         used = table.weights[slots] > 0
         owners, slots = owners[used], slots[used]
         weights: np.ndarray = table.weights[slots].astype(self.pooling.dtype)
-        if self.pooling.damps_repeats:
-            # The occurrences of a token share a weight of 1 + log count.
-            _, which, counts = np.unique(owners << 32 | slots, return_inverse=True, return_counts=True)
-            weights *= ((1 + np.log(counts)) / counts)[which]
         vectors = sums(table.rows, slots, weights, np.bincount(owners, minlength=len(cut)))
         totals = np.bincount(owners, weights, minlength=len(cut))
         vectors /= np.where(totals > 0, totals, 1).astype(vectors.dtype)[:, None]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.model import pooling
-from hanvec.model.folder import Model
+from hanvec.model.folder import Model, damaged
 from hanvec.model.unseen import compose, compose_phrase
 from hanvec.text.letters import fold
 from hanvec.text.tokenizer import Tokenizer
@@ -26,7 +26,6 @@ class MeanPooling:
     """The plain mean of the vectors of the tokens that the filter keeps."""
 
     dtype: type = np.float64  # of the sums
-    damps_repeats = False
 
     def __init__(self, model: Model, index: Mapping[str, int], tokenizer: Tokenizer) -> None:
         # The same memory as the maps, without the cost of making a `memmap` object for every row.
@@ -62,7 +61,15 @@ class WeightedPooling(MeanPooling):
     """Rare tokens count for more, and so do those that the filter drops, but punctuation and stop words."""
 
     dtype = np.float32
-    damps_repeats = True
+
+    def __init__(self, model: Model, index: Mapping[str, int], tokenizer: Tokenizer) -> None:
+        super().__init__(model, index, tokenizer)
+        try:
+            self._fixed = float(model.info["pooling"]["fixed"])
+        except (KeyError, TypeError, ValueError):
+            raise damaged(
+                model.folder, "'pooling' in model.json states no length for the fixed part"
+            ) from None
 
     def spell(self, tokens: list[str]) -> list[str | None]:
         kept = super().spell(tokens)
@@ -75,7 +82,7 @@ class WeightedPooling(MeanPooling):
         vectors, rows, known = self._look_up(words)
         pooled = pooling.fixed_rows(words, vectors.shape[1])
         # With no learnt part, the fixed one is as long as both would be.
-        pooled *= np.where(known, pooling.FIXED, np.hypot(1, pooling.FIXED)).astype(np.float32)[:, None]
+        pooled *= np.where(known, self._fixed, np.hypot(1, self._fixed)).astype(np.float32)[:, None]
         pooled[known] += pooling.learnt_rows(self.model, vectors[known])
         return TokenRows(pooled, pooling.weights(np.where(rows >= 0, self._frequencies[rows], 0)), known)
 

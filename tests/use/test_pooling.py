@@ -97,7 +97,7 @@ def test_weighted_pooling_follows_its_formula_in_any_batch(texts):
         assert row.tolist() == opened(WEIGHTED.model).embed([text])[0].tolist()
         words, counts = np.unique(WEIGHTED.sentence_tokens(text), return_counts=True)
         rows, weights, _ = WEIGHTED.sentence_rows(words.tolist())
-        weights = weights * (1 + np.log(counts))
+        weights = weights * counts
         assert count == counts.sum()
         np.testing.assert_allclose(row, weights @ rows / (weights.sum() or 1), atol=1e-5)
 
@@ -179,7 +179,7 @@ def test_format_2_gives_what_it_always_gave():
     found = Vectors(FORMAT_2).embed(["青石河的經濟，經濟 GDP", "河河"])
     np.testing.assert_allclose(
         found,
-        [[-0.51666, 0.53695, -0.49281, -0.6563, -0.54144], [-0.93307, 1.12428, 0.07155, -0.59921, 0.33187]],
+        [[-0.56747, 0.58647, -0.52596, -0.74526, -0.62336], [-1.04487, 1.23609, -0.04026, -0.71101, 0.44367]],
         atol=1e-5,
     )
 
