@@ -150,6 +150,14 @@ def align(
     print(f"{out} holds version {version} in the space of version {to}")
 
 
+@app.command()
+def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete what is found.")] = False) -> None:
+    """List every stored copy that holds a word of a `forget` list, and with --yes delete them."""
+    from flows.purge.command import purge
+
+    purge(schema.load(), yes)
+
+
 if __name__ == "__main__":
     with clean_exit():
         app(prog_name="python -m flows")

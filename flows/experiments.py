@@ -49,7 +49,11 @@ def experiments() -> list[Experiment]:
 
 
 def git(*arguments: str, env: dict[str, str] | None = None) -> str:
+    return git_bytes(*arguments, env=env).decode(errors="replace").strip()
+
+
+def git_bytes(*arguments: str, env: dict[str, str] | None = None) -> bytes:
     done = subprocess.run(["git", *arguments], cwd=home(), env=os.environ | (env or {}), capture_output=True)
     if done.returncode:
         raise HanvecError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode(errors="replace").strip()
+    return done.stdout

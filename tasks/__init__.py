@@ -1,5 +1,7 @@
 """One file for each DVC stage, and the MLflow code that tracks and registers what they make."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.util import find_spec
@@ -22,3 +24,7 @@ for _name, _value in {
     os.environ.setdefault(_name, _value)
 
 tie()
+
+# MLflow and Prefect make so many objects that the collector would take a quarter of a short command's time.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)

@@ -11,7 +11,9 @@ def is_current(name: str) -> bool:
     if not (MODELS / name / "model.json").exists():
         return False
     trained_on = read_json(MODELS / name / "model.json").get("corpus", {}).get("hash")
-    return trained_on in (None, read_json(ENCODED / "corpus.json")["hash"])
+    if trained_on is None or not (ENCODED / "corpus.json").exists():
+        return True
+    return bool(trained_on == read_json(ENCODED / "corpus.json")["hash"])
 
 
 def comparable(names: Iterable[str]) -> list[str]:

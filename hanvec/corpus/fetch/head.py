@@ -1,15 +1,14 @@
 """Download only the first articles of a dump's part. A part of the new export holds half of the wiki."""
 
 import bz2
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from hanvec.corpus.fetch.transfer import WrongBytes
 from hanvec.corpus.fetch.web import TryAgain, request, shown, with_retries
 from hanvec.corpus.read.mediawiki import read_articles
+from hanvec.io.compression import as_file
 from hanvec.io.files import staged
 from hanvec.io.funnel import Tally
 
@@ -36,11 +35,11 @@ def _copy(url: str, dest: Path, articles: int) -> None:
             out.write(b"</mediawiki>\n")
 
 
-def _pages(url: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _pages(url: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """The XML, cut after each page, so that where we stop does not depend on the network."""
     lines = []
     try:
-        for line in bz2.BZ2File(_Stream(chunks)):
+        for line in bz2.BZ2File(as_file(chunks)):
             lines.append(line)
             if line.rstrip().endswith(b"</page>"):
                 yield b"".join(lines)
@@ -50,14 +49,3 @@ def _pages(url: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     except OSError:
         raise WrongBytes(f"{shown(url)} is damaged. Try again later, or from a mirror.") from None
     yield b"".join(lines)
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks, self._rest = filter(None, chunks), b""
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._rest or next(self._chunks, b"")
-        size = min(len(buffer), len(data))
-        buffer[:size], self._rest = data[:size], data[size:]
-        return size
