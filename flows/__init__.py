@@ -1,12 +1,16 @@
 """Prefect flows that drive the DVC stages."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from hanvec.corpus.fetch.proxies import mend_proxies
 from hanvec.errors import HanvecError
 from tasks.support.layout import home, work
+
+# Prefect loads a served flow as a script and leaves this folder on the path, where `dvc.py` would hide DVC.
+sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parent]
 
 with suppress(HanvecError):  # the commands try again, and report it
     mend_proxies()

@@ -59,13 +59,14 @@ class Request:
 
 
 class DumpSite:
-    def __init__(self):
+    def __init__(self, host="127.0.0.1"):
         self.files = {}
+        self.forbidden = ()  # the starts of paths that get a 403
         self.faults = Faults()
         self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer((host, 0), _Handler)
         self._server.site = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"http://{host}:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -134,6 +135,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._answer(*site.faults.refusals.pop(0))
         if not self.headers.get("User-Agent", "python").lower().startswith("hanvec"):
             return self._answer(403, {})
+        if path.startswith(site.forbidden):
+            return self._answer(403, {}, b"<html><head><title>403</title></head>\n<p>Ask us first.</p>\nMore")
         data = site._listing(path) if path.endswith("/") else site.files.get(path)
         if data is None:
             return self._answer(404, {})
@@ -156,6 +159,10 @@ class _Handler(BaseHTTPRequestHandler):
         return self._answer(status, headers, data)
 
     do_HEAD = do_GET
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
 
     def _answer(self, status, headers, body=b""):
         with suppress(ConnectionError):  # the client may have seen enough

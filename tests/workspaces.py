@@ -116,7 +116,11 @@ def background(*command, cwd, logs=None, **env):
 def prefect_server(folder):
     folder.mkdir(exist_ok=True)
     api = f"http://127.0.0.1:{(port := free_port())}/api"
-    quiet = {"PREFECT_HOME": folder, "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
+    quiet = {
+        "PREFECT_HOME": folder,
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_UI_ENABLED": "false",
+    }
     with background("prefect", "server", "start", "--host", "127.0.0.1", "--port", port, cwd=folder, **quiet):
         wait_for(lambda: httpx.get(f"{api}/health").is_success)
         yield api

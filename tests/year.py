@@ -38,14 +38,7 @@ from flows.status import disk_used
 from hanvec.model.query import Vectors
 from hanvec.model.space import mean_cosine, shared_rows
 
-INCIDENTS = {
-    4: "half of the text is missing",
-    5: "kill -9 in training",
-    6: "rollback",
-    7: "MLflow outage",
-    9: "the workspace moves",
-    10: "full disk",
-}
+INCIDENTS = {4: "text_missing", 5: "kill", 6: "rollback", 7: "outage", 9: "move", 10: "full_disk"}
 # Loads the champion as a user's service would, and now and then through MLflow, which takes far longer.
 WATCHER = """
 import itertools, os, sys, time, filelock, hanvec, mlflow
@@ -97,10 +90,7 @@ class Year:
             for number in range(1, 13):
                 (self.space / "corpus.txt").write_text(self.text(number))
                 self.outcomes = []
-                {4: self.cut_text, 5: self.kill, 6: self.roll_back, 7: self.outage}.get(number, lambda: 0)()
-                {9: self.move, 10: self.full_disk}.get(number, lambda: 0)()
-                if not self.outcomes:
-                    self.refresh()
+                getattr(self, INCIDENTS.get(number, "refresh"))()
                 if number == 1:
                     self.start_watching()
                 self.months.append(self.measure(number))
@@ -114,7 +104,11 @@ class Year:
 
     def start_service(self, **env):
         command = "python", "-m", "flows", "serve", "--port", self.port
-        env |= {"PREFECT_RUNNER_POLL_FREQUENCY": 3, "SHELL": "/usr/sbin/nologin"}
+        env |= {
+            "PREFECT_RUNNER_POLL_FREQUENCY": 3,
+            "PREFECT_UI_ENABLED": "false",
+            "SHELL": "/usr/sbin/nologin",
+        }
         service = background(*command, cwd=self.space.path, logs=self.folder, **env)
         self.service = self.services.enter_context(service)
         wait_for(lambda: "Serving" in self.service.log.read_text() or self.service.poll() is not None)
@@ -152,8 +146,9 @@ class Year:
         run = start_run(self.api, "refresh")
         return run, wait_for(lambda: running(self.service, "tasks.train"), 3600)[-1]
 
-    def cut_text(self):
+    def text_missing(self):
         (self.space / "corpus.txt").write_text(self.text(0))
+        self.refresh()
 
     def kill(self):
         run, _ = self.start_training()
@@ -169,7 +164,7 @@ class Year:
         self.outcomes.append(self.last_refresh()["outcome"])
         self.await_outcome(self.last_refresh())
 
-    def roll_back(self):
+    def rollback(self):
         self.refresh()
         self.space.flows("rollback")
         self.refresh()
@@ -190,6 +185,7 @@ class Year:
             self.space.path = self.space.path.rename(self.space.path.with_name("moved"))
         self.start_service()
         (self.folder / "moving").unlink()
+        self.refresh()
 
     def full_disk(self):
         ballast, before = self.space.path.with_name("ballast"), self.last_refresh()

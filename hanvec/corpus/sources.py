@@ -45,7 +45,7 @@ def fetch(
             write_starter(folder / FILES)
         elif settings.kind == "url":
             (folder / FILES).mkdir()
-            _fetch_url(settings.source, folder / FILES, store)
+            _fetch_url(settings.source, folder / FILES, store, settings.format == "html")
         write_json(folder / MANIFEST, manifest)
 
 
@@ -59,18 +59,20 @@ def source_files(settings: SourceSettings, out: Path, store: Path, root: Path) -
     return sorted((out / FILES).iterdir())
 
 
-def _fetch_url(url: str, folder: Path, store: Path) -> None:
+def _fetch_url(url: str, folder: Path, store: Path, is_page_wanted: bool) -> None:
     # The file keeps its name, whose suffixes tell its format, less what some file system would refuse.
     name = re.sub(r"[^\w.-]", "_", unquote(shown(url).rpartition("/")[2]))[-60:].lstrip(".") or "corpus"
     file = store / "transfers" / hashlib.sha256(url.encode()).hexdigest()[:16] / name
     download(url, file)
     with file.open("rb") as opened:
         is_page = re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", opened.read(1024), re.IGNORECASE)
-    if not is_page:
+    is_refused = is_page and not is_page_wanted
+    if not is_refused:
         shutil.move(file, folder / name)
     shutil.rmtree(file.parent)
-    if is_page:
+    if is_refused:
         raise HanvecError(
             f"{shown(url)} is a web page, not a corpus file. Give the file's direct (raw) address; "
-            "if it needs a login, download it yourself and give its path."
+            "if it needs a login, download it yourself and give its path. "
+            "If the page itself is the text, set `format: html`."
         )
