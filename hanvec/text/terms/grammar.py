@@ -17,7 +17,7 @@ _PARTICLES = frozenset("的了是")
 _GRAMMAR = frozenset("的了是在和与及或等也都就把被从而但又很更已这那其该此我你他她它们着每各于另")
 _LOOSE = frozenset(
     "将对为到向以并还最不没一有个过地得之所某后前时中内上下里来去说称要会能可让给由因如若即第两几多"
-    "本出起应须经按据依至较"
+    "本出起应须经按据依至较全"
 )
 # Modal, light and pointing words, which the dictionary tags as it does any verb or noun.
 _LIGHT = frozenset(
@@ -53,11 +53,14 @@ def doubt(pieces: list[str], tags: Mapping[str, str]) -> float:
     is_long = sum(map(len, pieces)) > 3
     has_verb_at_end = is_long and "v" in (tags.get(first), tags.get(last))
     is_statement = is_long and tags.get(last) in ("a", "ad")
+    # Any adjective or place may stand before a noun: 新技术, 中国公民.
+    is_described = len(last) > 1 and (tags.get(first) == "a" or (is_long and tags.get(first) == "ns"))
     return (
         2.5 * (not _GRAMMAR.isdisjoint(pieces))
         + 2.0 * (first in _LOOSE or last in _LOOSE)
         + 1.5 * (first in _SURNAMES)
         + 1.2 * has_function_word
         + 1.0 * is_statement
-        + 0.5 * has_verb_at_end
+        + 0.7 * is_described
+        + 0.6 * has_verb_at_end
     )

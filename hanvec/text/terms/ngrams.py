@@ -42,6 +42,7 @@ class Statistics(NamedTuple):
 
     counts: np.ndarray
     documents: np.ndarray
+    document_length: np.ndarray  # the mean of the whole text, in tokens
     cohesion: np.ndarray  # pointwise mutual information at the weakest joint
     share: np.ndarray  # at that joint, the share of the rarer side's occurrences that lie in this run
     share_of_commoner: np.ndarray  # the same for the commonest of all its parts
@@ -137,7 +138,8 @@ class Candidates:
         counts, variety = self.counts_and_variety()
         used = slice(len(counts))
         opens, closes, after_de = self._edges[:, used] / counts
-        measures = self._documents, self.cohesion, self.share, self._share_of_commoner
+        length = np.full(CANDIDATES, self._counts.tokens / (self._last_document.max() + 1 or 1))
+        measures = self._documents, length, self.cohesion, self.share, self._share_of_commoner
         edges = np.minimum(opens, closes), after_de
         return Statistics(counts, *(column[used] for column in measures), variety, *edges, self.places[used])
 
