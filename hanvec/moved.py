@@ -75,6 +75,7 @@ MOVED = {
     "evaluation.benchmarks": "evaluation.benchmarks.gather",
     "evaluation.catalog": "evaluation.benchmarks.catalog",
     "evaluation.compare": "evaluation.results.compare",
+    "evaluation.drift": "evaluation.drift.measure",
     "evaluation.intervals": "evaluation.results.intervals",
     "evaluation.labelled": "evaluation.benchmarks.labelled",
     "evaluation.probe": "evaluation.scorers.topics",

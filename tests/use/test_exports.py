@@ -3,6 +3,7 @@
 import base64
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -164,3 +165,9 @@ def test_decisions_carry_over_to_next_months_model(cli, tmp_path, monkeypatch):
         (tmp_path / "decided.csv").write_text(text)
         assert message in export("june", ok=False).err
         assert (tmp_path / "decided.csv").read_text() == text
+
+
+def test_the_stored_int8_copy_opens():
+    copy, whole = (Vectors(Path(__file__).parent / name) for name in ("format-2-int8", "format-1"))
+    assert (copy.model.info["format"], copy.model.words, copy.space) == (2, whole.model.words, whole.space)
+    np.testing.assert_allclose(copy.model.vectors, whole.model.vectors, atol=0.01 * whole.model.vectors.max())
