@@ -12,6 +12,7 @@ import numpy as np
 
 from hanvec.corpus.batches import Cleaned, Cleaner, count_text, group_pages
 from hanvec.corpus.deduplicate import Seen
+from hanvec.corpus.guards.messages import blanked_messages
 from hanvec.corpus.guards.scrub import Scrubber
 from hanvec.corpus.marks import clean_pieces, marks_folder, read_marks
 from hanvec.corpus.pieces import cut_dump
@@ -44,7 +45,7 @@ def extract(
     """
     tally = Tally("extract")
     cleaner = _cleaner(files, settings, tally, root, convert, hints=True)
-    with staged(out) as folder:
+    with blanked_messages(cleaner.scrubber.forget), staged(out) as folder:
         folder.mkdir()
         with marks_folder(work, folder) as store:
             pieces = cut_dump(files) if _may_be_cut(settings) else []

@@ -127,6 +127,8 @@ def test_a_mistyped_guard_is_refused(values, message):
         '离职名单\n\n序号,姓名,性别\n1,欧阳青岚,女\n2,"陈砚书",男\nAda Quill\n',
         "Name\n1. 欧阳青岚\n2、陈砚书\n- Ada Quill",
         "1\t欧阳青岚\n2\t陈砚书\n3\tAda Quill",
+        "姓名：欧阳青岚/ 陈砚书（已离职）\nAda Quill (HR)",
+        '["欧阳青岚", "陈砚书", "Ada Quill"]',
         "欧阳青岚 12 # 被告人\n陈砚书 3 nr\nAda Quill",
     ],
 )
@@ -178,6 +180,18 @@ def test_nothing_that_is_stored_holds_a_name_or_a_number(tmp_path):
     assert "***/******.jsonl" in stored
     assert not {*"陈陳砚硯书書"} & {*stored}
     assert "examples" not in stored
+
+
+def test_no_warning_or_error_names_a_forgotten_person(tmp_path, capsys):
+    (tmp_path / "list.txt").write_text("陈砚书", "utf-8")
+    files = [tmp_path / "a.txt", tmp_path / "陈砚书.png", tmp_path / "陈砚书.json"]
+    for file, data in zip(files, ["你好".encode(), b"\x89PNG\0", b'{"text": oops}'], strict=True):
+        file.write_bytes(data)
+    source = SourceSettings(source="x", forget="list.txt")
+    extract(files[:2], tmp_path / "out", source, root=tmp_path)
+    assert "***.png" in capsys.readouterr().err
+    with pytest.raises(HanvecError, match=r"/\*\*\*\.json, line 1"):
+        extract(files, tmp_path / "out", source, root=tmp_path)
 
 
 def test_the_first_releases_tasks_cannot_ignore_a_guard(tmp_path):
