@@ -10,6 +10,7 @@ from hanvec.errors import HanvecError, warn
 from hanvec.model.champion import ALIAS, ALIGNED, aligned_version
 from hanvec.model.copies import is_whole, link_model
 from hanvec.model.folder import read_model
+from hanvec.model.registered import Gone
 from tasks.support import digests
 from tasks.support.layout import MODELS
 from tasks.tracking import versions as tags
@@ -59,7 +60,10 @@ def rollback(name: str) -> str:
     with locked() as client:
         rejected = _champion(client, name)
         previous = _predecessor(client, rejected)
-        _move_alias(client, previous, {})
+        try:
+            _move_alias(client, previous, {})
+        except Gone as error:
+            raise Gone(f"{error}. Name another version with `python -m flows promote VERSION`.") from None
         set_tags(client, rejected, {tags.DECISION: tags.ROLLED_BACK})
         write_champion(client, previous)
         _say_if_space_changed(client, previous, rejected)

@@ -68,7 +68,6 @@ def consider(entry: str, run_id: str, settings: RefreshSettings) -> Decision:
         served = _served(client, name, current, findings)
         alignment = gate.check_space(findings, model, served, settings) if served else None
         space = served.space if served and alignment else model.space
-        link = None
         if current and served:
             with scratch("version") as place:
                 gate.check_against(findings, model, served, SCORES / entry, BENCHMARKS, place, settings)
@@ -76,6 +75,7 @@ def consider(entry: str, run_id: str, settings: RefreshSettings) -> Decision:
         outcome, reason = _outcome(findings, current, settings)
         if served and space != served.space:
             reason += ". It starts a new space, so every index must be rebuilt once it is the champion"
+        link = None
         if current and served:
             pair = str(version.version), str(current.version)
             link = _log_drift(client, run_id, model, served, pair, settings)
@@ -93,12 +93,9 @@ def _already_decided(
     """A model that has been champion, and above all one that was rolled back, must not creep in again."""
     if not current:
         return None
-    same = [v for v in versions(client, name) if v.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]]
-    if str(current.version) in (str(version.version) for version in same):
-        if not has_files(client, current):
-            return None
+    if current.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]:
         reason = f"the model is the same; the champion is version {current.version}"
-        return Decision(str(current.version), "unchanged", reason, {})
+        return Decision(str(current.version), "unchanged", reason, {}) if has_files(client, current) else None
     for version in reversed(versions(client, name)):
         # An upgrade can change a folder's description and leave its vectors as they were.
         same_vectors = version.tags.get(tags.OWN_SPACE) == identity[tags.OWN_SPACE]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import run
-from workspaces import mlflow_server
+from workspaces import Workspace, mlflow_server
 
 import hanvec
 from hanvec.errors import HanvecError
@@ -102,6 +102,18 @@ def test_the_last_good_model_loads_while_dvc_has_taken_it_away(team, capsys):
     keep_models(MODELS, ["other"])
     with pytest.raises(HanvecError, match="no model has been trained"):
         hanvec.load("best")
+
+
+@pytest.mark.slow
+def test_a_model_loads_after_its_retraining_has_failed(tmp_path, monkeypatch):
+    space = Workspace(tmp_path / "space")
+    monkeypatch.chdir(space.path)
+    space.repro("train@skipgram")
+    trained = vector("skipgram")
+    space.set({"models.skipgram.learning_rate": 1000000})
+    assert "diverged" in space.run("dvc", "repro", "train@skipgram", ok=False).output
+    assert not (space / "models/skipgram").exists()
+    assert vector("skipgram") == trained
 
 
 def test_anyone_s_vectors_file_is_a_model(tmp_path, monkeypatch, cli):
