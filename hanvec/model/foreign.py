@@ -19,6 +19,29 @@ def open_model(path: Path) -> tuple[Model, Tokenizer]:
 
         model = read_vectors(path)
         return model, _likely_tokenizer(model.words)
+    # A promotion replaces `aligned/` in one step, but its files are read one after another.
+    while True:
+        stamp = _stamp(path)
+        try:
+            opened = _open_folder(path)
+        except (HanvecError, OSError):
+            if _stamp(path) == stamp:
+                raise
+        else:
+            if _stamp(path) == stamp:
+                return opened
+
+
+def _stamp(folder: Path) -> tuple[int, int] | None:
+    """What changes when another folder takes this one's name."""
+    try:
+        found = folder.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_ctime_ns
+
+
+def _open_folder(path: Path) -> tuple[Model, Tokenizer]:
     model = read_model(path)
     try:
         return model, Tokenizer.load(path, model.info["text"])

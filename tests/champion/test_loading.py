@@ -14,6 +14,7 @@ from workspaces import Workspace, mlflow_server
 
 import hanvec
 from hanvec.errors import HanvecError
+from hanvec.model import folder
 from hanvec.model.copies import keep_models
 from hanvec.model.locate import find_model
 from hanvec.train.settings import ModelSettings
@@ -80,6 +81,20 @@ def test_a_server_s_versions_are_downloaded_once(team, tmp_path, monkeypatch):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         assert vector("champion") == vector("models:/hanvec/4") == champion != vector("models:/hanvec/latest")
         assert len(list((tmp_path / "cache/hanvec/versions").iterdir())) == 2
+
+
+def test_a_promotion_in_the_middle_of_a_load_mixes_nothing(team, monkeypatch):
+    team.refresh(1)
+    team.refresh(team.made_up(2, words=team.words[::-1]), promote="manual")
+    read_counts = folder._read_counts
+
+    def promoting_first(path):
+        monkeypatch.setattr(folder, "_read_counts", read_counts)
+        registry.promote("hanvec")
+        return read_counts(path)
+
+    monkeypatch.setattr(folder, "_read_counts", promoting_first)
+    assert vector("aligned") == vector("models:/hanvec/2")
 
 
 def test_the_last_good_model_loads_while_dvc_has_taken_it_away(team, capsys):
