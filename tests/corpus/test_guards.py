@@ -125,6 +125,7 @@ def test_a_mistyped_guard_is_refused(values, message):
         "欧阳青岚、陈砚书，Ada Quill",
         "欧阳青岚 陈砚书\nAda Quill",
         '离职名单\n\n序号,姓名,性别\n1,欧阳青岚,女\n2,"陈砚书",男\nAda Quill\n',
+        "名单,,\n序号,姓名,性别\n1,**欧阳青岚**,女\n2,陈砚书,男\n3,,\nAda Quill,,",
         "Name\n1. 欧阳青岚\n2、陈砚书\n- Ada Quill",
         "1\t欧阳青岚\n2\t陈砚书\n3\tAda Quill",
         "姓名：欧阳青岚/ 陈砚书（已离职）\nAda Quill (HR)",

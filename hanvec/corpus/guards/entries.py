@@ -16,7 +16,7 @@ _TOP = 10
 _COMMENT = re.compile(r"^(?:#|//).*|\s#\s.*")
 _BULLET = re.compile(r"^(?:[-*•]\s+|[(（]?\d{1,4}(?:[.．](?!\d)|[)）])\s*|(?:姓名|名字|(?i:name))\s*[:：])")
 _SEPARATOR = re.compile("[\t,;|，；、]")
-_QUOTES = "\"'“”‘’「」[] "
+_QUOTES = "\"'“”‘’「」[]*` "
 _ROW_NUMBER = re.compile(r"\d{1,4}")
 # A dictionary's line, as `hanvec terms` prints it.
 _FREQUENCY = re.compile(rf"(?<=[{HAN}]) (?:\d{{1,6}}(?: [a-z]+)?|n[rstz]?)$")
@@ -43,18 +43,24 @@ def _cells(line: str) -> list[str]:
 
 
 def _below_heading(rows: list[Row]) -> list[Row]:
-    for place, (_, header) in enumerate(rows[:_TOP]):
-        columns = [column for column, cell in enumerate(header) if cell.lower().rstrip(":：") in _HEADINGS]
-        if columns and len(header) == 1:
-            return rows[:place] + rows[place + 1 :]
-        if columns:
+    """The columns of a table's names, or else every row but one that only heads the list."""
+    for place, (_, cells) in enumerate(rows[:_TOP]):
+        if _filled(cells) > 1 and (columns := _headed(cells)):
             return [(number, _in_columns(cells, columns)) for number, cells in rows[place + 1 :]]
-    return rows
+    return [row for row in rows[:_TOP] if not _headed(row[1])] + rows[_TOP:]
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _headed(cells: list[str]) -> list[int]:
+    return [column for column, cell in enumerate(cells) if cell.lower().rstrip(":：") in _HEADINGS]
 
 
 def _in_columns(cells: list[str], columns: list[int]) -> list[str]:
     """A name that someone added below the table, alone on its line, counts too."""
-    if len(cells) == 1:
+    if _filled(cells) == 1:
         return cells
     return [cells[column] for column in columns if column < len(cells)]
 

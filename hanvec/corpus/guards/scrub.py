@@ -11,7 +11,7 @@ from hanvec.corpus.guards.kinds import KINDS, PATTERN, kinds_and_patterns
 from hanvec.corpus.guards.redact import find_private
 from hanvec.corpus.guards.spelling import Span, cut
 from hanvec.corpus.settings import SourceSettings
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, warn
 from hanvec.io.funnel import Tally
 from hanvec.io.places import Batch
 from hanvec.text.convert import convert
@@ -45,7 +45,9 @@ class Scrubber:
             )
         script = script or ConvertSettings()
         entries = read_forget_list(source, root).entries
-        entries = tuple(sorted({*entries, *(convert(script, entry) for entry in entries)}))
+        if not entries:
+            warn(f"the forget list {source.forget} has no entries, so nothing is removed")
+        entries = tuple(sorted({*entries, *convert(script, "\n".join(entries)).splitlines()}))
         return cls(kinds, patterns, ForgetList(entries), script)
 
     def __bool__(self) -> bool:
