@@ -25,13 +25,13 @@ def free_disk(settings: schema.Params, keep: int) -> None:
         numbers, kept = prune(settings.refresh.name, keep, in_workspace)
         for number in numbers:
             log.info("Deleted the files of version %s. Its parameters and scores stay.", number)
-        _prune_dvc(keep, kept)
+        prune_dvc(keep, kept)
     except HanvecError as error:
         log.warning("Old versions could not be deleted: %s", error)
         tell("prune.failed", f"Old versions in {home()} could not be deleted: {error}")
 
 
-def _prune_dvc(keep: int, kept_models: set[str]) -> None:
+def prune_dvc(keep: int, kept_models: set[str]) -> None:
     """Remove the records of old refreshes, and then whatever only they held in DVC's cache."""
     log = get_run_logger()
     records = [found for found in experiments() if found.name.startswith(RECORD_PREFIX)]

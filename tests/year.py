@@ -79,7 +79,7 @@ class Year:
         self.folder, self.space, self.text, self.retrieval = folder, space, text, retrieval
         self.port, self.mlflow_port = free_port(), free_port()
         self.api = f"http://127.0.0.1:{self.port}/api"
-        self.months, self.outcomes = [], []
+        self.months, self.outcomes, self.stored = [], [], []
         self.services, self.servers, self.watching = ExitStack(), ExitStack(), ExitStack()
         # The runs are asked for by hand, since a test cannot wait for their days.
         space.set({"refresh.cron": "0 3 29 2 *"})
@@ -204,6 +204,7 @@ class Year:
         rows, others = shared_rows(first.model.words, now.model.words)
         cosine = mean_cosine(first.model.vectors[rows[:10_000]], now.model.vectors[others[:10_000]])
         version, score = now.model.info["registered"]["version"], self.retrieval(first, now)
+        self.stored.append(len(list(self.space.path.glob("mlruns/*/artifacts/model"))))
         disk = disk_used(self.space.path)
         return Month(number, self.outcomes, version, now.model.space, cosine, score, disk)
 

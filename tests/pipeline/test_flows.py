@@ -4,6 +4,7 @@ import json
 import re
 from functools import partial
 
+import httpx
 import pytest
 from dump_site import DumpSite, dump_xml
 from support import TOPICS, prose
@@ -90,8 +91,12 @@ def test_a_service_killed_in_training_carries_on_when_restarted(api, months):
     edited = (months / "params.yaml").read_text()
     months.site.publish("20261001", dump(1))
     serve = partial(background, "python", "-m", "flows", "serve", cwd=months.path, **months.env)
+    # As the first release deployed it: the slot of a killed run was never freed.
+    flow_id = httpx.post(f"{api}/flows/", json={"name": "refresh"}).json()["id"]
+    httpx.post(f"{api}/deployments/", json={"name": "refresh", "flow_id": flow_id, "concurrency_limit": 1})
     with serve(PREFECT_RUNNER_POLL_FREQUENCY=1) as service:
         wait_for(lambda: "Serving" in service.log.read_text())
+        assert [found["global_concurrency_limit"] for found in listed(api, "deployments")] == [None] * 3
         doomed = start_run(api, "refresh")
         wait_for(lambda: running(service, "tasks.train"))
         processes = family(service)

@@ -48,14 +48,14 @@ def test_a_schedule_fires_and_people_are_told(tmp_path, site, inbox):
         space.env = {"MLFLOW_TRACKING_URI": tracking, "HANVEC_DUMPS_URL": site.url}
         with background("python", "-m", "flows", "serve", "--port", port, cwd=space.path, **space.env):
             assert wait_for(lambda: len(listed(api, "deployments")) == 3)
+            for origin, is_allowed in ((api.removesuffix("/api"), True), ("http://other.example", False)):
+                answer = httpx.get(f"{api}/health", headers={"Origin": origin})
+                assert ("access-control-allow-origin" in answer.headers) == is_allowed
             hook = f"http://127.0.0.1:{inbox.server_port}"
-            space.run("python", "-c", blocks[1], PREFECT_API_URL=api, WEBHOOK_URL=hook)
+            space.run("python", "-c", blocks[0], PREFECT_API_URL=api, WEBHOOK_URL=hook)
             wait_for(lambda: any("version 1: promoted" in message for message in inbox.messages))
             site.publish("20261101", b"<mediawiki><page>")
-            # Prefect holds back for 15 minutes the events of a run that was scheduled only just before.
-            space.run("prefect", "deployment", "run", "refresh/refresh", PREFECT_API_URL=api)
             wait_for(lambda: any("incomplete" in message for message in inbox.messages))
-        space.run("python", "-c", blocks[0])
         space.path = tmp_path / "mlflow"  # nowhere near the workspace
         assert any(space.python(LOAD)[0])
     assert not (tmp_path / "space/mlflow.db").exists()

@@ -11,9 +11,12 @@ from support import saved
 from workspaces import free_port
 
 from hanvec import HanvecError
+from hanvec.corpus.guards.forget import ForgetList
+from tasks.support.mentions import Found, Search
 from tasks.tracking import versions
 from tasks.tracking.client import Outage, connect, experiment
 from tasks.tracking.prune import prune
+from tasks.tracking.purge import search_runs
 from tasks.tracking.runs import REFRESHED_FOR
 from tasks.tracking.stored import log_model
 
@@ -141,3 +144,25 @@ def test_pruning_spares_all_that_is_protected(home):
         for table in ("params", "metrics", "runs"):
             assert store.execute(f"SELECT count(*) FROM {table}").fetchone() == (20,)
     assert prune("hanvec", 2, {"glove1"})[0] == []
+
+
+def test_purging_takes_a_model_whole_but_only_the_pages_of_a_clean_one(home):
+    search, found = Search(ForgetList(("龚岚鹤",))), Found()
+    with connect() as client:
+        old, clean, serving = (add_run(client, "best", words) for words in ("龚岚鹤 1", "经济", "龚岚鹤 2"))
+        client.log_text(clean, "lost: 龔嵐鶴", "drift/page.html")
+        client.log_text(old, "经济", "report/index.html")
+        for run_id in (old, clean, serving):
+            versions.register(client, "hanvec", run_id, "model", {})
+        client.set_registered_model_alias("hanvec", "champion", 3)
+        search_runs(client, search, found)
+        for copy in found.copies:
+            copy.delete()
+        assert [versions.FILES in one.tags for one in versions.versions(client, "hanvec")] == [
+            True,
+            False,
+            False,
+        ]
+    assert found.champions == ["hanvec version 3"]
+    assert {file.read_text() for file in home.glob("mlruns/**/*.*")} == {"经济", "龚岚鹤 2"}
+    assert not list(home.glob("mlruns/**/index.html"))

@@ -50,6 +50,10 @@ def test_the_space_is_kept(year):
     assert year.months[-1].retrieval >= 0.9 * year.months[0].retrieval > 0.8
 
 
+def test_the_disk_stops_growing(year):
+    assert year.stored[-1] == year.stored[-3] == 3
+
+
 def test_the_champion_always_loads_and_leaves_nothing(year):
     assert [line for line in year.loads if "FAILED" in line] == []
     assert {"loaded", "loaded by MLflow"} <= set(year.loads)
