@@ -11,6 +11,7 @@ from flows import journal
 from flows.dvc import DvcFailed, dvc, own_cache
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json
+from tasks.support import params
 from tasks.support.layout import work
 
 LOCK = Path("dvc.lock")
@@ -20,31 +21,41 @@ BUSY = Path(".dvc/tmp/rwlock")
 
 def reproduce(stage: str) -> None:
     """Bring one stage up to date. A note of it stays in `.work/` unless it ends well."""
-    lock = LOCK.read_text("utf-8") if LOCK.exists() else None
-    write_json(_note(), {"stage": stage, "lock": lock})
+    note = {"stage": stage, "lock": _text(LOCK)}
+    write_json(_note(), note)
+    settings = _text(params.FILE)
     try:
         dvc("repro", "--single-item", stage)
     except DvcFailed as error:
-        if "Running stage" in error.output and "No space left" in str(error):
-            _keep_output(stage)
-            raise HanvecError(
-                f"the disk is full, so DVC could not store the output of {stage}. "
-                "Free some space and run again: finished stages are kept."
-            ) from None
-        raise
+        if "Running stage" not in error.output or "No space left" not in str(error):
+            raise
+        journal.free_reserve()
+        with suppress(OSError):
+            _mend_dvc_files()
+            write_json(_note(), note | {"finished_with": [settings, _text(LOCK)]})
+        raise HanvecError(
+            f"the disk is full, so DVC could not store the output of {stage}. "
+            "Free some space and run the flow again: the output is kept."
+        ) from None
     _note().unlink()
 
 
 def recover() -> None:
     """Mend what a stage that ended badly left, before DVC is asked anything else."""
     try:
-        stage = read_json(_note())["stage"]
+        note = read_json(_note())
     except (OSError, ValueError):
         return
     _mend_dvc_files()
-    # Without --force, DVC stores the output only if dvc.lock already vouches for it and for its inputs.
-    with suppress(DvcFailed):
-        dvc("commit", stage, log=False)
+    # DVC would delete a finished output that it had not stored, and make it again.
+    if note.get("finished_with") == [_text(params.FILE), _text(LOCK)]:
+        try:
+            dvc("commit", "--force", note["stage"], log=False)
+        except DvcFailed as error:
+            if "No space left" in str(error):
+                _mend_dvc_files()
+                write_json(_note(), note | {"finished_with": [_text(params.FILE), _text(LOCK)]})
+                raise HanvecError(f"the disk is still too full to store {note['stage']}") from None
     _note().unlink()
 
 
@@ -52,13 +63,8 @@ def _note() -> Path:
     return work() / "unfinished-stage.json"
 
 
-def _keep_output(stage: str) -> None:
-    """Record the finished output in dvc.lock, or the next run would delete it and make it again."""
-    journal.free_reserve()
-    with suppress(DvcFailed, OSError):
-        _mend_dvc_files()
-        dvc("commit", "--force", stage, log=False)
-    _remove_partial_copies()
+def _text(file: Path) -> str | None:
+    return file.read_text("utf-8") if file.exists() else None
 
 
 def _mend_dvc_files() -> None:

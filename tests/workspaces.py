@@ -140,21 +140,25 @@ def in_state(api, state):
     return listed(api, "flow_runs", flow_runs={"state": {"type": {"any_": [state]}}})
 
 
+def ask(method, url, **options):
+    """Prefect answers 503 while its database is busy."""
+    return wait_for(lambda: httpx.request(method, url, timeout=30, **options).raise_for_status(), 60).json()
+
+
 def events(api, prefix="hanvec."):
     """Oldest first."""
     query = {"filter": {"event": {"prefix": [prefix]}, "order": "ASC"}}
-    return httpx.post(f"{api}/events/filter", json=query, timeout=30).raise_for_status().json()["events"]
+    return ask("POST", f"{api}/events/filter", json=query)["events"]
 
 
 def start_run(api, name):
     """Ask the service for a run of a deployment. Returns the run's id."""
-    deployment = httpx.get(f"{api}/deployments/name/{name}/{name}", timeout=30).raise_for_status().json()
-    run = httpx.post(f"{api}/deployments/{deployment['id']}/create_flow_run", json={}, timeout=30)
-    return run.raise_for_status().json()["id"]
+    deployment = ask("GET", f"{api}/deployments/name/{name}/{name}")
+    return ask("POST", f"{api}/deployments/{deployment['id']}/create_flow_run", json={})["id"]
 
 
 def state_of(api, run_id):
-    return httpx.get(f"{api}/flow_runs/{run_id}", timeout=30).raise_for_status().json()["state"]["type"]
+    return ask("GET", f"{api}/flow_runs/{run_id}")["state"]["type"]
 
 
 def family(process):

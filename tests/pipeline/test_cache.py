@@ -13,6 +13,7 @@ from flows.retention import prune_dvc
 from hanvec import HanvecError
 from hanvec.workspace import git_identity
 
+STAGES = "stages: {train: {cmd: sh train.sh, deps: [month], outs: [models/best, data/scores/best]}}"
 TRAIN = """
 mkdir -p models/best data/scores/best
 cp month data/scores/best/model.sha256
@@ -28,7 +29,7 @@ def make_repository(folder, monkeypatch, links="hardlink"):
     Path(".dvc").mkdir()
     for name, text in {
         ".dvc/config": f"[core]\ncheck_update = false\n[cache]\ntype = {links}\n",
-        "dvc.yaml": "stages: {train: {cmd: sh train.sh, deps: [month], outs: [models/best, data/scores/best]}}",
+        "dvc.yaml": STAGES,
         "train.sh": TRAIN,
         "month": "0",
     }.items():
@@ -62,6 +63,9 @@ def test_a_disk_that_fills_while_dvc_stores_is_a_failure_that_keeps_the_model(
         monkeypatch.setenv("FILL", str(room))
         with pytest.raises(HanvecError, match="disk is full"):
             recovery.reproduce("train")
+        if links == "copy":
+            with pytest.raises(HanvecError, match="still too full"):
+                recovery.recover()
         Path("ballast").unlink()
         recovery.recover()
         recovery.reproduce("train")
