@@ -25,6 +25,7 @@ from tasks.tracking.purge import search_runs
 # Each match is searched, and deleted, as a whole. What is left in `.work/` is source files and databases.
 LEFTOVERS = (
     *(".work/last-good/*", ".work/versions/*", ".work/extract/*", ".work/*.log", ".work/*.json"),
+    ".work/digests/*",
     *(".*.part", "data/.*", "data/tokens/.*", "data/scores/.*", "models/.*"),
     *(".dvc/tmp/exps/*/*", "dvc_plots", str(ALIGNED)),
 )

@@ -29,7 +29,8 @@ def of_path(path: Path, files: Iterable[Path] | None = None) -> str:
     digests, settled = [], {}
     for file in files:
         name, stat = ascii(file.relative_to(path).as_posix()), file.stat()
-        key = f"{name} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
+        # A file's name may be a person's, which must not be stored.
+        key = of_value([name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino])
         digests.append((name, known.get(key) or sha256(file)))
         if time.time_ns() - stat.st_ctime_ns > SETTLE_NS:
             settled[key] = digests[-1][1]
