@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import threading
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import UUID
 
@@ -43,26 +44,31 @@ def take_over(deployments: dict[str, UUID], settings: RefreshSettings) -> None:
             client.create_flow_run_from_deployment(deployments["refresh"])
 
 
-def keep_watch(server: subprocess.Popen[str] | None) -> None:
-    """Watch in the background for as long as this process lives. `server` is our own Prefect server."""
+@contextmanager
+def watching(server: subprocess.Popen[str] | None) -> Iterator[None]:
+    """Keep watch in the background for the length of the block. `server` is our own Prefect server."""
     settings = contextvars.copy_context()  # they hold the server's address
-    threading.Thread(target=settings.run, args=(_watch, server), daemon=True).start()
+    stopped = threading.Event()
+    threading.Thread(target=settings.run, args=(_watch, server, stopped), daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
 
 
-def _watch(server: subprocess.Popen[str] | None) -> None:
+def _watch(server: subprocess.Popen[str] | None, stopped: threading.Event) -> None:
     was_full = False
-    while server is None or server.poll() is None:
+    while not stopped.wait(POLL_SECONDS):
+        if server and server.poll() is not None:
+            # Nothing can run without it, and a service manager restarts only a service that ends.
+            print(f"{PREFIX}the Prefect server has ended: see {work() / 'prefect-server.log'}", flush=True)
+            os._exit(1)
         try:
             was_full = _watch_disk(was_full)
             events.report_killed_runs()
         except Exception as error:  # such as a team's server that is restarting; the watch must go on
             warn(f"the service could not report to Prefect, and will try again: {error}")
-            time.sleep(10 * POLL_SECONDS)
-        time.sleep(POLL_SECONDS)
-    time.sleep(POLL_SECONDS)  # a service that is stopping ends its server first
-    # Nothing can run without it, and a service manager restarts only a service that ends.
-    print(f"{PREFIX}the Prefect server has ended: see {work() / 'prefect-server.log'}", flush=True)
-    os._exit(1)
+            stopped.wait(10 * POLL_SECONDS)
 
 
 def _watch_disk(was_full: bool) -> bool:

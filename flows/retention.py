@@ -43,7 +43,7 @@ def prune_dvc(keep: int, kept_models: set[str]) -> None:
             log.info("Removed the DVC experiment %s.", record.name)
         lacking -= models
     if own_cache():
-        dvc("gc", "--workspace", "--all-commits", "--all-experiments", "--force")
+        dvc("gc", "--workspace", "--all-commits", "--all-experiments", "--force", log=False)
     else:
         log.warning("DVC's cache lies outside the workspace and may be shared, so it was left alone.")
 

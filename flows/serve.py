@@ -48,14 +48,14 @@ def serve(port: int) -> None:
             for flow in (refresh, run, sweep)
         }
         keeper.take_over({name: found.apply() for name, found in deployments.items()}, settings)
-        keeper.keep_watch(server)
         print(
             f"Serving refresh on '{values['cron']}' ({values['timezone']}), and run and sweep on demand:\n"
             f"  PREFECT_API_URL={PREFECT_API_URL.value()} "
             f"prefect deployment run refresh/refresh{values['suffix']}",
             flush=True,
         )
-        prefect.serve(*deployments.values(), limit=1, print_starting_message=False)
+        with keeper.watching(server):
+            prefect.serve(*deployments.values(), limit=1, print_starting_message=False)
 
 
 @contextmanager

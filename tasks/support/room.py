@@ -154,10 +154,9 @@ def _pending_stages(settings: Params) -> set[str]:
 
 def _has_changed(stage: str, recorded: dict[str, Any], values: dict[str, Any]) -> bool:
     entry = recorded.get(stage, {})
-    inputs = (INPUTS / f"{stage.replace('@', '/')}.json").read_bytes()
-    if hashlib.md5(inputs, usedforsecurity=False).hexdigest() not in (
-        d["md5"] for d in entry.get("deps", ())
-    ):
+    inputs = INPUTS / f"{stage.replace('@', '/')}.json"
+    digest = hashlib.md5(inputs.read_bytes(), usedforsecurity=False).hexdigest()
+    if all(dependency.get("md5") != digest for dependency in entry.get("deps", ())):
         return True
     for path, before in entry.get("params", {}).get(params.FILE.name, {}).items():
         now: Any = values

@@ -60,6 +60,26 @@ def test_mlflow_has_a_whole_run_for_each_model(space):
     assert sorted(stored) == sorted(sha256(space / "models" / name / "vectors.npy") for name in MODELS)
 
 
+def test_a_run_introduces_itself(space):
+    def of_glove(columns, table):
+        return space.query(f"SELECT {columns} FROM {table} JOIN runs USING (run_uuid) WHERE name = 'glove'")
+
+    metrics, tags = dict(of_glove("key, value", "metrics")), dict(of_glove("key, value", "tags"))
+    assert sorted(metrics)[:3] == ["0 analogy", "0 mean", "0 retrieval"]
+    assert metrics["0 mean"] == metrics["mean_score"]
+    ((duration,),) = space.query("SELECT end_time - start_time FROM runs WHERE name = 'glove'")
+    assert duration == int(metrics["training_seconds"] * 1000)
+    assert "tokens of corpus.txt" in tags["mlflow.note.content"]
+    assert tags["mlflow.source.name"] == "dvc repro train@glove"
+    assert json.loads(tags["mlflow.log-model.history"])[0]["artifact_path"] == "model"
+    assert space.query("SELECT name FROM datasets") == [("corpus.txt",)]
+
+
+def test_a_models_bytes_are_stored_once(space):
+    assert (space / "models/glove/vectors.npy").stat().st_nlink >= 3  # also DVC's cache and MLflow
+    assert not list((space / "mlruns").rglob("context.npy"))
+
+
 def test_the_logged_model_serves_without_hanvec(space):
     (traditional, simplified, sentence, unknown), library = space.python(SERVE)
     assert traditional == simplified != sentence

@@ -7,7 +7,7 @@ from functools import partial
 import httpx
 import pytest
 from dump_site import DumpSite, dump_xml
-from support import TOPICS, prose
+from support import ROOT, TOPICS, prose
 from workspaces import (
     TOY,
     Workspace,
@@ -168,3 +168,14 @@ def test_a_sweep_carries_on_and_resumes(space):
     assert "Running stage 'train" not in again
     assert space.runs() == ["skipgram-learning_rate0_025"]
     assert (space / "params.yaml").read_text() == before
+
+
+@pytest.mark.slow
+def test_a_sweep_over_characters_trains_once(space, tmp_path):
+    spy = "import atexit, sys\n"
+    spy += "atexit.register(lambda: 'hanvec.train.word2vec.fit' in sys.modules and print('LEARNT'))"
+    (tmp_path / "sitecustomize.py").write_text(spy)
+    path = f"{tmp_path}:{ROOT}"
+    output = space.flows("sweep", "characters=0.5,0.9", "--model", "skipgram", PYTHONPATH=path).output
+    assert "2 of 2 points" in output
+    assert output.count("LEARNT") == 1
