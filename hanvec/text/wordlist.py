@@ -13,6 +13,8 @@ from hanvec.text.entries import Entry, is_tag, settle_tails, split_entry, word_b
 LONGEST = 100
 
 _FREQUENCY = ("frequency", "freq", "count", "词频", "詞頻", "频率", "頻率", "频次", "頻次")
+_TOTAL = ("total", "合计", "合計", "总计", "總計")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.'’ ]\d{3})+")
 _HAS_LETTER = re.compile("[A-Za-z]")
 _PARTED = re.compile("[a-z][ '|][a-z]|[\u00e0-\u01dc]")
 _ENDS_IN_SEPARATOR = re.compile(r"[\t,;|，；、] *$")
@@ -40,8 +42,13 @@ def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | 
         numbers += [row.line] * len(found)
     entries = settle_tails(entries)
     _check(path, entries, numbers, lines)
-    pairs = zip(entries, _frequencies([entry.number for entry in entries]), strict=True)
-    return [(entry.term, frequency) for entry, frequency in pairs if entry.term]
+    frequencies = _frequencies([entry.number for entry in entries])
+    pairs = [(entry.term, n) for entry, n in zip(entries, frequencies, strict=True) if entry.term]
+    if not pairs:
+        warn(f"{path} holds no term")
+    elif pairs[-1][0].lower() in _TOTAL and pairs[-1][1] == sum(n or 0 for _, n in pairs[:-1]):
+        pairs.pop()  # a spreadsheet's last row
+    return pairs
 
 
 def read_stopwords(path: Path, encoding: str | None) -> list[str]:
@@ -49,7 +56,10 @@ def read_stopwords(path: Path, encoding: str | None) -> list[str]:
     table = parse_list(read_lines(path, encoding), path)
     column = table.column(WORD)
     cells = (cell for row in table.rows for cell in (row.cells if column is None else [row.cell(column)]))
-    return [word for cell in cells for word in cell.split()]
+    words = [word for cell in cells for word in cell.split()]
+    if not words:
+        warn(f"{path} holds no stop word")
+    return words
 
 
 def _without_settings(lines: list[str]) -> list[str]:
@@ -79,9 +89,12 @@ def _words_beside_pinyin(rows: list[Row], lines: list[str]) -> list[str | None]:
 def _entries(row: Row, line: str, is_alone: bool) -> list[Entry]:
     """A line holds one term, unless it lists them with 、 or is the whole file."""
     cells = row.cells
+    if len(cells) == 2 and cells[1].isdecimal() and cells[0]:
+        return [Entry(cells[0], cells[1])]  # as most long lists are
     if len(cells) == 1:
         is_cell = line.lstrip().startswith('"') or _ENDS_IN_SEPARATOR.search(line)
         return [Entry(cells[0]) if is_cell or " " not in cells[0] else split_entry(cells[0])]
+    cells = [cell.replace(" ", "") if _THOUSANDS.fullmatch(cell) else cell for cell in cells]
     words = [cell for cell in cells if cell and not is_number(cell)] or cells[:1]
     if len(words) > 1 and ("、" in line or (is_alone and "\t" not in line)):
         listed = words[:1] + [word for word in words[1:] if not is_tag(word)]
@@ -106,7 +119,7 @@ def _frequencies(cells: list[str]) -> list[int | None]:
 def _value(cell: str) -> float | None:
     if cell.isdecimal():
         return int(cell)
-    return to_number(re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell))
+    return to_number(re.sub(r"\D", "", cell) if _THOUSANDS.fullmatch(cell) else cell)
 
 
 def _check(path: Path, entries: list[Entry], numbers: list[int], lines: list[str]) -> None:

@@ -79,6 +79,8 @@ def test_counts_from_another_corpus_do_not_break_words(using):
         ("{} 100 place", 100),
         ("{}\u3000100", 100),
         ("{}\tns\t1,000", 1000),
+        ("{};1.200", 1200),
+        ("{}\t1 200", 1200),
         ("7,{},100.0", 100),
         ('"{}" 100 n', 100),
         ("{} place", None),
@@ -120,7 +122,10 @@ def test_what_only_looks_like_a_tag_a_comment_or_a_frequency(listed, capsys):
         ("价格便宜", 0),
         ("iPhone 15", None),
     ]
+    assert read_dictionary(listed("青石河\t3\n总计\t4\n合计\t7\n"), None) == ["青石河", "总计"]
     assert not capsys.readouterr().err
+    assert read_dictionary(listed("# 注释\n"), None) == []
+    assert "holds no term" in capsys.readouterr().err
     assert read_dictionary(listed("青石河\n华为 mate\n"), None) == ["青石河", "华为 mate"]
     assert 'line 2: "华为 mate" is read as one term' in capsys.readouterr().err
     assert read_dictionary(listed("青石河\n白沙湖\niPhone 15\n"), None)[2] == "iPhone"
@@ -166,6 +171,7 @@ def test_a_model_cuts_as_it_was_trained(tmp_path, using, terms, version, tokens)
 
 
 def test_stored_models_keep_their_segmentation():
+    # Its dictionary gives no frequency, so a competing term would lose to 青石 and 河边.
     assert hanvec.load(ROOT / "tests/use/format-1").tokens("青石河边") == ["青石河", "边"]
     stored = hanvec.load(ROOT / "tests/text/format-2")
     assert " ".join(stored.tokens(f"{SAMPLE}，2024")) == "老师 组织 学生 青石河 边 价格 便宜 2024"
