@@ -19,9 +19,8 @@ def main(name: str) -> None:
     began = time.monotonic()
     shared = Path(scratch) if (scratch := os.environ.get("SWEEP_SCRATCH")) else None
     try:
-        model = train(
-            settings, ENCODED, MODELS / name, work() / "train" / name, settings.start(home()), shared
-        )
+        start, encoder = settings.start(home()), settings.encoder_folder(home())
+        model = train(settings, ENCODED, MODELS / name, work() / "train" / name, start, shared, encoder)
     except HanvecError as error:
         raise HanvecError(f"models.{name}: {error}") from None
     seconds = time.monotonic() - began

@@ -62,7 +62,8 @@ def encoded(folder, paragraphs, tokenizer=None):
 
 def trained(corpus, out, **settings):
     settings = ModelSettings(**{"algorithm": "skipgram", "size": 24, "min_count": 1, **settings})
-    return train(settings, corpus, out, out.with_name(f".work-{out.name}"), settings.start(Path()))
+    work, encoder = out.with_name(f".work-{out.name}"), settings.encoder_folder(Path())
+    return train(settings, corpus, out, work, settings.start(Path()), encoder=encoder)
 
 
 def saved(folder, words, vectors, tokenizer=None):

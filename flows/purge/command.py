@@ -13,6 +13,7 @@ from hanvec.corpus.guards.forget import read_forget_lists
 from hanvec.errors import HanvecError
 from hanvec.io.files import remove
 from hanvec.model.champion import ALIGNED
+from hanvec.train.settings import ENCODED_WORDS
 from tasks.support import schema
 from tasks.support.current import is_current
 from tasks.support.layout import MODELS, SCORES, home, sweep_scratch, work
@@ -55,6 +56,10 @@ def purge(settings: schema.Params, delete: bool) -> None:
         outdated = _search_files(search, found)
         search_dvc(search, found, outdated)
         search_databases(search, found)
+        if found.copies:
+            # An encoder's cache knows its words only by their hashes, so it cannot be searched.
+            caches = sorted(Path().glob(f".work/train/*/{ENCODED_WORDS}"))
+            found.copies += [Copy(str(path), partial(remove, path)) for path in caches]
         print(forget.blank(_listing(found)))
         if delete:
             _delete(found)

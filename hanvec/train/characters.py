@@ -25,7 +25,7 @@ _HAN = re.compile(f"[{HAN}]")
 
 def with_characters(model: Model, strength: float) -> Model:
     """`trained` keeps the vectors as they were, for `init_from`."""
-    chars, spelling = _spelling(model.words)
+    chars, spelling = spelling_of(model.words)
     vectors = model.vectors - model.vectors.mean(axis=0, dtype=float).astype(np.float32)
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(vectors), _BLOCK)]
     for block in blocks:
@@ -55,7 +55,7 @@ def ridge(features: sparse.csr_array, targets: np.ndarray, weights: np.ndarray) 
     return solution
 
 
-def _spelling(words: list[str]) -> tuple[list[str], sparse.csr_array]:
+def spelling_of(words: list[str]) -> tuple[list[str], sparse.csr_array]:
     """The Han characters, and each one's share of each word. A Latin letter says nothing about meaning."""
     numbers: dict[str, int] = {}
     spelt = [[numbers.setdefault(char, len(numbers)) for char in _HAN.findall(word)] for word in words]

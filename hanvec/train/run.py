@@ -10,14 +10,14 @@ from pathlib import Path
 from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.io.files import remove, sha256
 from hanvec.model.folder import Model, read_model, write_model
-from hanvec.model.pooling import with_pooling
+from hanvec.model.pooling import FIXED, FIXED_IF_FUSED, with_pooling
 from hanvec.train.checkpoint import Checkpoint
-from hanvec.train.settings import ModelSettings
+from hanvec.train.settings import ENCODED_WORDS, ModelSettings
 from hanvec.train.start import Start
 from hanvec.train.weights import Weights
 
 # Keys that act only once the words' vectors have been learnt.
-_FINISHING = {"characters", "pooling"}
+_FINISHING = {"characters", "encoder", "encoder_weight", "encoder_words", "pooling"}
 
 
 def train(
@@ -27,10 +27,12 @@ def train(
     work: Path,
     start: Path | None = None,
     shared: Path | None = None,
+    encoder: Path | None = None,
 ) -> Model:
     """Train a model on the encoded `corpus`, and write it to `out`.
 
-    `work` is this model's own folder for checkpoints, and `start` is what `ModelSettings.start` gives.
+    `work` is this model's own folder for checkpoints and encoded words. `start` and `encoder` are what
+    `ModelSettings.start` and `ModelSettings.encoder_folder` give.
     In the folder `shared`, trainings that follow one another and differ only in their finishing steps
     share their learnt vectors.
     """
@@ -39,11 +41,14 @@ def train(
     parameters = settings.parameters(encoded.info["tokens"])
     inputs = [encoded.info["hash"], start and sha256(start)]
     checkpoint = Checkpoint(work, [parameters, *inputs])
+    cache = work / ENCODED_WORDS
+    # The encoder is loaded first, so that a wrong name fails before the training and not after it.
+    fuse = _fuser(settings, encoder or settings.encoder, cache) if settings.encoder_weight else None
     if settings.algorithm == "bert":
         from hanvec.train.encoder import distil
 
         vocabulary = encoded.vocabulary(settings.min_count)
-        vectors = distil(start or settings.encoder, vocabulary.words, settings.size, checkpoint)
+        vectors = distil(start or settings.encoder, vocabulary.words, settings.size, cache)
         model = Model(vocabulary.words, vocabulary.counts, vectors, {"loss": []})
     elif settings.vectors:
         from hanvec.train.imported import imported
@@ -53,19 +58,34 @@ def train(
         learn = partial(_learn, settings, encoded, start, checkpoint)
         learning = {key: value for key, value in parameters.items() if key not in _FINISHING}
         # Which of a starting model's arrays are continued from depends on whether this one is blended.
-        key = [learning, *inputs, start and bool(settings.characters)]
+        key = [learning, *inputs, start and settings.blended]
         model = _learn_once(learn, shared, key, corpus / "text") if shared else learn()
     if settings.characters:
         from hanvec.train.characters import with_characters
 
         model = with_characters(model, settings.characters)
+    if fuse:
+        model = fuse(model)
     if settings.pooling == "weighted":
-        model = with_pooling(model)
+        model = with_pooling(model, FIXED_IF_FUSED if fuse else FIXED)
     about = encoded.about(settings.min_count)
     model.info, model.folder = {"parameters": parameters, "corpus": about, **model.info}, out
     write_model(model, out, corpus / "text")
     checkpoint.clear()
     return model
+
+
+def _fuser(settings: ModelSettings, name: str | Path, cache: Path) -> Callable[[Model], Model]:
+    from hanvec.train.encoder import Encoder
+    from hanvec.train.fusion import with_encoder
+
+    encoder = Encoder(name, with_last=True)
+
+    def fuse(model: Model) -> Model:
+        encoded, readable = encoder.vectors(model.words[: settings.encoder_words], cache)
+        return with_encoder(model, readable.nonzero()[0], encoded[readable], settings.encoder_weight)
+
+    return fuse
 
 
 def _learn_once(learn: Callable[[], Model], shared: Path, key: object, text: Path) -> Model:

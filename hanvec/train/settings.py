@@ -13,7 +13,10 @@ from hanvec.settings import Encoding, Settings
 # proportionally more, up to `EXTRA_EPOCHS` more.
 LARGE_CORPUS = 10_000_000
 EXTRA_EPOCHS = 15
+# The folder, in a model's working folder, that keeps what the encoder gave for each word.
+ENCODED_WORDS = "encoded-words"
 
+_FUSING = {"encoder", "encoder_weight", "encoder_words"}
 _COMMON = {
     "algorithm",
     "engine",
@@ -26,6 +29,7 @@ _COMMON = {
     "init_from",
     "characters",
     "pooling",
+    *_FUSING,
 }
 _WORD2VEC = _COMMON | {"loss", "negative", "sample"}
 _KEYS = {
@@ -95,7 +99,21 @@ class ModelSettings(Settings):
     encoder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         min_length=1,
-        description="For `bert`, the encoder's name on the Hugging Face Hub, or its folder.",
+        description="For `bert` and `encoder_weight`: the encoder's name on the Hugging Face Hub, or its "
+        "folder.",
+    )
+    encoder_weight: float = Field(
+        0,
+        ge=0,
+        le=10,
+        description="Above 0, each word's vector is blended with the encoder's, this strongly. At 1, the two "
+        "count equally.",
+    )
+    encoder_words: int = Field(
+        150_000,
+        ge=1000,
+        description="With `encoder_weight`, only this many of the commonest words go through the encoder, "
+        "which bounds the time. Its vectors for the others are predicted.",
     )
     vectors: str | None = Field(
         None,
@@ -120,6 +138,9 @@ class ModelSettings(Settings):
         if stray := sorted(self.model_fields_set - self._keys()):
             loss = f" with loss: {self.loss}" if stray[0] in _KEYS[self.algorithm] else ""
             raise ValueError(f"'{stray[0]}' does not apply to algorithm: {self.algorithm}{loss}")
+        given = self.model_fields_set & _FUSING
+        if given and "encoder_weight" not in given and self.algorithm != "bert":
+            raise ValueError(f"'{min(given)}' has no effect without 'encoder_weight': set that to 1")
         if self.algorithm == "imported" and not self.vectors:
             raise ValueError("algorithm: imported needs 'vectors', the path of a vectors file")
         if self.algorithm == "glove" and self.engine == "gensim":
@@ -137,16 +158,28 @@ class ModelSettings(Settings):
         return _KEYS[self.algorithm] - unused
 
     def check_installed(self) -> None:
-        if self.algorithm == "bert" and not (find_spec("torch") and find_spec("transformers")):
-            raise HanvecError(
-                "algorithm: bert needs the optional extra 'bert': pip install torch transformers"
-            )
+        if self.uses_encoder and not (find_spec("torch") and find_spec("transformers")):
+            key = "encoder_weight" if self.encoder_weight else "algorithm: bert"
+            raise HanvecError(f"{key} needs the optional extra 'bert': pip install torch transformers")
+
+    @property
+    def uses_encoder(self) -> bool:
+        return self.algorithm == "bert" or self.encoder_weight > 0
+
+    @property
+    def blended(self) -> bool:
+        """Whether the trained vectors are blended with others, and so kept apart in `trained.npy`."""
+        return bool(self.characters or self.encoder_weight)
+
+    def encoder_folder(self, root: Path) -> Path | None:
+        """The encoder's folder, if one is used and `encoder` is not a name on the Hub."""
+        folder = root / Path(self.encoder).expanduser()
+        return folder if self.uses_encoder and folder.is_dir() else None
 
     def start(self, root: Path) -> Path | None:
         """The file or folder that this model is made from: `init_from`, `vectors`, or `bert`'s encoder."""
         if self.algorithm == "bert":
-            folder = root / Path(self.encoder).expanduser()
-            return folder if folder.is_dir() else None
+            return self.encoder_folder(root)
         if self.vectors:
             return root / Path(self.vectors).expanduser()
         if not self.init_from:
@@ -170,4 +203,5 @@ class ModelSettings(Settings):
         used = {**self.model_dump(), "epochs": self.epochs_for(tokens), "learning_rate": self.rate}
         if self.vectors:
             used["vectors"] = Path(self.vectors).name  # the model is the same wherever the file lay
-        return {key: value for key, value in used.items() if key in self._keys() and value is not None}
+        keys = self._keys() if self.uses_encoder else self._keys() - _FUSING
+        return {key: value for key, value in used.items() if key in keys and value is not None}

@@ -45,11 +45,7 @@ class Start:
             )
         made = model.info.get("parameters", {})
         alike = made.get("algorithm") == settings.algorithm and made.get("loss", "negative") == settings.loss
-        if (
-            not alike
-            or "context" not in model.arrays
-            or ("trained" in model.arrays and not settings.characters)
-        ):
+        if not alike or "context" not in model.arrays or ("trained" in model.arrays and not settings.blended):
             return cls(model, _trainable(model.vectors), None)
         vectors, context = model.arrays.get("trained", model.vectors), model.arrays["context"]
         return cls(model, vectors - context if settings.algorithm == "glove" else vectors, context)

@@ -103,5 +103,6 @@ def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | 
                 f"init_from names {MODELS / name}, which this pipeline itself rewrites. "
                 f"Copy it first (cp -r {MODELS / name} start) and name the copy."
             )
-    start = model.start(home())
-    return {"start": _file(str(start)) if start else None}
+    start, encoder = model.start(home()), model.encoder_folder(home())
+    found = {"start": _file(str(start)) if start else None}
+    return found | ({"encoder": _file(str(encoder))} if encoder and model.encoder_weight else {})

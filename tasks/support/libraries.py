@@ -40,6 +40,8 @@ def _unused_in_training(model: ModelSettings) -> set[str]:
     needed = [
         (model.algorithm == "glove", {"hanvec.train.glove"}),
         (model.engine == "gensim", {"hanvec.train.gensim_engine", "gensim"}),
+        (model.uses_encoder, {"hanvec.train.encoder"}),
+        (bool(model.encoder_weight), {"hanvec.train.fusion"}),
         (reads_a_file, {"hanvec.model.read", "hanvec.model.locate", *_READERS}),
         (bool(model.vectors), {"hanvec.train.imported", *_CONVERTERS}),
     ]

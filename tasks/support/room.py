@@ -65,7 +65,7 @@ def needs(settings: Params, models: Iterable[str], pending: set[str], tokens: fl
         if f"train@{name}" in pending:
             model = settings.models[name]
             matrix = _matrix_bytes(model, tokens)
-            stored = 3 if model.characters else 2
+            stored = 3 if model.blended else 2
             disk += stored * matrix
             checkpoint = max(checkpoint, 2 * matrix)
             memory = max(memory, (stored + 1) * matrix)
