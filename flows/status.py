@@ -1,17 +1,14 @@
 """`python -m flows status`: how the workspace is doing, for a person and for a monitor."""
 
-import os
 import shutil
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from croniter import croniter
 
 from flows import journal
 from hanvec.errors import HanvecError
-from hanvec.io.files import readable_size
+from hanvec.io.files import disk_used, readable_size
 from tasks.support.layout import home
 from tasks.support.schema import RefreshSettings
 from tasks.tracking import registry
@@ -62,19 +59,6 @@ def overdue(settings: RefreshSettings, now: datetime) -> datetime | None:
         return None
     due = next_refresh(settings, since)
     return due if now > due + GRACE else None
-
-
-def disk_used(folder: Path) -> int:
-    """The bytes of the files below `folder`, where a file with several names counts once."""
-    sizes = {}
-    for parent, folders, names in os.walk(folder):
-        if "pyvenv.cfg" in names:  # a clone's Python environment
-            folders.clear()
-        for name in names:
-            with suppress(FileNotFoundError):
-                stat = Path(parent, name).lstat()
-                sizes[stat.st_dev, stat.st_ino] = stat.st_size
-    return sum(sizes.values())
 
 
 def _last_refresh() -> journal.Ending | None:

@@ -34,7 +34,7 @@ from workspaces import (
     wait_for,
 )
 
-from flows.status import disk_used
+from hanvec.io.files import disk_used
 from hanvec.model.query import Vectors
 from hanvec.model.space import mean_cosine, shared_rows
 

@@ -7,7 +7,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,3 +96,16 @@ def sha256(path: Path) -> str:
 def readable_size(size: float) -> str:
     """A number of bytes as people say it."""
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+
+
+def disk_used(folder: Path) -> int:
+    """The bytes of the files below `folder`, where a file with several names counts once."""
+    sizes = {}
+    for parent, folders, names in os.walk(folder):
+        if "pyvenv.cfg" in names:  # a clone's Python environment
+            folders.clear()
+        for name in names:
+            with suppress(FileNotFoundError):
+                stat = Path(parent, name).lstat()
+                sizes[stat.st_dev, stat.st_ino] = stat.st_size
+    return sum(sizes.values())

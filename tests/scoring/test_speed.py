@@ -1,3 +1,4 @@
+import sys
 from threading import Thread
 
 import numpy as np
@@ -9,6 +10,7 @@ from evaluation.speed.double.site import FULL_ARTICLES, server, write_dump
 from evaluation.speed.double.words import Prose
 from evaluation.speed.dump import markup_of
 from evaluation.speed.text import segment
+from evaluation.speed.watch import REST, watch
 from hanvec.corpus.fetch.dumps import fetch_dump, newest_date, part_files
 from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
@@ -55,3 +57,16 @@ def test_the_double_is_a_dump_that_changes_a_little_each_month(tmp_path, monkeyp
     assert (len(parts[0]), len(old), len(old - new)) == (8, 1000, 50)
     assert tally.dropped["redirects"]["pages"] + tally.dropped["not an article"]["pages"] == 2000
     assert np.median([*map(len, old)]) < 0.8 * np.mean([*map(len, old)])
+
+
+def test_the_watch_gives_each_stage_its_own_memory_and_disk(tmp_path):
+    (tmp_path / "tasks").mkdir()
+    (tmp_path / "tasks/__init__.py").touch()
+    hold = "import sys, time; data = b'x' * int(sys.argv[1]) * 10**6; time.sleep(1.5)"
+    (tmp_path / "tasks/train.py").write_text(hold)
+    (tmp_path / "file").write_bytes(bytes(1000))
+    script = f"{sys.executable} -m tasks.train 1 && {sys.executable} -m tasks.train 200; exit 3"
+    usages, status = watch(["sh", "-c", script], tmp_path)
+    assert (list(usages), status) == (["train@1", "train@200", REST], 3)
+    assert usages["train@1"].memory < 200e6 < usages["train@200"].memory
+    assert usages["train@200"].disk >= 1000
