@@ -18,7 +18,7 @@ from hanvec.text.letters import HAN, fold
 
 # The length of the fixed part, where the learnt part's is 1. A fused model's learnt part says more, and
 # changes less from one training to the next.
-FIXED, FIXED_IF_FUSED = 1.25, 0.75
+FIXED, FIXED_IF_FUSED = 1.25, 0.6
 # A rarer word, or an unseen one, weighs as much as one of this frequency.
 RAREST = 1e-6
 # Added to the variance of every direction, as a share of their mean, so that empty ones are not magnified.
