@@ -85,7 +85,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, seconds=600):
+def wait_for(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.HTTPError):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluation.drift import write_aligned
+from evaluation.drift.measure import write_aligned
 from hanvec.errors import HanvecError, warn
 from hanvec.model.champion import ALIAS, ALIGNED, aligned_version
 from hanvec.model.copies import is_whole, link_model

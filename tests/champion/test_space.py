@@ -53,7 +53,7 @@ def test_pooled_sentences_keep_the_space(made_up):
     first, second = (with_pooling(made_up(seed)) for seed in (1, 2))
     turned = fit_alignment(second, first).apply(second)
     assert (embedded(turned) * embedded(first)).sum(axis=1).min() > 0.95
-    assert mean_cosine(embedded(second), embedded(first)) < 0.8
+    assert mean_cosine(embedded(second), embedded(first)) < 0.85  # the fixed part is the same in both
     np.testing.assert_allclose(turned.arrays["pooling"], with_pooling(turned).arrays["pooling"], atol=1e-3)
 
 

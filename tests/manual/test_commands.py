@@ -49,8 +49,8 @@ def follow(page, space):
     assert blocks
     for language, text in blocks:
         if language == "yaml":
-            params = YAML().load(space / "params.yaml")
-            merge(params, YAML().load(text))
+            params = YAML(typ="safe").load(space / "params.yaml")
+            merge(params, YAML(typ="safe").load(text))
             YAML().dump(params, space / "params.yaml")
         else:
             space.run(*(("bash", "-ec") if language == "sh" else ("python", "-c")), text)

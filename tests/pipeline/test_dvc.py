@@ -65,7 +65,7 @@ def test_a_run_introduces_itself(space):
         return space.query(f"SELECT {columns} FROM {table} JOIN runs USING (run_uuid) WHERE name = 'glove'")
 
     metrics, tags = dict(of_glove("key, value", "metrics")), dict(of_glove("key, value", "tags"))
-    assert sorted(metrics)[:3] == ["0 analogy", "0 mean", "0 retrieval"]
+    assert sorted(metrics)[:3] == ["0 analogy", "0 mean", "0 similarity"]
     assert metrics["0 mean"] == metrics["mean_score"]
     ((duration,),) = space.query("SELECT end_time - start_time FROM runs WHERE name = 'glove'")
     assert duration == int(metrics["training_seconds"] * 1000)

@@ -93,7 +93,8 @@ def test_a_service_killed_in_training_carries_on_when_restarted(api, months):
     serve = partial(background, "python", "-m", "flows", "serve", cwd=months.path, **months.env)
     # As the first release deployed it: the slot of a killed run was never freed.
     flow_id = httpx.post(f"{api}/flows/", json={"name": "refresh"}).json()["id"]
-    httpx.post(f"{api}/deployments/", json={"name": "refresh", "flow_id": flow_id, "concurrency_limit": 1})
+    released = {"path": ".", "entrypoint": "flows/refresh.py:refresh", "concurrency_limit": 1}
+    httpx.post(f"{api}/deployments/", json={"name": "refresh", "flow_id": flow_id, **released})
     with serve(PREFECT_RUNNER_POLL_FREQUENCY=1) as service:
         wait_for(lambda: "Serving" in service.log.read_text())
         assert [found["global_concurrency_limit"] for found in listed(api, "deployments")] == [None] * 3
