@@ -22,6 +22,8 @@ from hanvec.text.letters import fold
 UNKNOWN = "[UNK]"
 # Numbers below this are one token, as they are for `embed`. Longer ones are cut into pieces.
 WHOLE_NUMBERS = 3000
+# An unknown Latin word is cut into letters, about five of which should weigh as much as one token.
+LETTER_WEIGHT = 0.2
 # Where the characters lie that conversion, or the folding of width and case, can change.
 _CHANGEABLE = (range(0x20, 0xD800), range(0xF900, 0xFF5F), range(0x20000, 0x31400))
 _BLOCK = 1 << 14
@@ -38,11 +40,12 @@ def write_model2vec(vectors: Vectors, out: Path, limit: int | None, dtype: str) 
     kept, table = commonest(vectors.model, limit), _character_table(vectors)
     words, scores = _tokens(vectors, kept, table)
     matrix = np.zeros((1 + len(words), kept.vectors.shape[1]), dtype)
-    stopwords = set(vectors.tokenizer.stopwords) - vectors.index.keys()
+    shares = dict.fromkeys(string.ascii_lowercase, LETTER_WEIGHT)
+    shares |= dict.fromkeys(set(vectors.tokenizer.stopwords) - vectors.index.keys(), 0)
     for start in range(0, len(words), _BLOCK):
         block = words[start : start + _BLOCK]
         found = vectors.sentence_rows(block)
-        weights = found.weights * [word not in stopwords for word in block]
+        weights = found.weights * [shares.get(word, 1) for word in block]
         matrix[1 + start : 1 + start + len(block)] = found.rows * weights[:, None]
     translation = str.maketrans(table)
     spellings = [word.translate(translation) for word in words]

@@ -60,6 +60,16 @@ def test_model2vec_embeds_as_we_do_in_either_script(models, cli, tmp_path, name)
     assert len(base64.b64decode(normalizer["precompiled_charsmap"])) < 2e6
 
 
+def test_a_latin_word_does_not_drown_its_sentence_in_model2vec(models, cli, tmp_path):
+    from model2vec import StaticModel
+
+    cli("export", models / "weighted", tmp_path / "static", "--format", "model2vec")
+    static = StaticModel.from_pretrained(tmp_path / "static")
+    (letters,) = static.tokenize(["Wolfsburg"])
+    (row,), (weight,), _ = Vectors(models / "weighted").sentence_rows(["wolfsburg"])
+    assert 0.3 < np.linalg.norm(static.embedding[letters].sum(axis=0)) / np.linalg.norm(row * weight) < 1.2
+
+
 @settings(max_examples=40)
 @given(st.integers(0, 2**32 - 1), st.integers(0, 5), st.sampled_from([1e-20, 1, 1e20]))
 def test_int8_is_within_half_a_step_of_each_rows_largest(seed, rows, scale):
