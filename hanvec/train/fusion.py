@@ -1,8 +1,9 @@
 """Blend what an encoder knows into trained vectors.
 
 The encoder's vectors are rotated onto the trained ones, and added. So the model keeps its own axes, and
-what the two agree on grows stronger. Only the commonest words are encoded: for the others, the encoder's
-part is predicted from their trained vector and their characters.
+what the two agree on grows stronger. Where they disagree about a word that the corpus knows well, the corpus
+wins. Only the commonest words are encoded: for the others, the encoder's part is predicted from their trained
+vector and their characters.
 """
 
 from dataclasses import replace
@@ -18,6 +19,11 @@ from hanvec.train.characters import ridge, spelling_of
 # The last layer is better for similarity, and the mean of all layers, whose weight is 1, for analogies.
 LAST_LAYER = 0.5
 PENALTY = 1.0
+# The corpus is half sure of a word that it has seen this often.
+HALF_SURE = 30
+# The encoder's weight for a word falls to this share as their agreement falls from its median to `DISAGREED`
+# times that.
+LEAST_SHARE, DISAGREED = 0.15, 0.6
 _BLOCK = 1 << 15
 
 
@@ -27,27 +33,44 @@ def with_encoder(model: Model, rows: np.ndarray, encoded: np.ndarray, weight: fl
     `trained` keeps the vectors as the trainer left them, for `init_from`.
     """
     _, spelling = spelling_of(model.words)
+    arrays = {"trained": model.vectors} | model.arrays
     vectors = _centred_unit(np.array(model.vectors))
     layers, last = map(_centred_unit, np.hsplit(encoded, 2))
     last *= LAST_LAYER
     layers += last
     # One thread, as another number of them would add in another order.
     with threadpool_limits(1):
-        own = vectors[rows]
+        own = _centred_unit(arrays["trained"][rows])
         left, _, right = np.linalg.svd((layers.T @ own).astype(float), full_matrices=False)
         known = unit(layers @ (left @ right).astype(np.float32))
+        shares = _shares(model, rows, (known * own).sum(axis=1))
         rest = np.setdiff1d(np.arange(len(vectors)), rows)
         if len(rest):
-            by_vector, by_character = _fit(own, spelling[rows], known)
+            by_vector, by_character = _fit(vectors[rows], spelling[rows], known)
             for start in range(0, len(rest), _BLOCK):
                 block = rest[start : start + _BLOCK]
                 vectors[block] += weight * unit(vectors[block] @ by_vector + spelling[block] @ by_character)
-    vectors[rows] += weight * known
-    arrays = {"trained": model.vectors} | model.arrays
+    vectors[rows] += weight * shares[:, None] * known
     if "chars" in arrays:
         # Unseen words must land among the fused vectors too.
         arrays["chars"] = ridge(spelling, vectors, np.ones(len(vectors), np.float32))
     return replace(model, vectors=vectors, arrays=arrays)
+
+
+def _shares(model: Model, rows: np.ndarray, agreement: np.ndarray) -> np.ndarray:
+    """How much of its weight the encoder keeps for each word, given its cosine with the trained vector.
+
+    The encoder reads a field's term, such as the law's 善意 or 自首, by its characters or in its everyday
+    sense. That shows as a low agreement, though the corpus has seen the word often. A single character has so
+    many senses that a low agreement tells nothing.
+    """
+    seen = np.square(model.counts[rows].astype(float))
+    sure = seen / (seen + HALF_SURE**2) * [len(model.words[row]) > 1 for row in rows.tolist()]
+    if not (sure >= 0.5).any():
+        return np.ones(len(rows), np.float32)
+    usual = max(np.median(agreement[sure >= 0.5]), 1e-3)
+    doubt = np.clip((1 - agreement / usual) / (1 - DISAGREED), 0, 1)
+    return np.asarray(1 - (1 - LEAST_SHARE) * sure * doubt, np.float32)
 
 
 def _centred_unit(vectors: np.ndarray) -> np.ndarray:

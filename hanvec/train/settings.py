@@ -140,7 +140,7 @@ class ModelSettings(Settings):
             raise ValueError(f"'{stray[0]}' does not apply to algorithm: {self.algorithm}{loss}")
         given = self.model_fields_set & _FUSING
         if given and "encoder_weight" not in given and self.algorithm != "bert":
-            raise ValueError(f"'{min(given)}' has no effect without 'encoder_weight': set that to 1.5")
+            raise ValueError(f"'{min(given)}' has no effect without 'encoder_weight': set that to 1.25")
         if self.algorithm == "imported" and not self.vectors:
             raise ValueError("algorithm: imported needs 'vectors', the path of a vectors file")
         if self.algorithm == "glove" and self.engine == "gensim":

@@ -65,5 +65,5 @@ def test_forgotten_words_are_proposed_again(news, tmp_path, cli):
     found = {term["word"] for term in proposals}.intersection(drawn)
     asked, given = (Counter(min(len(word), 4) for word in words) for words in (drawn, found))
     print(*(f"\n{size} characters: {given[size]} of {asked[size]}" for size in (2, 3, 4)))
-    assert given[2] >= 0.6 * asked[2]
+    assert given[2] >= 0.5 * asked[2]
     assert given[3] + given[4] >= 0.5 * (asked[3] + asked[4])

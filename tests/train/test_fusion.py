@@ -51,6 +51,16 @@ def test_words_that_were_not_encoded_gain_too(model):
     assert topic_purity(fused, rare) > topic_purity(model, rare) + 0.2
 
 
+@pytest.mark.parametrize(("count", "topic"), [(1000, 0), (5, 1)])
+def test_where_they_disagree_the_corpus_wins_if_it_knows_the_word_well(count, topic):
+    counts = np.full(len(WORDS), 1000)
+    counts[0] = count
+    rows = np.arange(len(WORDS))
+    misread = encoder_rows(np.append(1, rows[1:]))  # the first word, as one of the second topic
+    fused = unit(with_encoder(Model(WORDS, counts, noisy(24, 0.5, 0), {}), rows, misread, 2).vectors)
+    assert WORDS[2 + (fused[2:] @ fused[0]).argmax()] in TOPICS[topic]
+
+
 def test_an_unseen_word_lands_among_the_fused_vectors(model):
     rows, blended = np.arange(len(WORDS)), with_characters(model, 0.5)
     fused = with_encoder(blended, rows, encoder_rows(rows), 1)
