@@ -18,7 +18,7 @@ run: .venv/installed | .git
 	@echo "First, in each new shell:  source .venv/bin/activate"
 
 test: .venv/developing
-	$(IN_VENV) pytest -n 2 --dist loadfile
+	$(IN_VENV) pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: .venv/developing
 	$(IN_VENV) pytest -m slow

@@ -7,13 +7,16 @@ from evaluation.results.terminal import print_table
 from hanvec.errors import HanvecError, clean_exit, warn
 from tasks.support import params
 from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES, home
+from tasks.tracking.client import runs_page
 from tasks.tracking.runs import sync
 
 
 def main() -> None:
     names = list(params.section(dict, "models"))
+    page = None
     try:
         sync(names)
+        page = runs_page()
     except HanvecError as error:
         warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
     print_table(*leaderboard({name: SCORES / name for name in names}))
@@ -25,6 +28,8 @@ def main() -> None:
         f"Models: {MODELS}/   Scores: {METRICS}/   Report: {REPORTS / 'index.html'}\n"
         f"Try:  hanvec similar {names[0]} 经济   |   dvc metrics show   |   mlflow ui"
     )
+    if page:
+        print(f"The runs in MLflow: {page}")
 
 
 if __name__ == "__main__":

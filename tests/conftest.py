@@ -18,6 +18,13 @@ os.environ.update(
     DO_NOT_TRACK="true", DVC_NO_ANALYTICS="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI=""
 )
 
+# These files take minutes each. Started last, they would leave one of the workers idle at the end.
+LONGEST = ("test_flows.py", "test_dvc.py", "test_workspace.py", "test_commands.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
 
 @pytest.fixture(scope="session")
 def shared():

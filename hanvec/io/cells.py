@@ -21,6 +21,21 @@ class Row(NamedTuple):
     def cell(self, place: int) -> str:
         return self.cells[place] if place < len(self.cells) else ""
 
+    @property
+    def number(self) -> int:
+        """The row's number in a spreadsheet."""
+        return self.line
+
+
+class _LaterRow(Row):
+    """A row below cells that have line breaks in them, so that its number is less than its line's."""
+
+    breaks = 0
+
+    @property
+    def number(self) -> int:
+        return self.line - self.breaks
+
 
 def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bool = True) -> Iterator[Row]:
     """The rows of a CSV file, or of its start unless `whole`.
@@ -45,21 +60,31 @@ def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bo
         if whole and separator in (",", ";"):
             raise HanvecError(f"{path}, line {taken[0][0]}: a quote is never closed. Is the file incomplete?")
 
+    breaks = 0
     for number, line in iter(take, None):
-        found = [(number, _split(line, separator))]
+        found, breaks_above = [(number, _split(line, separator))], breaks
         if '"' in line and any(cell.lstrip().startswith('"') for cell in found[0][1]):
             taken.clear()
             again.append((number, line))
             try:
                 reader = csv.reader(feed(), delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
                 found = [(number, next(reader))]
+                breaks += len(taken) - 1
             except csv.Error:
                 if len(taken) > 1:
                     again.append(taken.pop())  # it may open a quote of its own
                 found = [(n, list(map(_unquote, _split(text, separator)))) for n, text in taken]
         for start, cells in found:
             if cells := _trimmed(cells, line):
-                yield Row(start, cells)
+                yield _row(start, cells, breaks_above)
+
+
+def _row(line: int, cells: list[str], breaks_above: int) -> Row:
+    if not breaks_above:
+        return Row(line, cells)
+    row = _LaterRow(line, cells)
+    row.breaks = breaks_above
+    return row
 
 
 def cut_typed(line: str, separators: str) -> list[str]:

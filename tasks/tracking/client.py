@@ -26,6 +26,7 @@ DEFAULTS = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
 SHARED_DATABASES = ("postgresql", "mysql", "mssql")
+# Older pages of MLflow go by this tag. Newer ones go by the address, which `runs_page` gives.
 OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}
 
 
@@ -94,6 +95,19 @@ def experiment(client: "MlflowClient") -> str:
             "Run `mlflow server` in front of the database, and set MLFLOW_TRACKING_URI to that server."
         )
     return found.experiment_id
+
+
+def runs_page() -> str:
+    """The address of the table of our runs, on the team's server or under `mlflow ui`."""
+    with connect() as client:
+        site = server_address(client) or "http://127.0.0.1:5000"
+        return f"{site}/#/experiments/{experiment(client)}/runs?workflowType=machine_learning"
+
+
+def server_address(client: "MlflowClient") -> str | None:
+    """Where people find the server's pages, or None if the store is not a server."""
+    is_server = urlsplit(client.tracking_uri).scheme in ("http", "https")
+    return _without_password(client.tracking_uri).rstrip("/") if is_server else None
 
 
 @contextmanager

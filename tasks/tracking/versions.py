@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -13,7 +12,7 @@ from hanvec.model.champion import ALIAS
 from hanvec.model.folder import own_space, read_model
 from hanvec.model.registered import Gone, direct_source, stored_model
 from tasks.support.layout import home, work
-from tasks.tracking.client import connect
+from tasks.tracking.client import connect, server_address
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -89,11 +88,9 @@ def artifact_path(version: "ModelVersion") -> str:
 def artifact_link(client: "MlflowClient", run_id: str, path: str) -> str:
     """Where a browser finds a run's artifact: in the server's pages, or else in the store itself."""
     run = client.get_run(run_id).info
-    server = urlsplit(client.tracking_uri)
-    if server.scheme not in ("http", "https"):
-        return f"{run.artifact_uri}/{path}"
-    public = server._replace(netloc=server.netloc.rpartition("@")[2]).geturl().rstrip("/")
-    return f"{public}/#/experiments/{run.experiment_id}/runs/{run_id}/artifacts/{path}"
+    if site := server_address(client):
+        return f"{site}/#/experiments/{run.experiment_id}/runs/{run_id}/artifacts/{path}"
+    return f"{run.artifact_uri}/{path}"
 
 
 def source_of(client: "MlflowClient", version: "ModelVersion") -> str:

@@ -52,7 +52,7 @@ def build(root, files, sources, tokenizer=None, forget=None):
 
 FILES = {
     "docs/a.txt": "2024\n\n长江很长。\n123\n黄河向东，长江也向东。长江！",
-    "docs/b.csv": 'id,text\n1,黄河\n2,"黄河很黄\n長江有 3 条支流"\n',
+    "docs/b.csv": 'id,text\n1,"黄\n河\n"\n2,"黄河很黄\n長江有 3 条支流"\n',
     "docs/c.jsonl": '{"text": "你好"}\n\n{"text": "长江很长。"}\n{"text": "坐 iPad 看长江"}',
     "wiki.xml.bz2": multistream(
         dump_xml({"黄河": "黄河是一条河。", "中国的河": "有黄河。\n\n还有[[长江]]。"})

@@ -35,6 +35,7 @@ def space(tmp_path_factory):
 
 def test_one_run_gives_models_scores_and_a_report(space):
     assert "reports/index.html" in space.first
+    assert "http://127.0.0.1:5000/#/experiments/1/runs?workflowType=machine_learning" in space.first
     assert "warning" not in space.first.lower()
     assert json.loads((space / "metrics/skipgram.json").read_text())["similarity"]["pairs"]["spearman"] > 0.5
     assert "similarity.pairs.spearman" in space.run("dvc", "metrics", "show").stdout

@@ -136,12 +136,13 @@ def _rows(table: Table, names: list[str], path: Path, tally: Tally, has_prose: b
         lengths.update({place: len(cell.encode(errors="replace")) for place, cell in enumerate(row.cells)})
     # Only where the text comes last is it plain that a separator too many is a part of it.
     ends_in_text = max(lengths, key=lengths.__getitem__, default=0) >= last
-    for line, cells in table.rows:
+    for row in table.rows:
+        line, cells = row
         if cells == table.header:  # files that were joined repeat it
             tally.skip("titles and headers", characters=count_characters("".join(cells)))
             continue
         if has_prose and (len(cells) == 1 or ("。" in cells[0] and len(cells) != len(names))):
-            yield Record("row", line, {PROSE: separator.join(cells)})
+            yield Record("row", row.number, {PROSE: separator.join(cells)})
             continue
         if len(cells) > len(names) and ends_in_text:
             cells = [*cells[:last], separator.join(cells[last:])]
@@ -152,4 +153,4 @@ def _rows(table: Table, names: list[str], path: Path, tally: Tally, has_prose: b
             )
         fields = dict.fromkeys(names, "")
         fields.update(zip(chain(names, map(str, range(last + 2, len(cells) + 1))), cells, strict=False))
-        yield Record("row", line, fields)
+        yield Record("row", row.number, fields)
