@@ -10,8 +10,8 @@ from hanvec.model.algebra import sums
 from hanvec.model.tokenrows import MeanPooling, TokenRows
 
 BATCH = 2048  # texts
-# The rows of the tokens met so far are kept, up to this many values (64 MB).
-REMEMBERED = 1 << 24
+# The rows of the tokens met so far are kept, up to this many values (256 MB).
+REMEMBERED = 1 << 26
 # A text of at most this many tokens is looked up whole first, in case it is a word that the segmenter cuts.
 SHORT = 3
 _LEFT_OUT = 0  # the slot of punctuation and its like
@@ -81,9 +81,11 @@ class Embedder:
     def _find_slots(self, tokens: list[str]) -> np.ndarray:
         """Where the table holds each token. Those that it lacks are added."""
         distinct = set(tokens)
-        if len(self._token_slots) + len(distinct) >= len(self._table.rows):
+        new = list(distinct.difference(self._token_slots))
+        if len(self._token_slots) + len(new) >= len(self._table.rows):
             self._forget(max(2 * len(distinct) + 1, REMEMBERED // self.size))
-        if new := list(distinct.difference(self._token_slots)):
+            new = list(distinct)
+        if new:
             spelt = self.pooling.spell(new)
             words = [word for word in dict.fromkeys(spelt) if word and word not in self._word_slots]
             slots = range(len(self._word_slots), len(self._word_slots) + len(words))

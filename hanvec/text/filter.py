@@ -37,7 +37,11 @@ class Filter:
 
     def spelling(self, token: str) -> str:
         """The token as a vocabulary would hold it."""
-        return fold(token) if self._folds else self._terms.get(token) or self._terms.get(fold(token), token)
+        if self._folds:
+            return fold(token)
+        if not self._terms:
+            return token
+        return self._terms.get(token) or self._terms.get(fold(token), token)
 
     def __call__(self, paragraphs: list[str], tally: Tally) -> Kept:
         spaced = Spaced(paragraphs)
