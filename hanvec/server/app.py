@@ -77,10 +77,14 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         raise HanvecError(f"others could reach {host}, so it needs a token: set HANVEC_TOKEN or --token")
     if token and not (token.isascii() and token.isprintable() and " " not in token):
         raise HanvecError("the token may hold only ASCII letters, digits and signs")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise HanvecError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(shelf: Shelf, listener: socket.socket, token: str | None) -> None:

@@ -1,6 +1,7 @@
 """`hanvec serve`: its API through the official OpenAI client, its guards, and the explorer in a browser."""
 
 import shutil
+import socket
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hanvec.corpus.encode import Source, encode
 from hanvec.corpus.extract import extract
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.shards import map_shards
+from hanvec.server.app import listen
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
@@ -187,3 +189,10 @@ def test_the_explorer_in_a_browser(client):
         expect(page.locator("body")).to_contain_text("/v1/embeddings")
     assert faults == []
     assert all(url.startswith((client.address, "data:")) for url in requests)
+
+
+def test_answers_are_not_held_back_by_nagles_algorithm():
+    with listen("127.0.0.1", 0, None) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
