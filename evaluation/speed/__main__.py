@@ -72,7 +72,8 @@ def _double(
 
     with TemporaryDirectory(prefix="hanvec-speed-") as work:
         prose = Prose.read(segment(corpus, Path(work)))
-    size = write_dump(site, date, scale, seed, prose, Markup.collect(markup_of(wikitext and str(wikitext))))
+    markup = Markup.collect(markup_of(str(wikitext) if wikitext else None))
+    size = write_dump(site, date, scale, seed, prose, markup)
     print(f"{site / 'zhwiki' / date} holds {size / 1e6:,.0f} MB of XML. It measures cost, and not quality.")
     if port:
         with server(site, port) as served:

@@ -55,8 +55,13 @@ def _search_cache(search: Search, found: Found, current: set[str]) -> set[str]:
     if doomed:
         size = readable_size(sum(files[name].stat().st_size for name in doomed))
         what = f"{len(doomed):,} files ({size}) of earlier text, models and reports in DVC's cache"
-        found.copies.append(Copy(what, lambda: [files[name].unlink() for name in doomed]))
+        found.copies.append(Copy(what, partial(_unlink, [files[name] for name in doomed])))
     return doomed
+
+
+def _unlink(files: list[Path]) -> None:
+    for file in files:
+        file.unlink()
 
 
 def _outputs(lock: bytes) -> dict[Path, str]:

@@ -48,7 +48,8 @@ def _mentions(database: sqlite3.Connection, forget: ForgetList) -> Iterator[tupl
             # Years of logs are searched many rows at a time.
             while batch := rows.fetchmany(10_000):
                 for place in forget.among([unescaped(text) for _, text in batch]):
-                    yield table, column, *batch[place]
+                    row, text = batch[place]
+                    yield table, column, row, text
 
 
 def _blank(file: Path, forget: ForgetList) -> None:

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Mapping
-from typing import Protocol
+from typing import Protocol, cast
 
 # The text, and whether to guess unknown words. Spaces come back as tokens.
 Cut = Callable[[str, bool], list[str]]
@@ -78,7 +78,7 @@ def _rjieba(shared: bool) -> _Engine:
     import rjieba
 
     # The module has the same functions, on an engine that it has built already and that nobody may change.
-    return rjieba if shared else rjieba.Jieba()
+    return cast(_Engine, rjieba if shared else rjieba.Jieba())
 
 
 class _Jieba:

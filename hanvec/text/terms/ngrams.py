@@ -139,9 +139,18 @@ class Candidates:
         used = slice(len(counts))
         opens, closes, after_de = self._edges[:, used] / counts
         length = np.full(CANDIDATES, self._counts.tokens / (self._last_document.max() + 1 or 1))
-        measures = self._documents, length, self.cohesion, self.share, self._share_of_commoner
-        edges = np.minimum(opens, closes), after_de
-        return Statistics(counts, *(column[used] for column in measures), variety, *edges, self.places[used])
+        return Statistics(
+            counts=counts,
+            documents=self._documents[used],
+            document_length=length[used],
+            cohesion=self.cohesion[used],
+            share=self.share[used],
+            share_of_commoner=self._share_of_commoner[used],
+            variety=variety,
+            at_edge=np.minimum(opens, closes),
+            after_de=after_de,
+            places=self.places[used],
+        )
 
 
 def _slots(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
