@@ -21,7 +21,7 @@ test: .venv/developing
 	$(IN_VENV) pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: .venv/developing
-	$(IN_VENV) pytest -m slow
+	$(IN_VENV) pytest -m slow -n 2 --dist loadfile
 
 lint: .venv/developing
 	$(IN_VENV) ruff check .

@@ -167,7 +167,12 @@ def family(process):
 
 def running(process, module):
     """The descendants of `process` that are `python -m module`."""
-    return [one for one in family(process) if module in (one.as_dict(["cmdline"])["cmdline"] or [])]
+    found = []
+    for one in family(process):
+        with suppress(psutil.NoSuchProcess):
+            if module in one.cmdline():
+                found.append(one)
+    return found
 
 
 def have_ended(processes):

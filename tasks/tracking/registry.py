@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from evaluation.drift import drift, drift_page
+from evaluation.drift.measure import drift
+from evaluation.drift.page import drift_page
 from hanvec.model.champion import ALIAS, ALIGNED, aligned_version
 from hanvec.model.folder import Model, own_space, read_model, rewrite_model
 from hanvec.model.registered import Gone

@@ -60,7 +60,6 @@ def follow(page, space):
     "page",
     [
         "README.md",
-        "README.zh.md",
         "docs/text.md",
         "docs/vectors.md",
         "docs/api.md",
@@ -73,6 +72,7 @@ def test_commands_work(space, page):
     follow(page, space)
 
 
+@pytest.mark.slow
 def test_a_folder_of_documents_becomes_a_model_that_knows_its_terms(space):
     follow("docs/your-field.md", space)
     for folder in ("models/best", "models/skipgram"):

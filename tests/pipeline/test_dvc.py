@@ -98,6 +98,7 @@ def test_only_what_changed_runs_again(space):
     assert space.runs() == ["glove", "glove", "skipgram"]
 
 
+@pytest.mark.slow
 def test_an_experiment_adds_one_run(space):
     before = space.runs()
     identity = {f"GIT_{role}_{key}": "a" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
@@ -110,6 +111,7 @@ def test_an_absent_mlflow_server_fails_nothing(space):
     assert "python -m flows sync" in done.stderr
 
 
+@pytest.mark.slow
 def test_push_clone_pull_and_sync(space, tmp_path):
     space.run("dvc", "remote", "add", "-d", "store", tmp_path / "remote")
     space.run("dvc", "push")

@@ -50,6 +50,7 @@ def last_run(api):
     return listed(api, "flow_runs", sort="START_TIME_DESC", limit=1)[0]
 
 
+@pytest.mark.slow
 def test_run_is_a_task_for_each_stage(api, space, site):
     site.files["/corpus.txt"] = (space / "corpus.txt").read_bytes()
     site.faults.refusals = [(403, {})]
@@ -157,6 +158,7 @@ def test_a_wrong_password_fails_at_once(api, months, site):
     assert len(site.requests) == 1
 
 
+@pytest.mark.slow
 def test_a_sweep_carries_on_and_resumes(space):
     before = (space / "params.yaml").read_text()
     output = space.flows("sweep", "learning_rate=0.025,1000000", "--model", "skipgram").output

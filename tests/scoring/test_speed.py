@@ -23,6 +23,7 @@ def table(tmp_path, *options):
     return run("python", "-m", "evaluation.speed", tmp_path / "corpus.txt", *options).stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_the_text_benchmark_runs_us_and_the_peers(tmp_path):
     lines = table(tmp_path, "--only", "text", "--dump-mb", 0.2)
     assert sum("MB/s" in line for line in lines) == 2

@@ -118,6 +118,7 @@ def test_a_killed_training_resumes(large, undisturbed, tmp_path, monkeypatch, al
     assert sha256(tmp_path / algorithm) == undisturbed[algorithm]
 
 
+@pytest.mark.slow
 def test_the_same_bytes_from_a_cold_cache_on_an_older_cpu(large, undisturbed, tmp_path):
     import platform
 
