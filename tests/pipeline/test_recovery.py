@@ -47,7 +47,7 @@ def test_a_full_disk(disk, undisturbed):
     for room in (0, 60_000, 90_000, 90_000, 90_000):
         ballast.unlink(missing_ok=True)
         fill(ballast, room)
-        output = space.run("dvc", "repro", ok=False).output
+        output = space.run("dvc", "repro", ok=False, HANVEC_SKIP_ESTIMATE=1).output
         assert "disk is full" in output or "No space left" in output
     ballast.unlink()
     space.repro()
