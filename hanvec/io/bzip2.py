@@ -6,11 +6,14 @@ We find them by their 48-bit mark and hand each to the standard decompressor as 
 
 import bz2
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from functools import cache
+from itertools import islice, product
 from typing import BinaryIO, NamedTuple
+
+import numpy as np
 
 from hanvec.parallel import workers
 
@@ -144,12 +147,27 @@ def _spans(pieces: Iterator[bytes], start: int) -> Iterator[_Span]:
 
 
 def _marks(data: bytes, searched: int, marks: list[int]) -> Iterator[int]:
-    """The bit offsets of marks. At each of the eight shifts, a mark fills five whole bytes."""
-    for mark in marks:
-        for shift in range(8):
-            middle = (mark << 8 - shift).to_bytes(7)[1:6]
-            at = searched
-            while (at := data.find(middle, at + 1)) > 0:
-                around = data[at - 1 : at + 6].ljust(7, b"\0")
+    """The bit offsets of the marks that start at byte `searched` or later, in no order."""
+    sieve, clues = _clues()
+    pairs = np.frombuffer(data, "<u2", len(data) // 2)[searched // 4 * 2 :: 2]
+    for at in (searched // 4 * 4 + 4 * np.flatnonzero(sieve.take(pairs))).tolist():
+        for mark, shift, offset in clues[data[at : at + 2]]:
+            start = at - offset
+            if mark in marks and searched <= start <= len(data) - 6:
+                around = data[start : start + 7].ljust(7, b"\0")
                 if int.from_bytes(around) >> 8 - shift & (1 << MARK_BITS) - 1 == mark:
-                    yield 8 * (at - 1) + shift
+                    yield 8 * start + shift
+
+
+@cache
+def _clues() -> tuple[np.ndarray, dict[bytes, list[tuple[int, int, int]]]]:
+    """The pairs of bytes that a mark may hold, as a table, and with each one's mark, shift and offset.
+
+    At any shift a mark fills five whole bytes, and so holds a pair that starts at a multiple of four.
+    """
+    sieve, clues = np.zeros(1 << 16, bool), defaultdict(list)
+    for mark, shift, offset in product((BLOCK, END), range(8), range(1, 5)):
+        pair = (mark << 8 - shift).to_bytes(7)[offset : offset + 2]
+        sieve[int.from_bytes(pair, "little")] = True
+        clues[pair].append((mark, shift, offset))
+    return sieve, clues

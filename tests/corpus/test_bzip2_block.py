@@ -31,6 +31,22 @@ def test_blocks_with_long_codes_and_many_segments_come_back():
     assert decoded(data, 1) == data
 
 
+def test_every_distance_of_the_move_to_front_comes_back():
+    data = random.Random(0).randbytes(30_000)
+    assert decoded(data) == data
+
+
+@given(st.lists(st.tuples(st.sampled_from([bzip2.BLOCK, bzip2.END]), st.integers(0, 70))), st.integers(0, 30))
+def test_marks_are_found_at_every_bit(planted, searched):
+    bits = "".join("1" * gap + f"{mark:048b}" for mark, gap in planted) + "1" * 8
+    bits += "1" * (-len(bits) % 8)
+    data = int(bits, 2).to_bytes(len(bits) // 8)
+    for marks in ([bzip2.BLOCK], [bzip2.BLOCK, bzip2.END]):
+        patterns = tuple(f"{mark:048b}" for mark in marks)
+        expected = [at for at in range(8 * searched, len(bits)) if bits.startswith(patterns, at)]
+        assert sorted(bzip2._marks(data, searched, marks)) == expected
+
+
 @given(st.data())
 def test_a_damaged_block_is_refused_or_still_right(choices):
     data = "".join(map(chr, range(0x4E00, 0x5200, 3))).encode() * 3
