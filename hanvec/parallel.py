@@ -1,5 +1,6 @@
 """Map a pure function over work items, in a process pool or on a Dask cluster, keeping their order."""
 
+import gc
 import os
 import threading
 from collections import deque
@@ -52,7 +53,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     if workers() == 1 or len(head) < 2:
         yield from map(function, chain(head, items))
         return
-    pool = ProcessPoolExecutor(workers(), initializer=_end_with_parent)
+    pool = ProcessPoolExecutor(workers(), initializer=_start_worker)
     try:
         yield from _in_order(lambda item: pool.submit(function, item), chain(head, items), 2 * workers())
     except BrokenProcessPool:
@@ -69,6 +70,11 @@ def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], ahead: int) 
         result = pending.popleft().result()
         pending.extend(map(submit, islice(items, 1)))
         yield result
+
+
+def _start_worker() -> None:
+    gc.freeze()  # or each collection would walk, and so copy, all that the parent had imported
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

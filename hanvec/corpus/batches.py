@@ -49,12 +49,14 @@ class Cleaned:
     tally: Tally
 
     def to_line(self) -> bytes:
-        parts = [self.batch, vars(self.batch.places), self.keys.tobytes().hex(), self.tally.to_json()]
-        return json.dumps(parts, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+        """JSON, and then the paragraphs, with tabs between. Neither can hold a tab of its own."""
+        parts = [vars(self.batch.places), self.keys.tobytes().hex(), self.tally.to_json()]
+        return "\t".join([json.dumps(parts, separators=(",", ":")), *self.batch, "\n"]).encode()
 
     @classmethod
     def from_line(cls, line: bytes) -> "Cleaned":
-        paragraphs, places, keys, tally = json.loads(line)
+        parts, *paragraphs, _ = line.decode().split("\t")
+        places, keys, tally = json.loads(parts)
         batch = Batch(paragraphs, Places(**places))
         return cls(batch, np.frombuffer(bytes.fromhex(keys), "<u8"), Tally.from_json(tally))
 

@@ -3,6 +3,8 @@
 import codecs
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,8 +16,8 @@ from hanvec.corpus.batches import Cleaned, Cleaner, count_text, group_pages
 from hanvec.corpus.deduplicate import Seen
 from hanvec.corpus.guards.messages import blanked_messages
 from hanvec.corpus.guards.scrub import Scrubber
-from hanvec.corpus.marks import clean_pieces, marks_folder, read_marks
-from hanvec.corpus.pieces import cut_dump
+from hanvec.corpus.marks import Unreadable, clean_pieces, marks_folder
+from hanvec.corpus.pieces import Piece, cut_dump
 from hanvec.corpus.read.formats import read_pages
 from hanvec.corpus.settings import SourceSettings
 from hanvec.io.files import staged
@@ -49,13 +51,13 @@ def extract(
         folder.mkdir()
         with marks_folder(work, folder) as store:
             pieces = cut_dump(files) if _may_be_cut(settings) else []
-            if marks := clean_pieces(pieces, cleaner, store):
+            if pieces and (counted := _write_pieces(pieces, cleaner, store, folder, tally)):
+                tally = counted
                 tally.taken["files"] = tally.given["files"] = len(files)
-                cleaned = read_marks(marks)
             else:
                 # Also when a piece had a fault, which this reader can place, or skip if it is told to.
                 cleaned = _read_in_order(files, cleaner, tally)
-            write_shards(folder, _deduplicated(cleaned, settings.deduplicate, tally))
+                write_shards(folder, _deduplicated(cleaned, settings.deduplicate, tally))
         require_text(tally)
         write_funnel(folder, {name: [tally]})
     return tally
@@ -111,6 +113,21 @@ def _may_be_cut(settings: SourceSettings) -> bool:
     """Pieces are read in UTF-8, and know nothing of the pages before them."""
     in_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
     return in_utf8 and not (settings.max_articles or settings.format or settings.document)
+
+
+def _write_pieces(
+    pieces: list[Piece], cleaner: Cleaner, store: Path, out: Path, start: Tally
+) -> Tally | None:
+    """Write the shards, and return `start` with their counts. After a fault, leave none and return None."""
+    tally = deepcopy(start)
+    try:
+        with closing(clean_pieces(pieces, cleaner, store)) as cleaned:
+            write_shards(out, _deduplicated(cleaned, cleaner.settings.deduplicate, tally))
+    except Unreadable:
+        for shard in out.glob("*.zst"):
+            shard.unlink()
+        return None
+    return tally
 
 
 def _read_in_order(files: list[Path], cleaner: Cleaner, tally: Tally) -> Iterator[Cleaned]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,10 @@ from hanvec.progress import progress
 _LOCK = "lock"
 
 
+class Unreadable(Exception):
+    """A piece has a fault. Only a reader that starts at the top of the file can say where it is."""
+
+
 @contextmanager
 def marks_folder(work: Path | None, draft: Path) -> Iterator[Path]:
     """Where finished pieces go. `work` is emptied on success. Without it they do not outlast this run."""
@@ -36,33 +40,25 @@ def marks_folder(work: Path | None, draft: Path) -> Iterator[Path]:
         _keep_only(work, [])
 
 
-def clean_pieces(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> list[Path] | None:
-    """The file of each piece's batches, or None if there are no pieces, or one of them cannot be read."""
+def clean_pieces(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> Generator[Cleaned, None, None]:
+    """The pieces' batches in order, while the workers go on with later pieces. May raise `Unreadable`."""
     marks = _marks(pieces, cleaner, folder)
     _keep_only(folder, marks)
-    if not pieces:
-        return None
     left = {mark: piece for mark, piece in zip(marks, pieces, strict=True) if not _is_whole(mark)}
     total = sum(piece.size for piece in pieces)
     done = total - sum(piece.size for piece in left.values())
     results = ordered_map(partial(_clean_piece, cleaner), left.values())
     with progress("extract", total, "B", done) as advance, closing(results):  # type: ignore[type-var]
-        # Only this process writes, so a worker that is killed or run twice leaves nothing behind.
-        for data, (mark, piece) in zip(results, left.items(), strict=True):
-            if data is None:
-                return None
-            with staged(mark) as draft:
-                draft.write_bytes(data)
-            advance(piece.size)
-    return marks
-
-
-def read_marks(marks: list[Path]) -> Iterator[Cleaned]:
-    with progress("deduplicate", len(marks), "pieces") as advance:
         for mark in marks:
+            if mark in left:
+                if (data := next(results)) is None:
+                    raise Unreadable
+                # Only this process writes, so a worker that is killed or run twice leaves nothing behind.
+                with staged(mark) as draft:
+                    draft.write_bytes(data)
+                advance(left[mark].size)
             with zstandard.open(mark) as file:
                 yield from map(Cleaned.from_line, io.BufferedReader(file, 1 << 20))
-            advance(1)
 
 
 def _clean_piece(cleaner: Cleaner, piece: Piece) -> bytes | None:
@@ -80,8 +76,6 @@ def _clean_piece(cleaner: Cleaner, piece: Piece) -> bytes | None:
 
 def _marks(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> list[Path]:
     """A piece's file is named for all that decides its content."""
-    if not pieces:
-        return []
     forget = cleaner.scrubber.forget
     common = hashlib.sha256(repr((cleaner, forget and forget.entries)).encode(errors="replace"))
     library = Path(__file__).parent.parent
@@ -93,7 +87,7 @@ def _marks(pieces: list[Piece], cleaner: Cleaner, folder: Path) -> list[Path]:
     for piece in pieces:
         digest, stat = common.copy(), piece.path.stat()
         digest.update(ascii((piece, stat.st_size, stat.st_mtime_ns)).encode())
-        marks.append(folder / f"{digest.hexdigest()[:32]}.jsonl.zst")
+        marks.append(folder / f"{digest.hexdigest()[:32]}.zst")
     return marks
 
 

@@ -18,7 +18,7 @@ from hanvec.io.funnel import Tally
 
 # A dump is cut into about this many pieces, within these bounds in bytes. The largest takes some 20 seconds.
 PIECES = 32
-SMALLEST, LARGEST = 2 << 20, 16 << 20
+SMALLEST, LARGEST = 1 << 20, 16 << 20
 # From this many bytes of bz2 on, the compiled decoder repays the second that it takes to load.
 COMPILED = 16 << 20
 _READ = 1 << 18

@@ -62,11 +62,12 @@ class Segmenter:
         return [line.strip() for line in " ".join(filter(None, pieces)).split("\n")[:-1]]
 
     def _spaced(self, text: str) -> str:
-        spaced = " ".join(self._cut(text, self._hmm))
+        # Neither engine looks past a space.
+        parts = [" ".join(self._cut(part, self._hmm)) for part in text.split()]
         if _HAS_ACCENT.search(text):
-            # Both engines cut café at the accent. The text's own spaces stand between two more.
-            spaced = _AT_ACCENT.sub("", spaced)
-        return " ".join(spaced.split()) if _SPACE.search(text) else spaced
+            # Both engines cut café at the accent.
+            parts = [_AT_ACCENT.sub("", part) for part in parts]
+        return " ".join(parts)
 
     def _find_terms(self, text: str, terms: Phrases) -> Iterator[tuple[int, int]]:
         folded, done = fold_long(text), 0

@@ -103,6 +103,21 @@ def test_a_damaged_dump_is_still_an_error(tmp_path, fault):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_late_fault_leaves_nothing_of_the_pieces_before_it(tmp_path, monkeypatch):
+    (tmp_path / "a.xml").write_bytes(export(60))
+    clean = marks._clean_piece
+    monkeypatch.setattr(marks, "_clean_piece", lambda cleaner, piece: piece.stop and clean(cleaner, piece))
+    assert_same_as_in_order([tmp_path / "a.xml"], tmp_path / "out")
+
+
+def test_tabs_in_a_title_or_a_page_survive_the_file_of_a_piece(tmp_path):
+    pages = {f"条\t目{n}": f"第{n}段有\t制表符。\n\n第{n}段还有&#9;另一种。" for n in range(60)}
+    (tmp_path / "a.xml").write_bytes(dump_xml(pages))
+    assert len(pieces.cut_dump([tmp_path / "a.xml"])) > 1
+    assert_same_as_in_order([tmp_path / "a.xml"], tmp_path / "out")
+    assert [text for _, _, text in stored(tmp_path / "out")[:2]] == ["第0段有 制表符。", "第0段还有 另一种。"]
+
+
 def test_an_interrupted_extraction_does_only_what_is_left(tmp_path, monkeypatch):
     files, work = [tmp_path / "a.xml"], tmp_path / "work"
     files[0].write_bytes(export(60))

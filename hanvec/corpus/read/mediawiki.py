@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
-from xml.parsers.expat import ErrorString
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ErrorString, ExpatError, ParserCreate, XMLParserType
 
 from hanvec.corpus.read.page import Page
 from hanvec.errors import HanvecError
@@ -23,12 +23,12 @@ def read_articles(pieces: Iterable[str], path: Path, tally: Tally) -> Iterator[P
     """Raises unless the export is whole, so that a cut dump never passes for a shorter one."""
     builder = TreeBuilder()
     # Under an element of our own we can take the finished pages away, with no event for every tag.
-    top, parser = builder.start("top", {}), XMLParser(target=builder)
+    top, parser = builder.start("top", {}), _parser(builder)
     namespaces: set[str] = set()
     line = pending = 0
     try:
         for piece in pieces:
-            parser.feed(piece if line or pending else piece.lstrip())
+            parser.Parse(piece if line or pending else piece.lstrip())
             line, pending = line + piece.count("\n"), pending + len(piece.strip())
             if len(top) and len(top[0]) > 1:
                 yield from _articles(top[0][:-1], namespaces, path, tally)
@@ -36,17 +36,27 @@ def read_articles(pieces: Iterable[str], path: Path, tally: Tally) -> Iterator[P
                 pending = 1
             elif pending > _LONGEST_XML:
                 raise too_long(f"{path}, line {line + 1}", "page")
-    except ParseError as error:
+    except ExpatError as error:
         raise HanvecError(
-            f"{path}, line {error.position[0]}: the dump is damaged ({ErrorString(error.code)})"
+            f"{path}, line {error.lineno}: the dump is damaged ({ErrorString(error.code)})"
         ) from None
     try:
-        parser.close()
-    except ParseError:
+        parser.Parse("", True)
+    except ExpatError:
         raise HanvecError(
             f"{path} is incomplete: it ends before </mediawiki>. Fetch or copy it again."
         ) from None
     yield from _articles(top[0][:], namespaces, path, tally)
+
+
+def _parser(builder: TreeBuilder) -> XMLParserType:
+    """Unlike ElementTree's own parser, this makes no string of each line and each entity in a page."""
+    parser = ParserCreate()
+    parser.buffer_text, parser.buffer_size = True, 1 << 18
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.SkippedEntityHandler = lambda name, _: builder.data(f"&{name};")
+    return parser
 
 
 def count_articles(dump: Path, limit: int) -> int:
@@ -57,8 +67,8 @@ def count_articles(dump: Path, limit: int) -> int:
 
 def _articles(elements: list[Element], namespaces: set[str], path: Path, tally: Tally) -> Iterator[Page]:
     for element in elements:
-        schema, brace, tag = element.tag.rpartition("}")
-        schema += brace
+        schema, colon, tag = element.tag.rpartition(":")
+        schema += colon
         if tag != "page":
             namespaces.update(filter(None, (name.text for name in element.iter(f"{schema}namespace"))))
             continue

@@ -97,6 +97,8 @@ def _shown(captions: list[str], link: str) -> str:
 def _caption(options: str) -> list[str]:
     """A file's caption, if it has one: the last part that is no option. Without a frame it is a tooltip."""
     parts = [part.strip(" \t\n" + GAP) for part in options.split("|")]
-    if not any(map(_FRAMED.match, parts)):
-        return []
-    return [part for part in parts if part and not _OPTION.match(part) and not _FRAMED.match(part)][-1:]
+    if any(map(_FRAMED.match, parts)):
+        for part in reversed(parts):
+            if part and not _FRAMED.match(part) and not _OPTION.match(part):
+                return [part]
+    return []

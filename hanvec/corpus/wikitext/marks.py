@@ -76,7 +76,9 @@ class Brackets:
         self._opening, self._closing = opening, closing
         # Of three "[", the last two open.
         opens = f"({re.escape(opening)})(?!{re.escape(opening[-1])})"
-        self._either = re.compile(f"{opens}|{re.escape(closing)}")
+        # Most pairs hold no bracket's character, and one match takes such a pair whole.
+        whole = f"(?:([^{re.escape(opening + closing)}]*+){re.escape(closing)})?"
+        self._either = re.compile(f"{opens}{whole}|{re.escape(closing)}")
 
     def unnest(self, text: str, render: Callable[[str], str], placeholders: Placeholders) -> str:
         """Replace each pair, innermost first, by `render` of its content.
@@ -94,7 +96,10 @@ class Brackets:
                 return "".join([*out, text[done:]])
             out.append(text[done : bracket.start()])
             done = bracket.end()
-            if bracket.lastindex:
+            if bracket[2] is not None:
+                shown = render(bracket[2])
+                out.append(placeholders.hold(shown) if opened else shown)
+            elif bracket[1]:
                 opened.append(len(out))
             elif opened:
                 start = opened.pop()
