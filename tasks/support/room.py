@@ -29,6 +29,8 @@ COMPRESSED, COMPRESSION = (".bz2", ".gz", ".xz", ".zst", ".zip"), 3.5
 TOKENS_AN_ARTICLE = 200
 # The bytes that each stage writes for a token of the corpus.
 TEXT_STAGES = {"download": 0, "extract": 2.5, "convert": 2.5, "segment": 2.8, "filter": 2.3, "encode": 4.2}
+# What GloVe keeps on disk while it trains. Most pairs of words come again, and are stored once.
+BYTES_A_PAIR = 1.5
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def needs(settings: Params, models: Iterable[str], pending: set[str], tokens: fl
             matrix = _matrix_bytes(model, tokens)
             stored = 3 if model.blended else 2
             disk += stored * matrix
-            checkpoint = max(checkpoint, 2 * matrix)
+            counts = tokens * model.window * BYTES_A_PAIR if model.algorithm == "glove" else 0
+            checkpoint = max(checkpoint, 2 * matrix + counts)
             memory = max(memory, (stored + 1) * matrix)
     return Needs(disk + checkpoint, memory)
 

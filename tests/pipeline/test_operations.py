@@ -159,6 +159,10 @@ def test_the_estimate_for_wikipedia(space):
     assert 2e9 < needs.memory < 6e9
     assert room.needs(schema.load(), ["best"], set(), tokens) == room.Needs(0, 0)
 
+    space.set({"models.glove": {"algorithm": "glove"}, "models.cbow": {"algorithm": "cbow"}})
+    glove, cbow = (room.needs(schema.load(), [name], {f"train@{name}"}, tokens) for name in ("glove", "cbow"))
+    assert 2e9 < glove.disk - cbow.disk < 4e9
+
 
 def test_a_record_holds_the_users_edits_and_disturbs_none(space):
     space.set({"refresh.promote": "manual"})

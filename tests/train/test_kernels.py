@@ -18,6 +18,7 @@ from hanvec.train.kernels.maths import draw, exp, log
 from hanvec.train.kernels.pool import Jobs, ThreadPool
 from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
 from hanvec.train.kernels.simd import LANES, aligned, load, store, total
+from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
 from hanvec.train.word2vec import cbow, skipgram
 from hanvec.train.word2vec.sampler import alias_table, noise_word
@@ -222,6 +223,27 @@ def test_gloves_gradient(seed, target, weight):
     np.testing.assert_allclose(w - rows, 0.1 * by_w / 2, atol=1e-5)
     np.testing.assert_allclose(b - scalars[:, glove.BIAS], by_b / 2, atol=1e-5)
     np.testing.assert_allclose(scalars[:, glove.SQUARES] - 4, ((0.1 * by_w) ** 2).sum(axis=1) / 20, atol=1e-5)
+
+
+@given(st.sets(st.tuples(st.integers(0, 300 * glove.TILE), st.integers(0, 300 * glove.TILE))))
+def test_a_blocks_records_come_tile_by_tile(pairs):
+    words, contexts = np.array(sorted(pairs), np.int64).reshape(-1, 2).T.copy()
+    block = cooccurrence.Block((0, 1), words, contexts, words % 50 + 1.0)
+    records = glove.shuffled_records(block, ModelSettings(algorithm="glove"))
+    found = records[["word", "context"]].tolist()
+    assert sorted(found) == sorted(pairs)
+    tiles = [(word // glove.TILE, context // glove.TILE) for word, context in found]
+    assert tiles == sorted(tiles)
+    np.testing.assert_allclose(np.exp(records["log"]), records["word"] % 50 + 1, rtol=1e-5)
+
+
+def test_the_records_of_a_tile_are_shuffled(monkeypatch):
+    monkeypatch.setattr(glove, "TILE", 20)
+    words, contexts = np.divmod(np.arange(1600), 40)
+    block = cooccurrence.Block((0, 1), words, contexts, np.ones(1600))
+    for tile in glove.shuffled_records(block, ModelSettings(algorithm="glove")).reshape(4, 400):
+        assert np.ptp(tile["word"]) == np.ptp(tile["context"]) == 19
+        assert abs(np.corrcoef(tile["word"], np.arange(400))[0, 1]) < 0.2
 
 
 @pytest.mark.parametrize("budget", ["4GB", "1MB"])

@@ -63,23 +63,26 @@ def count(
     tokens = len(corpus.ids)
     # Half the budget holds a round's pairs, at 8 bytes each. The rest is for the blocks being sorted.
     step = memory_budget() // (16 * window)
+    # One array, which goes back to the system afterwards. The allocator would keep many small ones.
+    # A row has room for the worst case, of which about half is ever touched.
+    most = min(step, tokens)
+    space = np.empty((-(-most // PIECE), 2 * window * min(most, PIECE)), np.int64)
     remove(spill)
     spill.mkdir(parents=True)
     with ThreadPoolExecutor(workers()) as pool, progress("count pairs", tokens, "words") as advance:
         for start in range(0, tokens, step):
             stop = min(start + step, tokens)
             spans = [(first, min(first + PIECE, stop)) for first in range(start, stop, PIECE)]
-            pieces = list(pool.map(partial(_list_pairs, corpus, rows, window), spans))
+            pieces = list(pool.map(partial(_list_pairs, corpus, rows, window), spans, space))
             for _ in pool.map(partial(_add_up, pieces, spill, take if stop == tokens else None), BLOCKS):
                 advance((stop - start) / len(BLOCKS))
-            pieces.clear()
     remove(spill)
 
 
 def _list_pairs(
-    corpus: EncodedCorpus, rows: np.ndarray, window: int, span: tuple[int, int]
+    corpus: EncodedCorpus, rows: np.ndarray, window: int, span: tuple[int, int], pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs whose later word is in a span of tokens, by block, and where each block starts."""
+    """`pairs`, filled by block with those whose later word is in a span, and where each block starts."""
     # Mapped afresh, so that the pages of earlier spans do not stay in this process.
     ids, offsets = (np.load(corpus.folder / f"{name}.npy", "r") for name in ("ids", "offsets"))
     offsets = offsets[np.searchsorted(offsets, span[0], side="right") - 1 :]
@@ -88,7 +91,6 @@ def _list_pairs(
     sizes = np.zeros(GROUPS * GROUPS, np.int64)
     _size_blocks(words, reach, sizes)
     bounds = np.append(0, sizes.cumsum())
-    pairs = np.empty(bounds[-1], np.int64)
     _partition_pairs(words, reach, bounds.copy(), pairs)
     return pairs, bounds
 

@@ -31,6 +31,8 @@ RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("log", "<f4"), ("weight
 BIAS, BIAS_SQUARES, SQUARES = 0, 1, 2
 # How many records ahead their rows are fetched.
 AHEAD = 6
+# A block is learnt one tile at a time: so many words by so many contexts, whose rows fit a core's cache.
+TILE = 1024
 
 Rows = tuple[int, int]  # a word's row of the matrix, and a context's
 Sums = tuple[float, float, float]  # w·c, w·w and c·c
@@ -83,13 +85,17 @@ class Records:
 
 
 def shuffled_records(block: cooccurrence.Block, settings: ModelSettings) -> np.ndarray:
+    """A block's records, tile after tile, and in a random order within each."""
     size = len(block.counts)
     logs, weights = np.ones((2, size + LANES), np.float32)
     logs[:size] = block.counts
     _weigh(logs, weights, settings.x_max, settings.alpha)
     records = np.empty(size, RECORD)
     _shuffle(block.words, block.contexts, logs, weights, key(settings.seed, *block.groups), records)
-    return records
+    across = block.contexts.max(initial=0) // TILE + 1
+    tiles = records["word"] // TILE * across + records["context"] // TILE
+    # NumPy sorts the smallest types by radix.
+    return records.take(np.argsort(tiles.astype(np.min_scalar_type(tiles.max(initial=0))), stable=True))
 
 
 def layout(words: int, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
