@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.train.kernels.jit import inline, kernel
+from hanvec.train.kernels.simd import prefetch
 
 _FULL = 2**31 - 1
 
@@ -62,5 +63,16 @@ def _fill(table: np.ndarray, share: np.ndarray) -> None:
 @inline
 def noise_word(table: np.ndarray, first: int, count: int, bits: int) -> int:
     """A word from the table that takes up `count` rows from `first`, chosen by the bits of a `draw`."""
-    row = np.uint64(first + ((bits & 0xFFFFFFFF) * count >> 32))
+    row = np.uint64(_row(first, count, bits))
     return table[row, np.uint64(1 + (bits >> 32 >= table[row, 0]))]
+
+
+@inline
+def expect_noise(table: np.ndarray, first: int, count: int, bits: int) -> None:
+    """Fetch what `noise_word` will read. A million words' table is larger than a core's cache."""
+    prefetch(table, _row(first, count, bits) * table.shape[1])
+
+
+@inline
+def _row(first: int, count: int, bits: int) -> int:
+    return first + ((bits & 0xFFFFFFFF) * count >> 32)

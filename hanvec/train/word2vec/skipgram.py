@@ -13,10 +13,10 @@ from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw, key, shuffled
 from hanvec.train.kernels.pool import NONE, Jobs, ThreadPool, claim
 from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
-from hanvec.train.kernels.simd import splat, total
+from hanvec.train.kernels.simd import prefetch, splat, total
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.word2vec.sampler import NegativeSampler, noise_word
+from hanvec.train.word2vec.sampler import NegativeSampler, expect_noise, noise_word
 from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Scratch, pad, step
 from hanvec.train.word2vec.windows import SLICES, Corpus, Rounds, Windows, cut
 
@@ -149,6 +149,7 @@ def learn_block(
                 number += 1
                 at, stop = pairs.bounds[number, block], pairs.bounds[number, block + 1]
                 continue
+            prefetch(pairs.pairs, number * pairs.pairs.shape[1] + at + 2 * PAIRS)
             pair = pairs.pairs[np.uint64(number), np.uint64(at)]
             upcoming[coming], upcoming[TARGETS + coming] = (
                 (pair >> 32) * width,
@@ -157,6 +158,7 @@ def learn_block(
             coming, at = coming + 1, at + 1
         for k in range(noise.negative):
             upcoming[NOISE + k] = noise_word(noise.table, first, choices, draw(seed, drawn + k)) * width
+            expect_noise(noise.table, first, choices, draw(seed, drawn + noise.negative + k))
         drawn += noise.negative
         pad(upcoming, coming, noise.negative)
         if count:
