@@ -8,15 +8,16 @@ from hanvec.errors import HanvecError, clean_exit, warn
 from tasks.support import params
 from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES, home
 from tasks.tracking.client import runs_page
-from tasks.tracking.runs import sync
+from tasks.tracking.runs import log_models, sole_client
 
 
 def main() -> None:
     names = list(params.section(dict, "models"))
     page = None
     try:
-        sync(names)
-        page = runs_page()
+        with sole_client() as client:
+            log_models(client, names)
+            page = runs_page(client)
     except HanvecError as error:
         warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
     print_table(*leaderboard({name: SCORES / name for name in names}))

@@ -97,11 +97,10 @@ def experiment(client: "MlflowClient") -> str:
     return found.experiment_id
 
 
-def runs_page() -> str:
+def runs_page(client: "MlflowClient") -> str:
     """The address of the table of our runs, on the team's server or under `mlflow ui`."""
-    with connect() as client:
-        site = server_address(client) or "http://127.0.0.1:5000"
-        return f"{site}/#/experiments/{experiment(client)}/runs?workflowType=machine_learning"
+    site = server_address(client) or "http://127.0.0.1:5000"
+    return f"{site}/#/experiments/{experiment(client)}/runs?workflowType=machine_learning"
 
 
 def server_address(client: "MlflowClient") -> str | None:

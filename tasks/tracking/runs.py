@@ -3,6 +3,8 @@
 import json
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -28,20 +30,27 @@ REFRESHED_FOR = "refreshed_for"
 
 def sync(names: list[str], refreshed_for: str | None = None) -> dict[str, str]:
     """Log whatever MLflow lacks of the named models. Returns their runs' ids."""
-    runs = {}
-    # Queued experiments may finish together, and must not both create a run, or the store.
+    with sole_client() as client:
+        return log_models(client, names, refreshed_for)
+
+
+@contextmanager
+def sole_client() -> Iterator["MlflowClient"]:
+    """Queued experiments may finish together, and must not both create a run, or the store."""
     with FileLock(work() / "track.lock"), connect() as client:
-        experiment_id = experiment(client)
-        for name in names:
-            scored = SCORES / name / SCORED
-            digest = digests.of_path(MODELS / name) if (MODELS / name).is_dir() else None
-            if digest and scored.exists() and scored.read_text() == digest:
-                origin = Origin(name, digest)
-                runs[name] = _fill(client, _run(client, experiment_id, origin, refreshed_for), origin)
-            else:
-                warn(
-                    f"{name} is not yet trained and scored here, so not logged: run `dvc repro` or `dvc pull`"
-                )
+        yield client
+
+
+def log_models(client: "MlflowClient", names: list[str], refreshed_for: str | None = None) -> dict[str, str]:
+    runs, experiment_id = {}, experiment(client)
+    for name in names:
+        scored = SCORES / name / SCORED
+        digest = digests.of_path(MODELS / name) if (MODELS / name).is_dir() else None
+        if digest and scored.exists() and scored.read_text() == digest:
+            origin = Origin(name, digest)
+            runs[name] = _fill(client, _run(client, experiment_id, origin, refreshed_for), origin)
+        else:
+            warn(f"{name} is not yet trained and scored here, so not logged: run `dvc repro` or `dvc pull`")
     return runs
 
 
