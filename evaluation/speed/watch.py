@@ -65,14 +65,14 @@ def _has_ended(child: psutil.Popen) -> bool:
     return False
 
 
-def _by_stage(parent: psutil.Process, stage: str = REST) -> dict[str, list[psutil.Process]]:
+def _by_stage(parent: psutil.Process) -> dict[str, list[psutil.Process]]:
     """`parent` and its descendants, each under the stage that it belongs to."""
-    groups: dict[str, list[psutil.Process]] = {stage: []}
+    groups: dict[str, list[psutil.Process]] = {REST: []}
     with suppress(psutil.Error):
-        stages = {parent: _stage_of(parent) or stage}
+        stages = {parent: _stage_of(parent) or REST}
         for process in parent.children(recursive=True):  # parents come before their children
             with suppress(psutil.Error):
-                stages[process] = _stage_of(process) or stages.get(process.parent() or parent, stage)
+                stages[process] = _stage_of(process) or stages.get(process.parent() or parent, REST)
         for process, name in stages.items():
             groups.setdefault(name, []).append(process)
     return groups

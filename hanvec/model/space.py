@@ -87,7 +87,11 @@ def rotated(model: Model, rotation: np.ndarray) -> Model:
 
 def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The orthogonal matrix that brings the rows of `source` nearest to those of `target`."""
-    left, _, right = np.linalg.svd(source.T.astype(float) @ target.astype(float))
+    return nearest_orthogonal(source.T.astype(float) @ target.astype(float))
+
+
+def nearest_orthogonal(matrix: np.ndarray) -> np.ndarray:
+    left, _, right = np.linalg.svd(matrix.astype(float), full_matrices=False)
     return np.asarray(left @ right, np.float32)
 
 

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from hanvec.model.folder import Model
 from hanvec.model.neighbours import unit
+from hanvec.model.space import nearest_orthogonal
 from hanvec.train.characters import ridge, spelling_of
 
 # The last layer is better for similarity, and the mean of all layers, whose weight is 1, for analogies.
@@ -41,8 +42,7 @@ def with_encoder(model: Model, rows: np.ndarray, encoded: np.ndarray, weight: fl
     # One thread, as another number of them would add in another order.
     with threadpool_limits(1):
         own = _centred_unit(arrays["trained"][rows])
-        left, _, right = np.linalg.svd((layers.T @ own).astype(float), full_matrices=False)
-        known = unit(layers @ (left @ right).astype(np.float32))
+        known = unit(layers @ nearest_orthogonal(layers.T @ own))
         shares = _shares(model, rows, (known * own).sum(axis=1))
         rest = np.setdiff1d(np.arange(len(vectors)), rows)
         if len(rest):
