@@ -121,8 +121,12 @@ def printed(tmp_path_factory):
         for name, style in styles.items():
             page.set_content(f"<html lang=zh><title>页眉</title><style>{style}</style><div>{body}</div>")
             page.pdf(path=folder / f"{name}.pdf", format="A5", margin=margin, display_header_footer=True)
-    if "镇" not in pypdfium2.PdfDocument(folder / "plain.pdf")[0].get_textpage().get_text_range():
-        pytest.skip("needs a Chinese font")
+        # No font has this character. It is printed as an empty box, which the text layer does not name.
+        page.set_content(f"<html lang=zh><p>{BOOK[1]}</p><p>\U0010fffd</p>")
+        page.pdf(path=folder / "box.pdf")
+    first = pypdfium2.PdfDocument(folder / "plain.pdf")[0].get_textpage().get_text_range()
+    if BOOK[0] not in first or "𠮷" not in first:
+        pytest.skip("needs a Chinese font with rare characters, such as Noto CJK")
     return folder
 
 
@@ -160,6 +164,13 @@ def test_a_running_head_goes_but_not_the_repeated_lines_of_a_form():
 
     sheets = [page(number) for number in range(4)]
     assert without_running_heads(sheets) == [lines[1:] for lines in sheets]
+
+
+def test_a_character_that_a_pdf_does_not_name_is_warned_of(printed, capsys):
+    pages(printed / "plain.pdf")
+    assert capsys.readouterr().err == ""
+    pages(printed / "box.pdf")
+    assert "box.pdf: some characters are drawn but not named" in capsys.readouterr().err
 
 
 def test_a_scan_is_counted_and_named(tmp_path, printed, capsys):

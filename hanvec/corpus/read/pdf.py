@@ -13,6 +13,8 @@ from hanvec.corpus.read.documents import opening
 
 # PDFium's marks for a hyphen at the end of a line.
 _HYPHENS = {0x02: ord("-"), 0xFFFE: ord("-")}
+# What PDFium gives for a glyph that stands for no character, such as the box drawn for want of a font.
+UNNAMED = "\0"
 # A page with a picture and no more characters than a stamp or a page number is a scan.
 STAMP = 20
 # From here on come full-width punctuation and Han.

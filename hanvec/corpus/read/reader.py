@@ -139,6 +139,8 @@ class Reader:
             self.remarks.add(path, "some pages are scans, and were left out. Put them through OCR first.")
         before, after = ("".join(line.text for lines in some for line in lines) for some in (pages, body))
         self.tally.skip("titles and headers", characters=count_characters(before) - count_characters(after))
+        if pdf.UNNAMED in after:  # They are counted later, with the invisible characters.
+            self.remarks.add(path, "some characters are drawn but not named, and were left out.")
         for page in _pages(printed.printed_paragraphs(body), path, "page"):
             is_spaced = self.settings.unwrap or unwrap.is_spaced_out(page.text)
             if is_spaced and not self.settings.segmented:
