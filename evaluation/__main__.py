@@ -8,20 +8,20 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from evaluation.benchmarks.gather import load, unique
-from evaluation.benchmarks.reading import read_benchmark
-from evaluation.benchmarks.sets import Benchmark, Half
-from evaluation.results.compare import Comparison, compare_results, judge, overall
-from evaluation.results.outcomes import Result
-from evaluation.results.scores import MEASURES, TITLES, Scored, estimate
-from evaluation.results.summary import in_mean, mean_estimate, percent, show
-from evaluation.results.terminal import print_table
-from evaluation.score import score, with_counting
-from evaluation.scorers.lookup import Lookup
-from evaluation.settings import BenchmarkSettings, Kind
 from hanvec.errors import clean_exit
-from hanvec.model.locate import find_model
 from hanvec.model.read import read_vectors
+from hanvec.registry.locate import find_model
+from hanvec.scoring.benchmarks.gather import load, unique
+from hanvec.scoring.benchmarks.reading import read_benchmark
+from hanvec.scoring.benchmarks.sets import Benchmark, Half
+from hanvec.scoring.results.compare import Comparison, compare_results, judge, overall
+from hanvec.scoring.results.outcomes import Result
+from hanvec.scoring.results.scores import MEASURES, TITLES, Scored, estimate
+from hanvec.scoring.results.summary import in_mean, mean_estimate, percent, show
+from hanvec.scoring.results.terminal import print_table
+from hanvec.scoring.score import score, with_counting
+from hanvec.scoring.scorers.lookup import Lookup
+from hanvec.scoring.settings import BenchmarkSettings, Kind
 from hanvec.settings import parse
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

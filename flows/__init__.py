@@ -5,9 +5,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from hanvec.corpus.fetch.proxies import mend_proxies
 from hanvec.errors import HanvecError
-from tasks.support.layout import home, work
+from hanvec.layout import home, work
+from hanvec.sources.fetch.proxies import mend_proxies
 
 # Prefect loads a served flow as a script and leaves this folder on the path, where `dvc.py` would hide DVC.
 sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parent]

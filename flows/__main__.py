@@ -10,9 +10,9 @@ import typer
 from ruamel.yaml import YAML, YAMLError
 
 from flows import journal
-from hanvec.corpus.fetch.proxies import mend_proxies
 from hanvec.errors import HanvecError, clean_exit
-from tasks.support import params, schema
+from hanvec.sources.fetch.proxies import mend_proxies
+from hanvec.workspace import params, schema
 
 app = typer.Typer(
     help="Run hanvec's pipeline under Prefect, and manage its MLflow registry.",
@@ -113,7 +113,7 @@ def _axis(text: str) -> tuple[str, list[Any]]:
 @app.command()
 def sync() -> None:
     """Rebuild the runs that MLflow lacks from DVC's outputs."""
-    from tasks.tracking.runs import sync
+    from hanvec.registry.runs import sync
 
     if not sync(list(schema.load().models)):
         raise HanvecError("there was nothing to log")
@@ -122,7 +122,7 @@ def sync() -> None:
 @app.command()
 def promote(version: Annotated[str | None, typer.Argument(help="By default the newest.")] = None) -> None:
     """Make a registered version the champion."""
-    from tasks.tracking.registry import promote
+    from hanvec.registry.register import promote
 
     name = schema.load().refresh.name
     print(f"models:/{name}@champion is version {promote(name, version)}")
@@ -131,7 +131,7 @@ def promote(version: Annotated[str | None, typer.Argument(help="By default the n
 @app.command()
 def rollback() -> None:
     """Go back to the previous champion."""
-    from tasks.tracking.registry import rollback
+    from hanvec.registry.register import rollback
 
     name = schema.load().refresh.name
     print(f"models:/{name}@champion is version {rollback(name)}")
@@ -144,7 +144,7 @@ def align(
     to: Annotated[str | None, typer.Option(help="By default the champion before it.")] = None,
 ) -> None:
     """Rotate one registered version's vectors into another's space."""
-    from tasks.tracking.registry import align
+    from hanvec.registry.register import align
 
     version, to = align(schema.load().refresh.name, out, version, to)
     print(f"{out} holds version {version} in the space of version {to}")

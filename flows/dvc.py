@@ -14,8 +14,8 @@ from prefect import get_run_logger
 
 from flows.processes import child
 from hanvec.errors import PREFIX, HanvecError
-from hanvec.workspace import git_identity
-from tasks.support.layout import home, work
+from hanvec.layout import home, work
+from hanvec.workspace.init import git_identity
 
 LONGEST_LINE = 500
 # DVC's advice to a person at a terminal. Some of it would fail, such as applying a sweep's draft.

@@ -14,17 +14,17 @@ from flows import journal
 from flows.dvc import exclusive
 from flows.recovery import recover
 from hanvec.errors import HanvecError, describe
-from tasks.support import schema
-from tasks.support.layout import home
-from tasks.tracking import registry
-from tasks.tracking.client import Outage, has_store
+from hanvec.layout import home
+from hanvec.registry import register as registry
+from hanvec.registry.client import Outage, has_store
+from hanvec.workspace import schema
 
 LONGEST_MESSAGE = 2000
 
 
 def tell(event: str, message: str) -> None:
     """Emit `hanvec.EVENT`."""
-    resource = {"prefect.resource.id": "hanvec.workspace", "prefect.resource.name": str(home())}
+    resource = {"prefect.resource.id": "hanvec.workspace.init", "prefect.resource.name": str(home())}
     emit_event(f"hanvec.{event}", resource, payload={"message": message[:LONGEST_MESSAGE]})
 
 

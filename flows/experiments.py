@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hanvec.errors import HanvecError
-from hanvec.workspace import git_identity
-from tasks.support.layout import home, scratch
+from hanvec.layout import home, scratch
+from hanvec.workspace.init import git_identity
 
 REFS = "refs/exps"
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json
-from tasks.support.layout import work
+from hanvec.layout import work
 
 BAD_OUTCOMES = ("failed", "crashed", "not registered")
 KILLED = "its process was killed, or the machine went down"

@@ -15,10 +15,10 @@ from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
 
 from flows import events, journal, status
 from hanvec.errors import PREFIX, warn
-from tasks.support.layout import home, work
-from tasks.support.schema import RefreshSettings
-from tasks.tracking import local
-from tasks.tracking.client import has_store, tracking_uri
+from hanvec.layout import home, work
+from hanvec.registry import local
+from hanvec.registry.client import has_store, tracking_uri
+from hanvec.registry.settings import RefreshSettings
 
 POLL_SECONDS = 2
 FULL_BELOW_BYTES = 1 << 20

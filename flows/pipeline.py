@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from evaluation.results.summary import leaderboard
 from flows.dvc import stages
 from flows.events import watched
 from flows.logs import leave_artifact
 from flows.recovery import reproduce
-from tasks.support.layout import SCORES
+from hanvec.layout import SCORES
+from hanvec.scoring.results.summary import leaderboard
 
 # Seconds to wait before each new try of what needs the network.
 RETRY_DELAYS = [2.0, 10.0]

@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from tasks.support.lifeline import PARENT
+from hanvec.workspace.watcher import PARENT
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from flows import journal
 from flows.dvc import DvcFailed, dvc, own_cache
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json
-from tasks.support import params
-from tasks.support.layout import work
+from hanvec.layout import work
+from hanvec.workspace import params
 
 LOCK = Path("dvc.lock")
 # DVC's note of which process is using which output.

@@ -10,24 +10,25 @@ from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events import emit_event
 
-from evaluation.benchmarks.gather import user_files
-from evaluation.results.summary import leaderboard
 from flows import experiments, journal
 from flows.dvc import config, dvc, stages
 from flows.events import report_outage, watched
 from flows.logs import leave_artifact
 from flows.pipeline import RETRY_DELAYS, run_stages
 from flows.retention import free_disk
-from hanvec.corpus.fetch.dumps import newest_date, prune
+from hanvec.io import digests
 from hanvec.io.files import write_text
-from tasks.support import digests, params, schema
-from tasks.support.current import is_current
-from tasks.support.inputs import inputs
-from tasks.support.layout import METRICS, SCORES, home, user_path, work
-from tasks.tracking import registry
-from tasks.tracking.client import Outage, has_store
-from tasks.tracking.gate import required_words
-from tasks.tracking.runs import sync
+from hanvec.layout import METRICS, SCORES, home, user_path, work
+from hanvec.registry import register as registry
+from hanvec.registry.client import Outage, has_store
+from hanvec.registry.gate import required_words
+from hanvec.registry.runs import sync
+from hanvec.scoring.benchmarks.gather import user_files
+from hanvec.scoring.results.summary import leaderboard
+from hanvec.sources.fetch.dumps import newest_date, prune
+from hanvec.workspace import params, schema
+from hanvec.workspace.current import is_current
+from hanvec.workspace.inputs import inputs
 
 _FOLLOWS_REGISTRY = re.compile(r"champion|models:/(?!.*/\d+$).*")
 

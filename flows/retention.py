@@ -9,9 +9,9 @@ from flows.dvc import dvc, own_cache
 from flows.events import tell
 from flows.experiments import experiments
 from hanvec.errors import HanvecError
-from tasks.support import schema
-from tasks.support.layout import SCORED, SCORES, home
-from tasks.tracking.prune import prune
+from hanvec.layout import SCORED, SCORES, home
+from hanvec.registry.prune import prune
+from hanvec.workspace import schema
 
 RECORD_PREFIX = "refresh-"
 

@@ -19,9 +19,9 @@ from flows.processes import child
 from flows.refresh import refresh
 from flows.sweep import sweep
 from hanvec.errors import HanvecError
-from tasks.support import schema
-from tasks.support.layout import home, work
-from tasks.support.lifeline import PARENT
+from hanvec.layout import home, work
+from hanvec.workspace import schema
+from hanvec.workspace.watcher import PARENT
 
 START_SECONDS = 300
 

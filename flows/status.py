@@ -9,10 +9,10 @@ from croniter import croniter
 from flows import journal
 from hanvec.errors import HanvecError
 from hanvec.io.files import disk_used, readable_size
-from tasks.support.layout import home
-from tasks.support.schema import RefreshSettings
-from tasks.tracking import registry
-from tasks.tracking.client import has_store
+from hanvec.layout import home
+from hanvec.registry import register as registry
+from hanvec.registry.client import has_store
+from hanvec.registry.settings import RefreshSettings
 
 # A refresh is overdue if it has not started this long after its time, or has not ended this long after that.
 GRACE = timedelta(hours=1)

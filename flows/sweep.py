@@ -12,17 +12,17 @@ from typing import Any
 from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
-from evaluation.results.summary import leaderboard
-from evaluation.results.terminal import print_table
 from flows.dvc import dvc, stages
 from flows.events import watched
 from flows.logs import leave_artifact
 from flows.pipeline import run_stages
 from hanvec.errors import HanvecError
+from hanvec.layout import SCORES, home, scratch
+from hanvec.scoring.results.summary import leaderboard
+from hanvec.scoring.results.terminal import print_table
 from hanvec.settings import nearest, parse
 from hanvec.train.settings import ModelSettings
-from tasks.support import params
-from tasks.support.layout import SCORES, home, scratch
+from hanvec.workspace import params
 
 MAX_POINTS = 1000
 PER_MODEL = ("train", "evaluate", "report", "track")

@@ -1,6 +1,6 @@
 """`python -m flows.tied MODULE ...` runs a module that ends when its parent does.
 
-Importing this package makes the tie: see `tasks.support.lifeline`.
+Importing this package makes the tie: see `hanvec.workspace.watcher`.
 """
 
 import runpy

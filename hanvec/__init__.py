@@ -4,7 +4,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hanvec import moved
 from hanvec.errors import HanvecError
 
 if TYPE_CHECKING:
@@ -20,8 +19,6 @@ LAZY = {
     "UnknownWord": "hanvec.model.query",
     "Vectors": "hanvec.model.query",
 }
-
-moved.install()
 
 
 def load(model: str | Path) -> "ChineseVectors":

@@ -13,8 +13,7 @@ if not all(find_spec(name) for name in ("hanvec", "dvc", "mlflow", "psutil", "py
         "(in a clone: `source .venv/bin/activate`, after `make run` has made it)."
     )
 
-import hanvec  # noqa: F401  (it serves the names that this package had in earlier releases)
-from tasks.support.lifeline import tie
+from hanvec.workspace.watcher import tie
 
 for _name, _value in {
     "DO_NOT_TRACK": "true",

@@ -1,12 +1,12 @@
 """Gather the sets that every model is scored on, and score TF-IDF or BM25 on them."""
 
-from evaluation.benchmarks.gather import gather
-from evaluation.benchmarks.sets import write_benchmarks
-from evaluation.score import with_counting
-from evaluation.settings import Benchmarks
 from hanvec.errors import clean_exit
-from tasks.support import params
-from tasks.support.layout import BENCHMARKS, home, work
+from hanvec.layout import BENCHMARKS, home, work
+from hanvec.scoring.benchmarks.gather import gather
+from hanvec.scoring.benchmarks.sets import write_benchmarks
+from hanvec.scoring.score import with_counting
+from hanvec.scoring.settings import Benchmarks
+from hanvec.workspace import params
 
 
 def main() -> None:

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from hanvec.errors import clean_exit
 from hanvec.io.files import remove_drafts, staged, write_json
-from hanvec.model.copies import keep_models
+from hanvec.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS, home, sweep_scratch
 from hanvec.parallel import workers
-from tasks.support import schema
-from tasks.support.imports import code_of
-from tasks.support.inputs import inputs
-from tasks.support.layout import INPUTS, METRICS, MODELS, SCORES, TOKENS, home, sweep_scratch
-from tasks.support.libraries import unused
-from tasks.support.room import require_room
+from hanvec.registry.copies import keep_models
+from hanvec.workspace import schema
+from hanvec.workspace.imports import code_of
+from hanvec.workspace.inputs import inputs
+from hanvec.workspace.libraries import unused
+from hanvec.workspace.room import require_room
 
 # DVC links a new output into its cache only if `hardlink` comes first, and otherwise stores it twice.
 RELEASED_LINKS, LINKS = b'"reflink,hardlink,copy"', b'"hardlink,reflink,copy"'

@@ -1,8 +1,8 @@
 """Convert Traditional characters to Simplified."""
 
 from hanvec.errors import clean_exit
-from tasks.support.layout import CONVERTED, EXTRACTED
-from tasks.support.text import run_step
+from hanvec.layout import CONVERTED, EXTRACTED
+from hanvec.workspace.text import run_step
 
 
 def main() -> None:

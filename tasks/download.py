@@ -1,12 +1,12 @@
 """Fetch `corpus.source`. Without a date, the newest complete Wikipedia dump is pinned in `params.yaml`."""
 
-from hanvec.corpus.fetch.dumps import newest_date
-from hanvec.corpus.settings import CorpusSettings
-from hanvec.corpus.sources import MANIFEST, fetch
 from hanvec.errors import clean_exit
 from hanvec.io.files import read_json
-from tasks.support import params
-from tasks.support.layout import RAW, work
+from hanvec.layout import RAW, work
+from hanvec.sources.fetch.dumps import newest_date
+from hanvec.sources.files import MANIFEST, fetch
+from hanvec.sources.settings import CorpusSettings
+from hanvec.workspace import params
 
 
 def main() -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanvec.corpus.encode import Source, encode
-from hanvec.corpus.guards.forget import read_forget_lists
-from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
 from hanvec.io.funnel import MAIN
-from tasks.support import params
-from tasks.support.layout import ENCODED, TOKENS, home
-from tasks.support.text import tokenizer
+from hanvec.layout import ENCODED, TOKENS, home
+from hanvec.privacy.forget import read_forget_lists
+from hanvec.sources.settings import CorpusSettings
+from hanvec.workspace import params
+from hanvec.workspace.text import tokenizer
 
 
 def main() -> None:

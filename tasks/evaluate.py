@@ -2,11 +2,11 @@
 
 import sys
 
-from evaluation.score import evaluate
 from hanvec.errors import clean_exit
+from hanvec.io import digests
 from hanvec.io.files import write_json, write_text
-from tasks.support import digests
-from tasks.support.layout import BENCHMARKS, METRICS, MODELS, SCORED, SCORES
+from hanvec.layout import BENCHMARKS, METRICS, MODELS, SCORED, SCORES
+from hanvec.scoring.score import evaluate
 
 
 def main(name: str) -> None:

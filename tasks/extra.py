@@ -2,15 +2,15 @@
 
 import sys
 
-from hanvec.corpus.settings import ExtraSettings
-from hanvec.corpus.sources import fetch
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.io.files import remove
 from hanvec.io.shards import SEGMENTED
-from tasks.support import params
-from tasks.support.extraction import run_extract
-from tasks.support.layout import TOKENS, work
-from tasks.support.text import run_step
+from hanvec.layout import TOKENS, work
+from hanvec.sources.files import fetch
+from hanvec.sources.settings import ExtraSettings
+from hanvec.workspace import params
+from hanvec.workspace.extraction import run_extract
+from hanvec.workspace.text import run_step
 
 
 def main(name: str) -> None:

@@ -1,11 +1,11 @@
 """Turn the source's files into shards of plain paragraphs."""
 
-from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
 from hanvec.io.funnel import MAIN
-from tasks.support import params
-from tasks.support.extraction import run_extract
-from tasks.support.layout import EXTRACTED, RAW
+from hanvec.layout import EXTRACTED, RAW
+from hanvec.sources.settings import CorpusSettings
+from hanvec.workspace import params
+from hanvec.workspace.extraction import run_extract
 
 
 def main() -> None:

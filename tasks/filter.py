@@ -1,11 +1,11 @@
 """Keep the words worth a vector, and count the rest."""
 
-from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
 from hanvec.io.funnel import MAIN
-from tasks.support import params
-from tasks.support.layout import SEGMENTED, TOKENS
-from tasks.support.text import run_step
+from hanvec.layout import SEGMENTED, TOKENS
+from hanvec.sources.settings import CorpusSettings
+from hanvec.workspace import params
+from hanvec.workspace.text import run_step
 
 
 def main() -> None:

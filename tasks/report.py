@@ -1,13 +1,13 @@
 """Compare the models of `params.yaml` on one page."""
 
-from evaluation.report.write import write_report
-from evaluation.results.summary import mean_score
-from evaluation.settings import ReportSettings
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.io.files import write_text
-from tasks.support import params
-from tasks.support.current import comparable
-from tasks.support.layout import ENCODED, METRICS, MODELS, REPORTS, SCORES
+from hanvec.layout import ENCODED, METRICS, MODELS, REPORTS, SCORES
+from hanvec.report.write import write_report
+from hanvec.scoring.results.summary import mean_score
+from hanvec.scoring.settings import ReportSettings
+from hanvec.workspace import params
+from hanvec.workspace.current import comparable
 
 
 def main() -> None:

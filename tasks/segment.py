@@ -1,10 +1,10 @@
 """Cut paragraphs into words."""
 
-from hanvec.corpus.settings import CorpusSettings
 from hanvec.errors import clean_exit
-from tasks.support import params
-from tasks.support.layout import CONVERTED, SEGMENTED
-from tasks.support.text import run_step
+from hanvec.layout import CONVERTED, SEGMENTED
+from hanvec.sources.settings import CorpusSettings
+from hanvec.workspace import params
+from hanvec.workspace.text import run_step
 
 
 def main() -> None:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from evaluation.results.summary import leaderboard
-from evaluation.results.terminal import print_table
 from hanvec.errors import HanvecError, clean_exit, warn
-from tasks.support import params
-from tasks.support.layout import METRICS, MODELS, REPORTS, SCORES, home
-from tasks.tracking.client import runs_page
-from tasks.tracking.runs import log_models, sole_client
+from hanvec.layout import METRICS, MODELS, REPORTS, SCORES, home
+from hanvec.registry.client import runs_page
+from hanvec.registry.runs import log_models, sole_client
+from hanvec.scoring.results.summary import leaderboard
+from hanvec.scoring.results.terminal import print_table
+from hanvec.workspace import params
 
 
 def main() -> None:

@@ -6,12 +6,13 @@ import time
 from pathlib import Path
 
 from hanvec.errors import HanvecError, clean_exit
+from hanvec.io import digests
 from hanvec.io.files import write_json, write_text
-from hanvec.model.copies import keep_model
+from hanvec.layout import ENCODED, METRICS, MODELS, home, timing_file, work
+from hanvec.registry.copies import keep_model
 from hanvec.train.run import train
 from hanvec.train.settings import ModelSettings
-from tasks.support import digests, params
-from tasks.support.layout import ENCODED, METRICS, MODELS, home, timing_file, work
+from hanvec.workspace import params
 
 
 def main(name: str) -> None:

@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
-from evaluation.results.terminal import print_table
 from evaluation.speed.jobs import timed
-from hanvec.corpus.fetch.local import list_files
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.parallel import workers
+from hanvec.scoring.results.terminal import print_table
+from hanvec.sources.fetch.local import list_files
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 

@@ -8,12 +8,12 @@ from itertools import cycle, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.funnel import Tally
 from hanvec.io.shards import list_shards, read_shard
 from hanvec.parallel import workers
+from hanvec.sources.fetch.local import list_files
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.settings import SourceSettings
 
 FILE = "dump.xml.bz2"
 # Shorter runs are mostly the names of templates and namespaces, which must stay.

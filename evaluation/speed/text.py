@@ -6,14 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from evaluation.speed.dump import FILE
-from hanvec.corpus.extract import extract
-from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.wikitext.clean import clean
 from hanvec.io.funnel import MAIN, Tally
 from hanvec.io.shards import map_shards
 from hanvec.parallel import workers
+from hanvec.sources.extract import extract
+from hanvec.sources.fetch.local import list_files
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.settings import SourceSettings
+from hanvec.sources.wikitext.clean import clean
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 

@@ -45,8 +45,8 @@ def fasttext(work: str, settings: dict[str, Any]) -> dict[str, float]:
     """With no subwords, and word2vec's settings, so that it learns the same model."""
     import fasttext
 
+    from hanvec.exports.vectors import write_word2vec_binary
     from hanvec.model.folder import Model
-    from hanvec.model.write import write_word2vec_binary
 
     tokens = _tokens_file(work)
     began = time.perf_counter()
@@ -85,11 +85,11 @@ def _tokens_file(work: str) -> Path:
 
 def scores(work: str, benchmarks: str) -> dict[str, Any]:
     """Of the model that was trained last."""
-    from evaluation.benchmarks.gather import load
-    from evaluation.results.summary import mean_estimate
-    from evaluation.score import score
-    from evaluation.scorers.lookup import Lookup
     from hanvec.model.read import read_vectors
+    from hanvec.scoring.benchmarks.gather import load
+    from hanvec.scoring.results.summary import mean_estimate
+    from hanvec.scoring.score import score
+    from hanvec.scoring.scorers.lookup import Lookup
 
     space = Lookup(read_vectors(Path(work) / "model"))
     scored = [

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from evaluation.results.terminal import print_table
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.io.files import disk_used
+from hanvec.scoring.results.terminal import print_table
 
 SECONDS = 0.25  # between two looks at the processes
 DISK_SECONDS = 3.0

@@ -10,8 +10,8 @@ from flows.dvc import own_cache
 from flows.experiments import Experiment, experiments, git, git_bytes
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, readable_size
-from tasks.support.layout import CONVERTED, EXTRACTED, RAW, SEGMENTED, TOKENS
-from tasks.support.mentions import Copy, Found, Search
+from hanvec.layout import CONVERTED, EXTRACTED, RAW, SEGMENTED, TOKENS
+from hanvec.registry.mentions import Copy, Found, Search
 
 # In today's text, two words that punctuation parted may look like a name. Its vocabulary is searched instead.
 NOT_SEARCHED = (RAW, EXTRACTED, CONVERTED, SEGMENTED, TOKENS)

@@ -9,19 +9,19 @@ from filelock import FileLock, Timeout
 from flows.dvc import own_cache
 from flows.purge.cache import search_dvc
 from flows.purge.databases import search_databases
-from hanvec.corpus.guards.forget import read_forget_lists
 from hanvec.errors import HanvecError
 from hanvec.io.files import remove
-from hanvec.model.champion import ALIGNED
+from hanvec.layout import MODELS, SCORES, home, sweep_scratch, work
+from hanvec.privacy.forget import read_forget_lists
+from hanvec.registry import versions
+from hanvec.registry.champion import ALIGNED
+from hanvec.registry.client import has_store
+from hanvec.registry.mending import mend_with
+from hanvec.registry.mentions import Copy, Found, Search
+from hanvec.registry.purge import search_runs
 from hanvec.train.settings import ENCODED_WORDS
-from tasks.support import schema
-from tasks.support.current import is_current
-from tasks.support.layout import MODELS, SCORES, home, sweep_scratch, work
-from tasks.support.mentions import Copy, Found, Search
-from tasks.tracking import versions
-from tasks.tracking.client import has_store
-from tasks.tracking.mending import mend_with
-from tasks.tracking.purge import search_runs
+from hanvec.workspace import schema
+from hanvec.workspace.current import is_current
 
 # Each match is searched, and deleted, as a whole. What is left in `.work/` is source files and databases.
 LEFTOVERS = (

@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from hanvec.corpus.guards.forget import ForgetList
-from tasks.support.layout import home, work
-from tasks.support.mentions import Copy, Found, Search, unescaped
-from tasks.tracking.client import tracking_uri
-from tasks.tracking.local import database_file
+from hanvec.layout import home, work
+from hanvec.privacy.forget import ForgetList
+from hanvec.registry.client import tracking_uri
+from hanvec.registry.local import database_file
+from hanvec.registry.mentions import Copy, Found, Search, unescaped
 
 # The columns of free text. Blanking a word in any other could break the database.
 COLUMNS = {

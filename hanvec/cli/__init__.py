@@ -41,7 +41,7 @@ def init(
     ] = False,
 ) -> None:
     """Make a workspace in which to train models."""
-    from hanvec import workspace
+    from hanvec.workspace import init as workspace
 
     workspace.init(folder, upgrade)
 

@@ -128,7 +128,7 @@ def _format(out: Path, given: Format | None) -> Format:
 
 
 def _write_vectors(kind: Format, rows: "Model", path: Path) -> None:
-    from hanvec.model import write
+    from hanvec.exports import vectors as write
 
     match kind:
         case Format.WORD2VEC | Format.GLOVE:
@@ -152,7 +152,7 @@ def _write_model(kind: Format, vectors: "Vectors", limit: int | None, dtype: str
 
 
 def _write_table(kind: Format, search: "Search", path: Path) -> None:
-    from hanvec.model.write import neighbours_of, write_neighbours, write_synonyms
+    from hanvec.exports.vectors import neighbours_of, write_neighbours, write_synonyms
 
     write = write_neighbours if kind is Format.NEIGHBOURS else write_synonyms
     write(neighbours_of(*search), path)
@@ -161,7 +161,7 @@ def _write_table(kind: Format, search: "Search", path: Path) -> None:
 def _review(vectors: "Vectors", search: "Search", file: Path, encoding: str | None, out: Path) -> None:
     from hanvec.exports import synonyms
     from hanvec.exports.decisions import Decisions
-    from hanvec.model.locate import find_workspace
+    from hanvec.registry.locate import find_workspace
 
     decisions = Decisions.read(file, encoding, vectors.spelling)
     encoded = (find_workspace() or Path()) / "data/encoded"

@@ -24,9 +24,9 @@ def serve(
     """Serve embeddings, neighbours and an explorer over HTTP."""
     if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
         raise HanvecError("the server is not installed. Add it with: pip install 'hanvec-skinny[serve]'")
-    from hanvec.model.locate import find_workspace
+    from hanvec.registry.locate import find_workspace
     from hanvec.server import app
-    from hanvec.server.shelf import Shelf
+    from hanvec.server.models import Shelf
 
     with app.listen(host, port, token) as listener:
         app.serve(Shelf(models or [], find_workspace()), listener, token)

@@ -152,10 +152,10 @@ def read_corpus(
     **more: object,
 ) -> Iterator["Batch"]:
     """`hints` is for text that `script` will convert. `more` holds further keys of `SourceSettings`."""
-    from hanvec.corpus.extract import paragraphs
-    from hanvec.corpus.fetch.local import list_files
-    from hanvec.corpus.settings import SourceSettings
     from hanvec.settings import parse
+    from hanvec.sources.extract import paragraphs
+    from hanvec.sources.fetch.local import list_files
+    from hanvec.sources.settings import SourceSettings
 
     if isinstance(field, list) and len(field) == 1:
         field = field[0]

@@ -1,1 +1,1 @@
-"""Getting text: sources, downloads, MediaWiki, shards and the encoded corpus."""
+"""From tokens to integers, and where a word came from."""

@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hanvec.corpus.guards.documents import DocumentCounter, Spread, read_documents, spread_of
 from hanvec.io.shards import list_shards, read_shard_bytes
 from hanvec.parallel import workers
+from hanvec.privacy.documents import DocumentCounter, Spread, read_documents, spread_of
 from hanvec.progress import progress
 
 # New shards are looked up together, once their words number this share of the known ones. So each pass over

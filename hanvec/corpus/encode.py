@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hanvec.corpus.drafts import Draft, Lexicon, write_draft
-from hanvec.corpus.guards.forget import ForgetList
-from hanvec.corpus.guards.withhold import Withheld, warn_if_too_few
-from hanvec.corpus.guards.wordlists import save_without_private_words
 from hanvec.corpus.interleave import Strand, write_ids
 from hanvec.errors import HanvecError
 from hanvec.io.files import sha256, staged, write_json
 from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
+from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.withhold import Withheld, warn_if_too_few
+from hanvec.privacy.wordlists import save_without_private_words
 from hanvec.text.matches import warn_if_unmatched
 
 # Sources are interleaved in slices of about this many tokens.

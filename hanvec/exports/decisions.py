@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hanvec.errors import HanvecError
+from hanvec.exports.vectors import as_cell
 from hanvec.io.columns import WORD
 from hanvec.io.files import staged
 from hanvec.io.tables import Table, read_table
-from hanvec.model.write import as_cell
 
 HEADER = ["word", "synonym", "decision", "similarity", "note"]
 _NAMES = (WORD, ("synonym", "同义词", "同義詞"), ("decision", "决定", "決定"))

@@ -7,8 +7,8 @@ from pathlib import Path
 from hanvec.errors import warn
 from hanvec.exports.decisions import Decisions
 from hanvec.exports.opposites import Pair, often_joined, spelt_as_opposites
+from hanvec.exports.vectors import neighbours_of, write_synonyms
 from hanvec.model.folder import Model
-from hanvec.model.write import neighbours_of, write_synonyms
 
 _DIGITS = "〇零一二两三四五六七八九十百千万亿"
 _UNITS = "年月日天时秒条款项章节编个名人元倍次级类岁届号期起件成点米吨"

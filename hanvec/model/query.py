@@ -12,10 +12,10 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.model.folder import Model, check_finite, damaged
 from hanvec.model.foreign import open_model
-from hanvec.model.locate import find_model
 from hanvec.model.neighbours import Search, unit
 from hanvec.model.sentences import Embedded, Embedder
 from hanvec.model.tokenrows import MeanPooling, TokenRows, WeightedPooling
+from hanvec.registry.locate import find_model
 from hanvec.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:

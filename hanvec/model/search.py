@@ -93,10 +93,10 @@ def _standardised(scores: np.ndarray) -> np.ndarray:
 
 
 def _read(path: Path, values: dict[str, object]) -> tuple[list[str], list[str]]:
-    from hanvec.corpus.extract import paragraphs
-    from hanvec.corpus.fetch.local import list_files
-    from hanvec.corpus.settings import SourceSettings
     from hanvec.io.funnel import Tally
+    from hanvec.sources.extract import paragraphs
+    from hanvec.sources.fetch.local import list_files
+    from hanvec.sources.settings import SourceSettings
 
     settings = parse(SourceSettings, {"source": str(path), "deduplicate": False, **values})
     texts: list[str] = []

@@ -10,10 +10,10 @@ from fastapi.security import HTTPBearer
 from hanvec.errors import HanvecError
 from hanvec.model.neighbours import unit
 from hanvec.model.query import UnknownWord, Vectors
+from hanvec.report.views.projection import principal_points
 from hanvec.server import schemas
 from hanvec.server.guard import Refusal
-from hanvec.server.shelf import Served, Shelf
-from hanvec.views.projection import principal_points
+from hanvec.server.models import Served, Shelf
 
 PASSAGES = 5
 

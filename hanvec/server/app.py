@@ -10,11 +10,12 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from hanvec import __version__, views
+from hanvec import __version__
 from hanvec.errors import HanvecError, printable
+from hanvec.report import views
 from hanvec.server import api, schemas
 from hanvec.server.guard import Guard, Refusal, has_token, is_loopback
-from hanvec.server.shelf import Shelf, describe
+from hanvec.server.models import Shelf, describe
 
 EXPLORER = Path(__file__).parent / "explorer"
 

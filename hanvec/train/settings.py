@@ -184,7 +184,7 @@ class ModelSettings(Settings):
             return root / Path(self.vectors).expanduser()
         if not self.init_from:
             return None
-        from hanvec.model.locate import find_start
+        from hanvec.registry.locate import find_start
 
         return find_start(self.init_from, root)
 

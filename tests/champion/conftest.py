@@ -9,21 +9,21 @@ import pytest
 from scipy.stats import ortho_group
 from support import TOPICS, many_topics
 
-from evaluation.benchmarks.gather import gather
-from evaluation.benchmarks.sets import write_benchmarks
-from evaluation.score import evaluate
-from evaluation.settings import Benchmarks
+from hanvec.io import digests
+from hanvec.layout import BENCHMARKS, MODELS, SCORES
 from hanvec.model.folder import Model, write_model
+from hanvec.registry import register as registry
+from hanvec.registry.client import connect, experiment
+from hanvec.registry.settings import RefreshSettings
+from hanvec.registry.stored import log_model
+from hanvec.scoring.benchmarks.gather import gather
+from hanvec.scoring.benchmarks.sets import write_benchmarks
+from hanvec.scoring.score import evaluate
+from hanvec.scoring.settings import Benchmarks
 from hanvec.settings import parse
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.train.characters import with_characters
-from tasks.support import digests
-from tasks.support.layout import BENCHMARKS, MODELS, SCORES
-from tasks.support.schema import RefreshSettings
-from tasks.tracking import registry
-from tasks.tracking.client import connect, experiment
-from tasks.tracking.stored import log_model
 
 ALL_TOPICS = TOPICS + many_topics(14, 10)
 WORDS = [word for topic in ALL_TOPICS for word in topic]

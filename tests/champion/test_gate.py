@@ -11,9 +11,9 @@ import hanvec
 from hanvec.errors import HanvecError
 from hanvec.model.folder import read_model
 from hanvec.model.neighbours import unit
-from hanvec.model.registered import local_folder
 from hanvec.model.space import mean_cosine
-from tasks.tracking import registry
+from hanvec.registry import register as registry
+from hanvec.registry.registered import local_folder
 
 
 def served(model="champion"):

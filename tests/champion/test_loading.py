@@ -14,12 +14,12 @@ from workspaces import Workspace, mlflow_server
 
 import hanvec
 from hanvec.errors import HanvecError
+from hanvec.layout import MODELS
 from hanvec.model import folder
-from hanvec.model.copies import keep_models
-from hanvec.model.locate import find_model
+from hanvec.registry import register as registry
+from hanvec.registry.copies import keep_models
+from hanvec.registry.locate import find_model
 from hanvec.train.settings import ModelSettings
-from tasks.support.layout import MODELS
-from tasks.tracking import registry
 
 
 def vector(model):

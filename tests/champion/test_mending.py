@@ -13,8 +13,8 @@ from support import run
 import hanvec
 from hanvec.io.files import read_json, write_json
 from hanvec.model.space import mean_cosine
-from tasks.tracking import registry
-from tasks.tracking.client import connect, tracking_uri
+from hanvec.registry import register as registry
+from hanvec.registry.client import connect, tracking_uri
 
 TEXTS = ["經濟", "北京", "中国的银行和市场"]
 
@@ -130,9 +130,9 @@ def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeyp
 
 
 RELEASED_REFRESH = """
-from evaluation.benchmarks import collect
-from evaluation.score import evaluate
-from evaluation.settings import Benchmarks
+from hanvec.scoring.benchmarks import collect
+from hanvec.scoring.score import evaluate
+from hanvec.scoring.settings import Benchmarks
 from hanvec.settings import parse
 from tasks import digests, registry, schema, tracking
 from tasks.layout import *

@@ -9,7 +9,7 @@ from serving import serving
 from workspaces import wait_for
 
 from hanvec import Vectors
-from tasks.tracking import registry
+from hanvec.registry import register as registry
 
 
 def test_promotions_and_rollbacks_are_followed_with_no_failed_request(team):

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from packaging.requirements import Requirement
 from support import ROOT, run
 
-from hanvec import workspace
+from hanvec.workspace import init as workspace
 
 
 def test_init_overwrites_nothing_and_an_upgrade_keeps_edits(tmp_path, monkeypatch):

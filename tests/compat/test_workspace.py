@@ -64,7 +64,7 @@ def test_it_runs_after_an_upgrade_which_keeps_its_edits_runs_and_champion(space)
     assert "warning" not in space.run("hanvec", "init", "--upgrade", ".").output
     assert not (space / "tasks/gate.py").exists()
     assert not (space / "evaluation/builtin").exists()
-    assert (space / "tasks/tracking/gate.py").read_text().endswith(EDIT)
+    assert (space / "hanvec/registry/gate.py").read_text().endswith(EDIT)
     assert json.loads((space / "params.yaml").read_text()) == PARAMS
     space.repro()
     assert sha256(space / "models/best/vectors.npy") == space.vectors

@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 from support import trained
 
 from hanvec import HanvecError
-from hanvec.corpus import batches
 from hanvec.corpus.encode import Source, encode
 from hanvec.corpus.encoded import EncodedCorpus
-from hanvec.corpus.extract import extract
-from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.guards.describe import describe_guards
-from hanvec.corpus.guards.forget import ForgetList
-from hanvec.corpus.settings import SourceSettings
 from hanvec.corpus.where import passages, where
 from hanvec.io.shards import SEGMENTED, map_shards
+from hanvec.privacy.describe import describe_guards
+from hanvec.privacy.forget import ForgetList
+from hanvec.sources import batches
+from hanvec.sources.extract import extract
+from hanvec.sources.fetch.local import list_files
+from hanvec.sources.settings import SourceSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 

@@ -6,11 +6,11 @@ import pytest
 from dump_site import dump_xml
 
 from hanvec import HanvecError
-from hanvec.corpus.fetch import web
-from hanvec.corpus.fetch.dumps import newest_date, prune
-from hanvec.corpus.fetch.transfer import download
-from hanvec.corpus.settings import SourceSettings
-from hanvec.corpus.sources import fetch, source_files
+from hanvec.sources.fetch import web
+from hanvec.sources.fetch.dumps import newest_date, prune
+from hanvec.sources.fetch.transfer import download
+from hanvec.sources.files import fetch, source_files
+from hanvec.sources.settings import SourceSettings
 
 DATA = bytes(range(256)) * 40
 CHECKSUM = "sha256:" + hashlib.sha256(DATA).hexdigest()

@@ -13,15 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.corpus.deduplicate import Seen
-from hanvec.corpus.extract import extract, paragraphs
-from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.bzip2 import decompress
 from hanvec.io.funnel import Tally
 from hanvec.io.jsonlines import json_values
 from hanvec.io.text import LIMIT
+from hanvec.sources.deduplicate import Seen
+from hanvec.sources.extract import extract, paragraphs
+from hanvec.sources.fetch.local import list_files
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.settings import SourceSettings
 
 TEXT = [
     "数学是研究数量、结构以及空间的一门学科。",

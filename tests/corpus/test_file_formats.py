@@ -16,14 +16,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from hanvec import HanvecError
-from hanvec.corpus.fetch.local import list_files
-from hanvec.corpus.read import archives
-from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.read.markup import html_paragraphs, strip_tags
-from hanvec.corpus.read.pdf import Line
-from hanvec.corpus.read.printed import without_running_heads
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.funnel import Tally
+from hanvec.sources.fetch.local import list_files
+from hanvec.sources.read import archives
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.read.markup import html_paragraphs, strip_tags
+from hanvec.sources.read.pdf import Line
+from hanvec.sources.read.printed import without_running_heads
+from hanvec.sources.settings import SourceSettings
 from hanvec.text.letters import lines_of
 
 A, B, C = "数学是研究数量的一门学科。", "长江是亚洲最长的河流。", "今天的天气很好。"

@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.corpus.extract import extract, paragraphs
-from hanvec.corpus.guards.forget import ForgetList, read_forget_list, read_forget_lists
-from hanvec.corpus.guards.kinds import KINDS
-from hanvec.corpus.guards.scrub import Scrubber
-from hanvec.corpus.settings import CorpusSettings, SourceSettings
 from hanvec.io.funnel import Tally
 from hanvec.io.places import Batch, Places
 from hanvec.io.shards import read_shard_bytes
+from hanvec.privacy.forget import ForgetList, read_forget_list, read_forget_lists
+from hanvec.privacy.kinds import KINDS
+from hanvec.privacy.scrub import Scrubber
 from hanvec.settings import parse
+from hanvec.sources.extract import extract, paragraphs
+from hanvec.sources.settings import CorpusSettings, SourceSettings
 from hanvec.text.settings import ConvertSettings
 
 PRIVATE = {

@@ -13,9 +13,9 @@ import pytest
 from dump_site import DumpSite, dump_xml
 
 from hanvec import HanvecError
-from hanvec.corpus.fetch import web
-from hanvec.corpus.fetch.dumps import fetch_dump, newest_date, part_files, prune
-from hanvec.corpus.read.mediawiki import count_articles
+from hanvec.sources.fetch import web
+from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files, prune
+from hanvec.sources.read.mediawiki import count_articles
 
 XML = dump_xml({"数学": "数学是一门学科。"})
 

@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.corpus import batches, marks, pieces
-from hanvec.corpus.extract import extract, paragraphs
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io import shards
 from hanvec.io.funnel import Tally
 from hanvec.io.shards import list_shards, map_shards, read_places, read_shard
+from hanvec.sources import batches, pieces
+from hanvec.sources import resume as marks
+from hanvec.sources.extract import extract, paragraphs
+from hanvec.sources.settings import SourceSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 

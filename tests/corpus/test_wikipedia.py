@@ -6,10 +6,10 @@ import re
 import pytest
 from dump_site import dump_xml
 
-from hanvec.corpus.extract import extract
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.funnel import MAIN, read_funnel
 from hanvec.io.shards import list_shards, map_shards, read_shard
+from hanvec.sources.extract import extract
+from hanvec.sources.settings import SourceSettings
 from hanvec.text.convert import convert
 from hanvec.text.settings import ConvertSettings, TextSettings
 from hanvec.text.tokenizer import Tokenizer

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hanvec.corpus.paragraphs import split_page
-from hanvec.corpus.read.page import Page
-from hanvec.corpus.wikitext.arithmetic import evaluate
-from hanvec.corpus.wikitext.clean import clean
-from hanvec.corpus.wikitext.inline import NOTES, SIGNS, TEMPLATES
-from hanvec.corpus.wikitext.marks import MARKS
-from hanvec.corpus.wikitext.names import name_key
 from hanvec.io.funnel import Tally
+from hanvec.sources.paragraphs import split_page
+from hanvec.sources.read.page import Page
+from hanvec.sources.wikitext.arithmetic import evaluate
+from hanvec.sources.wikitext.clean import clean
+from hanvec.sources.wikitext.inline import NOTES, SIGNS, TEMPLATES
+from hanvec.sources.wikitext.marks import MARKS
+from hanvec.sources.wikitext.names import name_key
 from hanvec.text.convert import convert
 from hanvec.text.hints import without_hints
 from hanvec.text.settings import ConvertSettings

@@ -6,11 +6,11 @@ import re
 import pytest
 from support import ROOT
 
-from evaluation.settings import BenchmarkSettings
-from hanvec.corpus.settings import ExtraSettings, SourceSettings
+from hanvec.scoring.settings import BenchmarkSettings
 from hanvec.settings import Settings
+from hanvec.sources.settings import ExtraSettings, SourceSettings
 from hanvec.train.settings import ModelSettings
-from tasks.support.schema import Params
+from hanvec.workspace.schema import Params
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 CONFIGURATION = (ROOT / "docs/configuration.md").read_text()

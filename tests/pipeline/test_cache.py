@@ -11,7 +11,7 @@ from workspaces import small_disk
 from flows import experiments, journal, recovery
 from flows.retention import prune_dvc
 from hanvec import HanvecError
-from hanvec.workspace import git_identity
+from hanvec.workspace.init import git_identity
 
 STAGES = "stages: {train: {cmd: sh train.sh, deps: [month], outs: [models/best, data/scores/best]}}"
 TRAIN = """

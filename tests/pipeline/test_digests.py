@@ -8,10 +8,10 @@ from ruamel.yaml import YAML
 from support import ROOT
 
 from hanvec.settings import parse
-from tasks.support import imports, syntax
-from tasks.support.imports import code_of
-from tasks.support.libraries import unused
-from tasks.support.schema import Params
+from hanvec.workspace import imports, syntax
+from hanvec.workspace.imports import code_of
+from hanvec.workspace.libraries import unused
+from hanvec.workspace.schema import Params
 
 STAGE = '''
 """A stage."""
@@ -64,10 +64,10 @@ def test_a_stage_depends_on_the_code_that_it_runs_and_no_more():
         code = code_of(name, unused(f"{name}/a", parse(Params, values)))
         assert f"tasks/{name}.py" in code
         assert any(dep.startswith(f"data/inputs/{name}") for dep in deps)
-        assert not {"tasks/tracking/runs.py", "hanvec/errors.py", "hanvec/progress.py"} & code.keys()
-        assert ("evaluation/report/page.html" in code) == (name == "report")
+        assert not {"hanvec/registry/runs.py", "hanvec/errors.py", "hanvec/progress.py"} & code.keys()
+        assert ("hanvec/report/page.html" in code) == (name == "report")
         assert ("hanvec/train/word2vec/skipgram.py" in code) == (name == "train")
-        assert ("hanvec/corpus/wikitext/inline.py" in code) == (name in ("extract", "extra"))
+        assert ("hanvec/sources/wikitext/inline.py" in code) == (name in ("extract", "extra"))
 
 
 @pytest.mark.parametrize(
@@ -93,10 +93,10 @@ def test_a_library_counts_only_where_the_settings_use_it(stage, change, name):
         ("from hanvec.neighbours import unit", "hanvec/model/neighbours.py"),
         ("from hanvec import neighbours", "hanvec/model/neighbours.py"),
         ("from hanvec.model import read_model", "hanvec/model/folder.py"),
-        ("from hanvec.corpus.page import split_page", "hanvec/corpus/wikitext/clean.py"),
-        ("import hanvec.corpus.page", "hanvec/corpus/wikitext/clean.py"),
+        ("from hanvec.corpus.page import split_page", "hanvec/sources/wikitext/clean.py"),
+        ("import hanvec.corpus.page", "hanvec/sources/wikitext/clean.py"),
         ("from hanvec import Vectors", "hanvec/model/query.py"),
-        ("from tasks.layout import MODELS", "tasks/support/layout.py"),
+        ("from tasks.layout import MODELS", "hanvec/layout.py"),
         ("from .mine import helper", "tasks/mine/__init__.py"),
     ],
 )

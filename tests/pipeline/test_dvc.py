@@ -92,7 +92,7 @@ def test_only_what_changed_runs_again(space):
     assert space.repro() == ["check", "track"]
     space.set({"models.glove.window": 3})
     assert space.repro() == ["check", "train@glove", "evaluate@glove", "report", "track"]
-    with (space / "evaluation/report/style.css").open("a") as file:
+    with (space / "hanvec/report/style.css").open("a") as file:
         file.write("h1 { color: red; }\n")
     assert space.repro() == ["check", "report", "track"]
     assert space.runs() == ["glove", "glove", "skipgram"]

@@ -12,9 +12,9 @@ from workspaces import Workspace, background, family, have_ended, running, wait_
 from flows import experiments, journal, status
 from hanvec import HanvecError
 from hanvec.io import files
+from hanvec.layout import scratch, sweep_scratch, work
+from hanvec.workspace import params, room, schema
 from tasks import check
-from tasks.support import params, room, schema
-from tasks.support.layout import scratch, sweep_scratch, work
 
 NOW = datetime.now(UTC)
 

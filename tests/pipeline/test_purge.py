@@ -12,8 +12,8 @@ from support import prose
 from workspaces import TOY, Workspace
 
 from flows.purge.databases import search_databases
-from hanvec.corpus.guards.forget import ForgetList
-from tasks.support.mentions import Found, Search
+from hanvec.privacy.forget import ForgetList
+from hanvec.registry.mentions import Found, Search
 
 NAME, TRADITIONAL = "龚岚鹤", "龔嵐鶴"
 

@@ -11,14 +11,14 @@ from support import saved
 from workspaces import free_port
 
 from hanvec import HanvecError
-from hanvec.corpus.guards.forget import ForgetList
-from tasks.support.mentions import Found, Search
-from tasks.tracking import versions
-from tasks.tracking.client import Outage, connect, experiment
-from tasks.tracking.prune import prune
-from tasks.tracking.purge import search_runs
-from tasks.tracking.runs import REFRESHED_FOR
-from tasks.tracking.stored import log_model
+from hanvec.privacy.forget import ForgetList
+from hanvec.registry import versions
+from hanvec.registry.client import Outage, connect, experiment
+from hanvec.registry.mentions import Found, Search
+from hanvec.registry.prune import prune
+from hanvec.registry.purge import search_runs
+from hanvec.registry.runs import REFRESHED_FOR
+from hanvec.registry.stored import log_model
 
 
 @pytest.fixture(scope="module")

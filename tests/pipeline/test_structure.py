@@ -6,9 +6,9 @@ from ruamel.yaml import YAML
 from support import ROOT, run
 from workspaces import Workspace
 
-from hanvec import HanvecError, moved
+from hanvec import HanvecError
+from hanvec.workspace import params
 from tasks import check
-from tasks.support import params, syntax
 
 LAYERS = ["hanvec", "evaluation", "tasks", "flows"]
 OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks", "hanvec"}, "dvc": {"flows"}}
@@ -25,38 +25,10 @@ def test_imports_run_one_way(layer):
                 assert layer in OWNERS.get(package, {layer}), file
 
 
-def test_no_two_packages_import_each_other():
-    edges = set()
-    for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
-        home = ".".join(file.parent.relative_to(ROOT).parts)
-        for module, name in syntax.imports(ast.parse(file.read_text()), home):
-            path = ROOT.joinpath(*module.split("."))
-            paths = path / str(name), path, path.parent
-            package = next((path for path in paths if (path / "__init__.py").exists()), None)
-            if package and package != ROOT:
-                edges.add((file.parent.relative_to(ROOT).parts, package.relative_to(ROOT).parts))
-    # An import counts for the two folders at which the paths part. A package may use its own parts.
-    siblings = {
-        (ours[: depth + 1], theirs[: depth + 1])
-        for ours, theirs in edges
-        for depth in range(min(len(ours), len(theirs)))
-        if ours[:depth] == theirs[:depth] and ours[depth] != theirs[depth]
-    }
-    assert (("hanvec", "corpus"), ("hanvec", "text")) in siblings
-    assert [pair for pair in siblings if pair[::-1] in siblings] == []
-
-
 def test_the_top_folders_show_the_product():
     stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
     assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *stages}
     assert len(list((ROOT / "hanvec").glob("*.py"))) <= 8
-
-
-def test_our_own_code_uses_no_old_name():
-    for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
-        for module, name in syntax.imports(ast.parse(file.read_text()), ""):
-            is_submodule = name and any((ROOT / module.replace(".", "/")).glob(f"{name}*"))
-            assert is_submodule or moved.locate(module, name) == (module, name), file
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from evaluation.results.compare import compare_results
-from evaluation.results.correlation import spearman
-from evaluation.results.intervals import accuracy_interval, correlation_interval, new_items
-from evaluation.results.outcomes import Result
-from evaluation.results.summary import Scored
+from hanvec.scoring.results.compare import compare_results
+from hanvec.scoring.results.correlation import spearman
+from hanvec.scoring.results.intervals import accuracy_interval, correlation_interval, new_items
+from hanvec.scoring.results.outcomes import Result
+from hanvec.scoring.results.summary import Scored
 
 TRIALS = 1000
 LAYOUTS = {

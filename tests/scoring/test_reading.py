@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import prose
 
-from evaluation.benchmarks import catalog
-from evaluation.benchmarks.gather import load
-from evaluation.benchmarks.reading import read_benchmark
-from evaluation.settings import BenchmarkSettings
 from hanvec import HanvecError
+from hanvec.scoring.benchmarks import catalog
+from hanvec.scoring.benchmarks.gather import load
+from hanvec.scoring.benchmarks.reading import read_benchmark
+from hanvec.scoring.settings import BenchmarkSettings
 
 PAIRS = [["电脑", "计算机", 9.5], ["学校", "老师", 6.0], ["北京", "苹果", 0.25]]
 QUESTIONS = [["中国", "北京", "法国", "巴黎"], ["父亲", "母亲", "儿子", "女儿"]]

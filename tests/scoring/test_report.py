@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import TOPICS, encoded, topical, trained
 
-from evaluation.benchmarks.gather import collect
-from evaluation.report import curves
-from evaluation.report.write import write_report
-from evaluation.score import evaluate
-from evaluation.settings import ReportSettings
 from hanvec.io.files import read_json, write_json
 from hanvec.io.funnel import MAIN, Tally, read_funnel, write_funnel
 from hanvec.model.query import Vectors
+from hanvec.report import curves
+from hanvec.report.write import write_report
+from hanvec.scoring.benchmarks.gather import collect
+from hanvec.scoring.score import evaluate
+from hanvec.scoring.settings import ReportSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import TOPICS, run, saved, topical
 
-from evaluation.benchmarks.sets import Benchmark
-from evaluation.drift import drift, write_aligned
-from evaluation.results.correlation import pearson, spearman
-from evaluation.score import score
-from evaluation.scorers import lookup as spaces
-from evaluation.scorers.analogy import solve
-from evaluation.scorers.lookup import Lookup
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
+from hanvec.report.drift import drift, write_aligned
+from hanvec.scoring.benchmarks.sets import Benchmark
+from hanvec.scoring.results.correlation import pearson, spearman
+from hanvec.scoring.score import score
+from hanvec.scoring.scorers import lookup as spaces
+from hanvec.scoring.scorers.analogy import solve
+from hanvec.scoring.scorers.lookup import Lookup
 
 
 def random_model(seed, words=60, size=8):

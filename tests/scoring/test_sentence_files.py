@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.benchmarks import records
-from evaluation.benchmarks.gather import load, user_files
-from evaluation.benchmarks.reading import read_benchmark
-from evaluation.benchmarks.sets import Benchmark
-from evaluation.settings import BenchmarkSettings
 from hanvec import HanvecError
+from hanvec.scoring.benchmarks import records
+from hanvec.scoring.benchmarks.gather import load, user_files
+from hanvec.scoring.benchmarks.reading import read_benchmark
+from hanvec.scoring.benchmarks.sets import Benchmark
+from hanvec.scoring.settings import BenchmarkSettings
 
 PAIRS = [
     ["这家酒店的房间很干净", "宾馆的客房十分整洁", 4.5],

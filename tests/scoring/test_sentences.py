@@ -11,17 +11,17 @@ from scipy import stats
 from sklearn.metrics import ndcg_score
 from support import TOPICS, run, saved
 
-from evaluation.benchmarks.gather import gather, load, objective_sets
-from evaluation.benchmarks.rows import Question
-from evaluation.benchmarks.sets import Benchmark, read_benchmarks, write_benchmarks
-from evaluation.results.compare import compare
-from evaluation.results.summary import headlines, leaderboard, mean_score, metrics
-from evaluation.score import evaluate, score, with_counting
-from evaluation.scorers.lookup import Lookup
-from evaluation.scorers.retrieval import rank
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
 from hanvec.model.query import Vectors
+from hanvec.scoring.benchmarks.gather import gather, load, objective_sets
+from hanvec.scoring.benchmarks.rows import Question
+from hanvec.scoring.benchmarks.sets import Benchmark, read_benchmarks, write_benchmarks
+from hanvec.scoring.results.compare import compare
+from hanvec.scoring.results.summary import headlines, leaderboard, mean_score, metrics
+from hanvec.scoring.score import evaluate, score, with_counting
+from hanvec.scoring.scorers.lookup import Lookup
+from hanvec.scoring.scorers.retrieval import rank
 
 WORDS = [word for topic in TOPICS for word in topic]
 BY_TOPIC = np.eye(6).repeat(10, axis=0) + np.random.RandomState(0).randn(60, 6) / 20

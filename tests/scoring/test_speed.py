@@ -11,11 +11,11 @@ from evaluation.speed.double.words import Prose
 from evaluation.speed.dump import markup_of
 from evaluation.speed.text import segment
 from evaluation.speed.watch import REST, watch
-from hanvec.corpus.fetch.dumps import fetch_dump, newest_date, part_files
-from hanvec.corpus.read.formats import read_pages
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.files import sha256
 from hanvec.io.funnel import Tally
+from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.settings import SourceSettings
 
 
 def table(tmp_path, *options):

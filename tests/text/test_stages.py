@@ -138,7 +138,7 @@ def test_spawn_and_one_worker_give_the_same_text(tmp_path):
     (tmp_path / "a.txt").write_text(prose(600))
     (tmp_path / "jieba.cache").mkdir()  # cannot be written as a file
     code = (
-        "import multiprocessing, hanvec.cli, hanvec.corpus.batches as e; e.BATCH = 5000;"
+        "import multiprocessing, hanvec.cli, hanvec.sources.batches as e; e.BATCH = 5000;"
         "multiprocessing.set_start_method('spawn'); hanvec.cli.main()"
     )
     spawned = run("python", "-c", code, "text", tmp_path / "a.txt", HANVEC_WORKERS=2)

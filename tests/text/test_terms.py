@@ -55,7 +55,7 @@ def test_a_numeral_inside_a_word_does_not_drop_it(run):
 
 
 def test_a_name_that_fills_few_documents_is_not_proposed_or_quoted(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr("hanvec.corpus.batches.BATCH", 2000)  # so that documents span batches
+    monkeypatch.setattr("hanvec.sources.batches.BATCH", 2000)  # so that documents span batches
     monkeypatch.setenv("HANVEC_WORKERS", "1")
     rng = random.Random(0)
     for number in range(6):

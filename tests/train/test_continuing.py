@@ -5,10 +5,10 @@ import pytest
 from support import encoded, many_topics, topic_purity, topical, trained
 
 from hanvec import HanvecError
+from hanvec.exports.vectors import write_word2vec
 from hanvec.io.files import sha256
 from hanvec.model.folder import read_model
 from hanvec.model.neighbours import unit
-from hanvec.model.write import write_word2vec
 from hanvec.settings import parse
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support import saved
 
 from hanvec import HanvecError
+from hanvec.exports.vectors import write_word2vec, write_word2vec_binary
 from hanvec.model.folder import Model
 from hanvec.model.read import read_vectors
-from hanvec.model.write import write_word2vec, write_word2vec_binary
 
 
 def read(tmp_path, data):

@@ -10,10 +10,10 @@ from support import TOPICS, prose, saved, trained
 
 from hanvec import Vectors
 from hanvec.corpus.encode import Source, encode
-from hanvec.corpus.extract import extract
-from hanvec.corpus.settings import SourceSettings
 from hanvec.io.shards import map_shards
 from hanvec.server.app import listen
+from hanvec.sources.extract import extract
+from hanvec.sources.settings import SourceSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 

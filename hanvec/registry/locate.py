@@ -1,0 +1,120 @@
+"""From what a user calls a model to its folder or file, or to the reason why there is none."""
+
+import os
+from pathlib import Path
+
+from hanvec.errors import HanvecError, warn
+from hanvec.registry.champion import ALIAS, find_champion
+from hanvec.registry.copies import LAST_GOOD, is_whole, last_good
+from hanvec.registry.registered import SCHEME, Found, find_registered
+from hanvec.settings import nearest
+
+
+def find_model(model: str | Path) -> Path:
+    """The folder or vectors file that `model` stands for.
+
+    It may be a path, a name under `models/` here or in a folder above, `champion`, or a `models:/` address.
+    """
+    return _announced(find_version(model))
+
+
+def find_version(model: str | Path) -> Found:
+    """As `find_model`, with the registry's number for the model. It prints nothing, and so may be polled."""
+    if str(model).startswith(SCHEME):
+        return _find_address(str(model), find_workspace())
+    given = Path(os.path.expanduser(model))  # noqa: PTH111  (Path.expanduser raises on an unknown user)
+    places, candidates = _places(), [given.absolute()]
+    for place in places:
+        candidates += [place / "models" / given, place / given]
+    for folder in candidates:
+        if folder.parent.name == "models" and not is_whole(folder) and is_whole(last_good(folder)):
+            warning = f"{folder} is being trained again, or its training failed. Using the last good model."
+            return Found(last_good(folder), warning=warning)
+        if _is_model(folder):
+            return Found(folder)
+    if str(given) == ALIAS:
+        return find_champion(find_workspace())
+    if given.is_file():
+        return Found(given.absolute())
+    raise HanvecError(_explain(given, places))
+
+
+def find_start(model: str, root: Path) -> Path:
+    """What `init_from` names: a path from `root`, which need not exist, `champion`, or an address."""
+    path, workspace = root / Path(model).expanduser(), root if _is_workspace(root) else None
+    if model.startswith(SCHEME):
+        return _announced(_find_address(model, workspace))
+    if model == ALIAS and not path.exists():
+        return _announced(find_champion(workspace))
+    return path
+
+
+def find_workspace() -> Path | None:
+    """The top of the workspace that we are in."""
+    top = _places()[-1]
+    return top if _is_workspace(top) else None
+
+
+def model_names(workspace: Path) -> list[str]:
+    """A workspace's trained models, with those that are being trained again."""
+    return sorted({*_models_in(workspace / "models"), *_models_in(workspace / LAST_GOOD)})
+
+
+def _find_address(address: str, workspace: Path | None) -> Found:
+    name, _, alias = address.removeprefix(f"{SCHEME}/").partition("@")
+    if name and alias == ALIAS:
+        return find_champion(workspace, name)
+    return find_registered(address, workspace)
+
+
+def _announced(found: Found) -> Path:
+    if found.warning:
+        warn(found.warning)
+    return found.path
+
+
+def _places() -> list[Path]:
+    """The working folder and those above it, up to the workspace's top."""
+    places = []
+    for place in (Path.cwd(), *Path.cwd().parents):
+        places.append(place)
+        if _is_workspace(place):
+            break
+    return places
+
+
+def _is_model(folder: Path) -> bool:
+    """Either file will do, so that a damaged model is reported as damaged and not as absent."""
+    return (folder / "model.json").is_file() or (folder / "vectors.npy").is_file()
+
+
+def _is_workspace(folder: Path) -> bool:
+    return (folder / "dvc.yaml").is_file() and (folder / "tasks").is_dir()
+
+
+def _models_in(folder: Path) -> list[str]:
+    # A name that starts with a dot is a model still being written.
+    return sorted(path.parent.name for path in folder.glob("[!.]*/model.json"))
+
+
+def _explain(given: Path, places: list[Path]) -> str:
+    if inside := _models_in(given):
+        return f"{given} holds several models. Give one of them, such as {given / inside[0]}."
+    if given.suffix and not given.exists():
+        return f"{given} does not exist"
+    if given.is_absolute() or (len(given.parts) > 1 and given.parts[0] != "models"):
+        reason = "it has no model.json" if given.is_dir() else "it does not exist"
+        return f"{given} is not a model folder: {reason}"
+    for place in places:
+        if names := model_names(place):
+            hint = nearest(given.name, [*names, ALIAS])
+            return f"there is no trained model {given.name!r} in {place / 'models'}: {hint}"
+    if _is_workspace(places[-1]):
+        return (
+            f"no model has been trained in {places[-1]} yet. Run `dvc repro` there first "
+            "(`make run` in a fresh clone), or `dvc pull` if your team has trained them."
+        )
+    return (
+        f"there is no model {str(given)!r} here, and {places[0]} is not inside a hanvec workspace. "
+        "Change to your workspace, give the path of a model's folder, or start with `hanvec init DIR`."
+    )

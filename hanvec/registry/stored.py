@@ -1,0 +1,66 @@
+"""A model folder as an MLflow model: only what serving reads, and linked where the store is on this disk."""
+
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import hanvec
+from hanvec.io.files import link, read_json, remove_drafts, staged, write_json
+from hanvec.layout import scratch
+from hanvec.model.folder import TRAINING_ARRAYS
+from hanvec.registry.registered import local_folder
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+# What the stored model imports. hanvec itself travels with it, since it cannot be installed by name.
+SERVING_NEEDS = ("mlflow", "numpy", "pydantic", "jieba", "opencc", "rjieba", "zhconv")
+
+
+def log_model(client: "MlflowClient", run_id: str, folder: Path, path: str = "model") -> None:
+    """Store the model in `folder` as the run's artifact `path`, in place of whatever is there."""
+    if root := local_folder(client.get_run(run_id).info.artifact_uri):
+        remove_drafts((root / path).parent)
+        with staged(root / path) as draft:
+            _save(folder, draft)
+        return
+    with scratch("model") as place:
+        _save(folder, place / "model")
+        client.log_artifacts(run_id, str(place / "model"), path)
+
+
+def _save(folder: Path, out: Path) -> None:
+    from mlflow.models import Model, ModelSignature
+    from mlflow.pyfunc import save_model
+    from mlflow.types import Schema, TensorSpec
+
+    size = np.load(folder / "vectors.npy", mmap_mode="r").shape[1]
+    # With a schema for the input, MLflow would drop all columns but one before the model could choose.
+    signature = ModelSignature(None, Schema([TensorSpec(np.dtype("f4"), (-1, size))]))
+    # MLflow would copy the arrays twice, so it gets an empty folder that we then fill with links.
+    with scratch("empty") as place, warnings.catch_warnings(action="ignore"):
+        (place / folder.name).mkdir()
+        save_model(
+            str(out),
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            code_paths=list(hanvec.__path__),
+            artifacts={"vectors": str(place / folder.name)},
+            signature=signature,
+            pip_requirements=[f"{name}=={version(name)}" for name in SERVING_NEEDS],
+        )
+    _link_serving_files(folder, out / "artifacts" / folder.name)
+    described = Model.load(out)
+    described.model_size_bytes = sum(file.stat().st_size for file in out.rglob("*"))
+    described.save(out / "MLmodel")
+
+
+def _link_serving_files(folder: Path, out: Path) -> None:
+    left_out = {"model.json", *(f"{name}.npy" for name in TRAINING_ARRAYS)}
+    names = sorted(file.name for file in folder.iterdir() if file.name not in left_out)
+    out.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        link(folder / name, out / name)
+    write_json(out / "model.json", read_json(folder / "model.json") | {"files": names})

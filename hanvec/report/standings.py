@@ -1,0 +1,50 @@
+"""The models in order, and how each compares with the others and with counting."""
+
+from itertools import permutations
+
+from hanvec.scoring.results.compare import Comparison, compare_results, judge, overall
+from hanvec.scoring.results.outcomes import Result
+from hanvec.scoring.results.scores import Scored
+from hanvec.scoring.results.summary import in_mean, lacking, mean_estimate, ranking
+
+BASELINE = "baseline"
+# Every model is compared with the reference, and this many of the best with each other.
+MOST_RIVALS = 8
+
+
+class Standings:
+    def __init__(self, results: dict[str, list[Result]]) -> None:
+        self.scored = {name: [result.scored for result in found] for name, found in results.items()}
+        self.order = ranking(self.scored)
+        self.reference = BASELINE if BASELINE in results else next(iter(results))
+        self.sets = self.scored[self.reference]
+        self.in_mean = in_mean(self.sets)
+        self.means = {name: mean_estimate(scored) for name, scored in self.scored.items()}
+        self.lacking = {name: lacking(scored) for name, scored in self.scored.items()}
+        self.rivals = self.order[:MOST_RIVALS]
+        pairs = {*permutations(self.rivals, 2), *((name, self.reference) for name in results)}
+        self.by_set: dict[tuple[str, str], list[Comparison]] = {
+            (new, old): compare_results(results[new], results[old]) for new, old in pairs if new != old
+        }
+        self.overall = {pair: overall(found, results[pair[0]]) for pair, found in self.by_set.items()}
+
+    def bar(self, name: str) -> list[float]:
+        """Return the mean and the ends of its interval, as percentages of an axis that all models share."""
+        ends = [value for mean in self.means.values() for value in mean or ()]
+        low, high = min(ends), max(ends)
+        return [round(4 + 92 * (value - low) / (high - low or 1), 1) for value in self.means[name] or ()]
+
+    def on_set(self, number: int) -> list[Scored]:
+        """Return each model's scores on the set at the place `number`, in the models' order."""
+        return [self.scored[name][number] for name in self.order]
+
+    def against_counting(self, number: int) -> dict[str, list[str]]:
+        """Group the models by their verdict against TF-IDF or BM25 on that set."""
+        groups: dict[str, list[str]] = {"better": [], "cannot tell": [], "worse": []}
+        for name, scored in zip(self.order, self.on_set(number), strict=True):
+            groups[against_counting(scored).verdict].append(name)
+        return groups
+
+
+def against_counting(scored: Scored) -> Comparison:
+    return judge(scored.name, scored.scores["items"], scored.lead)

@@ -1,0 +1,1 @@
+"""Scores for any word vectors: benchmarks, scorers, intervals and comparisons."""

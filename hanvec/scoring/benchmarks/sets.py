@@ -1,0 +1,57 @@
+"""A benchmark as the scorers see it, and the folder that holds several."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from hanvec.io.files import read_json, staged, write_text
+from hanvec.scoring.benchmarks.rows import Analogy, Labelled, Pair, Question
+from hanvec.scoring.settings import Kind
+
+FILE = "benchmarks.json"
+Half = Literal["odd", "even"]
+ROWS = {"analogy": Analogy, "similarity": Pair, "sentences": Pair, "retrieval": Question, "topics": Labelled}
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A set's rows, which may be given as plain lists, and are kept as the `ROWS` of its kind."""
+
+    name: str
+    kind: Kind
+    rows: list[Any]
+    origin: Literal["model-labelled", "public", "your own"] = "your own"
+    credit: str = ""
+    # What the questions of a retrieval set search.
+    passages: list[str] = field(default_factory=list)
+    # Whether the `objective` setting names this set.
+    objective: bool = False
+    # Each item's outcome by TF-IDF or BM25. It is the same for every model, so it is worked out once.
+    counting: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        named = ROWS[self.kind]
+        rows = [row if type(row) is named else named(*row) for row in self.rows]
+        object.__setattr__(self, "rows", rows)
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([*self.rows, *self.passages]).encode()).hexdigest()
+
+    def half(self, half: Half) -> "Benchmark":
+        """Keep the 1st, 3rd, ... or the 2nd, 4th, ... rows. A classifier keeps all that it learns from."""
+        learnt, scored = [], self.rows
+        if self.kind == "topics":
+            learnt = [row for row in self.rows if row.split != "test"]
+            scored = [row for row in self.rows if row.split == "test"]
+        return replace(self, rows=learnt + scored[half == "even" :: 2], counting=[])
+
+
+def write_benchmarks(benchmarks: list[Benchmark], out: Path) -> None:
+    with staged(out) as folder:
+        write_text(folder / FILE, json.dumps([vars(one) for one in benchmarks], ensure_ascii=False) + "\n")
+
+
+def read_benchmarks(folder: Path) -> list[Benchmark]:
+    return [Benchmark(**entry) for entry in read_json(folder / FILE)]

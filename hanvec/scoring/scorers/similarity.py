@@ -1,0 +1,95 @@
+"""Word similarity: how well cosines follow the ratings of word pairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hanvec.scoring.benchmarks.rows import Pair
+from hanvec.scoring.results.correlation import pearson, ranks, spearman
+from hanvec.scoring.results.intervals import estimate_correlation, estimate_mean, new_items
+from hanvec.scoring.results.scores import Scores, coverage, with_interval
+from hanvec.scoring.scorers.lookup import BLOCK, UNKNOWN, Lookup, spread
+
+MISTAKES = 5
+# A pair is highly rated from this far up its set's scale.
+HIGH = 2 / 3
+NEIGHBOURS = 10
+# Each distant pair costs two searches of the whole vocabulary, so a larger number is sampled.
+MOST_DISTANT = 1000
+
+
+def score_similarity(space: Lookup, pairs: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
+    rated = [Pair(*pair) for pair in pairs]
+    words = [word for pair in rated for word in (pair.first, pair.second)]
+    rows = space.rows(words).reshape(-1, 2)
+    covered = np.flatnonzero((rows != UNKNOWN).all(axis=1))
+    items = rated_items(rated)
+    for first in range(0, len(covered), BLOCK):
+        chosen = covered[first : first + BLOCK]
+        left, right = (space.unit(side).astype(float) for side in rows[chosen].T)
+        # A word with itself is exactly 1, or rounding would put such pairs in an order that is noise.
+        same = (left == right).all(axis=1) & left.any(axis=1)
+        items["value"][chosen] = np.where(same, 1, (left * right).sum(axis=1))
+    scores = correlations(rated, items) | _distant_recall(space, rows, items)
+    return scores | coverage(len(covered), len(rated)) | {"unknown": space.some_unknown(words)}, items
+
+
+def rated_items(pairs: Sequence[Pair]) -> np.ndarray:
+    items = new_items([(pair.first, pair.second) for pair in pairs])
+    items["rating"] = [pair.rating for pair in pairs]
+    return items
+
+
+def correlations(pairs: Sequence[Pair], items: np.ndarray) -> Scores:
+    """Correlate the cosines with the ratings, and list the pairs whose two ranks are furthest apart."""
+    scored = np.flatnonzero(~np.isnan(items["value"]))
+    known = items[scored]
+    gaps = np.abs(ranks(known["value"]) - ranks(known["rating"]))
+    worst = scored[np.argsort(-gaps, stable=True)[: min(MISTAKES, np.count_nonzero(gaps))]]
+    scores: Scores = {}
+    for name, correlate in (("spearman", spearman), ("pearson", pearson)):
+        scores |= with_interval(name, estimate_correlation(correlate(known["value"], known["rating"]), known))
+    scores["mistakes"] = [
+        {
+            "pair": [pairs[i].first[:120], pairs[i].second[:120]],
+            "rating": pairs[i].rating,
+            "cosine": float(items["value"][i]),
+        }
+        for i in worst
+    ]
+    return scores
+
+
+def _distant_recall(space: Lookup, rows: np.ndarray, items: np.ndarray) -> Scores:
+    """Score the highly rated pairs that share no character, which no keyword search can find.
+
+    A pair is found if either word is among the other's ten nearest.
+    """
+    ratings = items["rating"]
+    high = ratings >= ratings.min() + HIGH * np.ptp(ratings) if len(items) else ratings
+    candidates = np.flatnonzero(np.logical_and(high, ~np.isnan(items["value"])))
+    distant = [i for i in candidates if set(space.words[rows[i, 0]]).isdisjoint(space.words[rows[i, 1]])]
+    chosen = np.array(spread(distant, MOST_DISTANT), np.int64)
+    found = _words_between(space, rows[chosen]).min(axis=1) < NEIGHBOURS
+    recall = estimate_mean(found, items[chosen])
+    return with_interval("distant_recall", recall) | {"distant_pairs": len(chosen)}
+
+
+def _words_between(space: Lookup, pairs: np.ndarray) -> np.ndarray:
+    """For both words of each pair, count the other words that are at least as near to it as its partner."""
+    own, partner = pairs.ravel(), pairs[:, ::-1].ravel()
+    queries = space.unit(own)
+    to_partner = (queries * space.unit(partner)).sum(axis=1)
+
+    def count(start: int, block: np.ndarray) -> np.ndarray:
+        nearer = queries @ block.T >= to_partner[:, None]
+        for excluded in (own - start, partner - start):
+            inside = np.flatnonzero((excluded >= 0) & (excluded < len(block)))
+            nearer[inside, excluded[inside]] = False
+        return np.asarray(np.count_nonzero(nearer, axis=1))
+
+    counts = np.zeros(len(own), np.int64)
+    for found in space.blocks(count) if len(own) else ():
+        counts += found
+    return counts.reshape(-1, 2)

@@ -1,0 +1,104 @@
+"""A downstream task: tell a text's topic from the mean of its word vectors, beside one-hot words."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from hanvec.model.neighbours import unit
+from hanvec.progress import progress
+from hanvec.scoring.benchmarks.rows import Labelled
+from hanvec.scoring.results.intervals import estimate_mean, new_items
+from hanvec.scoring.results.scores import Scores, coverage, with_interval
+from hanvec.scoring.scorers.counting import tfidf
+from hanvec.scoring.scorers.lookup import Lookup, spread
+
+# Inverse strengths of the penalty, for features of unit length. The dev texts choose one.
+STRENGTHS = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+ONE_HOT_WORDS = 50_000
+MISTAKES = 5
+
+
+def score_topics(space: Lookup, rows: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
+    """Score every test text. Coverage is the share of their tokens that the model knows."""
+    labelled = [Labelled(*row) for row in rows]
+    labels, (train, dev, test) = _labels(labelled), _splits(labelled)
+    numbers: dict[str, int] = {}
+    tokens = (space.tokenizer.tokens(row.text) for row in labelled)
+    texts = [[numbers.setdefault(token, len(numbers)) for token in text] for text in tokens]
+    starts = np.cumsum([0, *map(len, texts)])
+    ids = np.fromiter(chain.from_iterable(texts), np.int32)
+    counts = sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(rows), len(numbers)))
+    counts.sum_duplicates()
+
+    known = {number: space.index[word] for word, number in numbers.items() if word in space.index}
+    known_counts = counts[:, list(known)]
+    # Centred, or the direction that all words share would swamp those that tell topics apart.
+    means = unit(known_counts.astype(np.float32) @ space.unit(np.array(list(known.values()), np.int64)))
+    means = unit(means - means[train].mean(axis=0)).astype(float)
+
+    common = Counter(chain.from_iterable(texts[i] for i in train)).most_common(ONE_HOT_WORDS)
+    one_hot = counts[:, [number for number, _ in common]].sign()
+    one_hot = sparse.diags_array(1 / np.sqrt(np.maximum(one_hot.sum(axis=1), 1))) @ one_hot
+
+    items = new_items([((i, 0), (i, 1)) for i in test])
+    share = coverage(int(known_counts[test].sum()), int(counts[test].sum()))["coverage"]
+    scores: Scores = {"coverage": share, "covered": len(test), "items": len(test), "mistakes": []}
+    scores |= with_interval("accuracy", None) | with_interval("one_hot_accuracy", None)
+    if len(common) and len(test):
+        right = _classify(one_hot, labels, train, dev, test) == labels[test]
+        scores |= with_interval("one_hot_accuracy", estimate_mean(right, items))
+    if known_counts[train].nnz and known_counts[test].nnz:
+        guesses = _classify(means, labels, train, dev, test)
+        items["value"] = guesses == labels[test]
+        scores |= with_interval("accuracy", estimate_mean(items["value"], items))
+        scores["mistakes"] = [
+            {"text": labelled[test[i]].text[:120], "label": labels[test[i]], "answer": guesses[i]}
+            for i in spread(np.flatnonzero(items["value"] == 0), MISTAKES)
+        ]
+    return scores, items
+
+
+def tfidf_outcomes(rows: Sequence[Labelled]) -> np.ndarray:
+    """Return whether each test text gets its label from TF-IDF on characters and pairs of them."""
+    labels, (train, dev, test) = _labels(rows), _splits(rows)
+    if not len(test):
+        return np.zeros(0)
+    features = tfidf([row.text for row in rows], train, longest=2)
+    return np.asarray(_classify(features, labels, train, dev, test) == labels[test], float)
+
+
+def _labels(rows: Sequence[Labelled]) -> np.ndarray:
+    return np.array([row.label for row in rows], object)
+
+
+def _splits(rows: Sequence[Labelled]) -> list[np.ndarray]:
+    return [np.flatnonzero([row.split == split for row in rows]) for split in ("train", "dev", "test")]
+
+
+def _classify(
+    features: Any, labels: np.ndarray, train: np.ndarray, dev: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Return the labels given to the test texts by the classifier that did best on the dev texts."""
+    best, guesses = -1.0, labels[:0]
+    classifier = LogisticRegression(max_iter=300, warm_start=True)
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(),
+        progress("topics", len(STRENGTHS), "fits") as advance,
+    ):
+        # Stopping early is only a stronger penalty, which the dev texts judge like any other.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for strength in STRENGTHS:
+            classifier.set_params(C=strength).fit(features[train], labels[train])
+            if (accuracy := classifier.score(features[dev], labels[dev])) > best:
+                best, guesses = accuracy, classifier.predict(features[test])
+            advance(1)
+    return guesses

@@ -1,0 +1,1 @@
+"""From a source to paragraphs: fetch its files, read them, and clean wikitext."""

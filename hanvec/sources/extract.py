@@ -1,0 +1,156 @@
+"""From a source's files to plain paragraphs."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from copy import deepcopy
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from hanvec.io.files import staged
+from hanvec.io.funnel import MAIN, Tally, write_funnel
+from hanvec.io.places import Batch
+from hanvec.io.shards import require_text, write_shards
+from hanvec.parallel import ordered_map
+from hanvec.privacy.messages import blanked_messages
+from hanvec.privacy.scrub import Scrubber
+from hanvec.progress import progress
+from hanvec.sources.batches import Cleaned, Cleaner, count_text, group_pages
+from hanvec.sources.deduplicate import Seen
+from hanvec.sources.pieces import Piece, cut_dump
+from hanvec.sources.read.formats import read_pages
+from hanvec.sources.resume import Unreadable, clean_pieces, marks_folder
+from hanvec.sources.settings import SourceSettings
+from hanvec.text.hints import without_hints
+from hanvec.text.settings import ConvertSettings
+
+
+def extract(
+    files: list[Path],
+    out: Path,
+    settings: SourceSettings,
+    name: str = MAIN,
+    *,
+    work: Path | None = None,
+    root: Path | None = None,
+    convert: ConvertSettings | None = None,
+) -> Tally:
+    """Write a folder of shards. `name` is the source's name in the funnel.
+
+    With `work`, a folder for this source alone, a killed extraction of a dump goes on where it stopped.
+    The settings' relative paths start at `root`. `convert` is the conversion that will follow.
+    """
+    tally = Tally("extract")
+    cleaner = _cleaner(files, settings, tally, root, convert, hints=True)
+    with blanked_messages(cleaner.scrubber.forget), staged(out) as folder:
+        folder.mkdir()
+        with marks_folder(work, folder) as store:
+            pieces = cut_dump(files) if _may_be_cut(settings) else []
+            if pieces and (counted := _write_pieces(pieces, cleaner, store, folder, tally)):
+                tally = counted
+                tally.taken["files"] = tally.given["files"] = len(files)
+            else:
+                # Also when a piece had a fault, which this reader can place, or skip if it is told to.
+                cleaned = _read_in_order(files, cleaner, tally)
+                write_shards(folder, _deduplicated(cleaned, settings.deduplicate, tally))
+        require_text(tally)
+        write_funnel(folder, {name: [tally]})
+    return tally
+
+
+def paragraphs(
+    files: list[Path],
+    settings: SourceSettings,
+    tally: Tally,
+    hints: bool = False,
+    *,
+    root: Path | None = None,
+    convert: ConvertSettings | None = None,
+) -> Iterator[Batch]:
+    """The paragraphs in order, in batches. `tally` is complete once they have all been taken.
+
+    With `hints` they carry what their page says about conversion. The rest is as for `extract`.
+    """
+    cleaner = _cleaner(files, settings, tally, root, convert, hints)
+    yield from _deduplicated(_read_in_order(files, cleaner, tally), settings.deduplicate, tally)
+
+
+def _cleaner(
+    files: list[Path],
+    settings: SourceSettings,
+    tally: Tally,
+    root: Path | None,
+    convert: ConvertSettings | None,
+    hints: bool,
+) -> Cleaner:
+    """Also notes the source's guards in `tally`, from where every later stage learns of them."""
+    scrubber = Scrubber.of(settings, root, convert)
+    tally.guards |= scrubber.guards()
+    if settings.min_documents:
+        tally.guards["min_documents"] = Counter(least=settings.min_documents)
+    tally.label = _label(settings)
+    if scrubber:
+        (tally.label,) = scrubber.blank([tally.label])
+    visible = [str(file) for file in files if not file.name.startswith((".", "~$"))] or list(map(str, files))
+    lone = visible[0] if len(visible) == 1 else None
+    return Cleaner(settings, scrubber, root or Path.cwd(), lone, hints)
+
+
+def _label(settings: SourceSettings) -> str:
+    """Only the last name, since a path tells of this machine, and a URL may hold a password."""
+    source = settings.source
+    if settings.kind == "url":
+        source = unquote(urlsplit(source).path)
+    return " ".join(Path(source).name.encode(errors="replace").decode().split())
+
+
+def _may_be_cut(settings: SourceSettings) -> bool:
+    """Pieces are read in UTF-8, and know nothing of the pages before them."""
+    in_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
+    return in_utf8 and not (settings.max_articles or settings.format or settings.document)
+
+
+def _write_pieces(
+    pieces: list[Piece], cleaner: Cleaner, store: Path, out: Path, start: Tally
+) -> Tally | None:
+    """Write the shards, and return `start` with their counts. After a fault, leave none and return None."""
+    tally = deepcopy(start)
+    try:
+        with closing(clean_pieces(pieces, cleaner, store)) as cleaned:
+            write_shards(out, _deduplicated(cleaned, cleaner.settings.deduplicate, tally))
+    except Unreadable:
+        for shard in out.glob("*.zst"):
+            shard.unlink()
+        return None
+    return tally
+
+
+def _read_in_order(files: list[Path], cleaner: Cleaner, tally: Tally) -> Iterator[Cleaned]:
+    with progress("extract", sum(file.stat().st_size for file in files), "B") as advance:
+        pages = islice(read_pages(files, cleaner.settings, tally, advance), cleaner.settings.max_articles)
+        yield from ordered_map(cleaner, group_pages(pages))
+
+
+def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -> Iterator[Batch]:
+    """The batches without repeated paragraphs, and with their documents numbered through the source."""
+    seen, last_document = Seen(), 0
+    for part in cleaned:
+        tally.add(part.tally)
+        documents = [last_document + number for number in part.batch.places.documents]
+        batch, last_document = (
+            Batch(part.batch, replace(part.batch.places, documents=documents)),
+            documents[-1],
+        )
+        if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
+            repeats = [without_hints(batch[n]) for n in np.delete(np.arange(len(batch)), new).tolist()]
+            lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}
+            tally.drop("repeated paragraphs", repeats[0], **lost)
+            tally.given.subtract(lost)
+            batch = Batch((batch[number] for number in new.tolist()), batch.places.keeping(new))
+        if batch:
+            yield batch

@@ -1,0 +1,113 @@
+"""Download one file: resume what an earlier try left, and give it its name only once it is verified."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import httpx
+from filelock import FileLock
+
+from hanvec.errors import HanvecError, warn
+from hanvec.io.files import write_text
+from hanvec.progress import progress
+from hanvec.sources.fetch.web import TryAgain, length, request, shown, with_retries
+
+
+class WrongBytes(HanvecError):
+    """What the server sends is not the file that was published."""
+
+
+def download(url: str, dest: Path, checksum: str | None = None, size: int | None = None) -> None:
+    """Make `dest` a copy of `url`. `checksum` is such as "sha256:HEX"; a `dest` that matches it is kept.
+
+    An unfinished transfer stays beside `dest`, in the files that `leftovers` names, for the next call.
+    """
+    partial, version, lock = leftovers(dest)
+    dest.parent.mkdir(parents=True, exist_ok=True)
+    # Queued experiments share one store, and two writers would interleave their bytes.
+    with FileLock(lock):
+        if checksum and dest.is_file() and matches(dest, checksum):
+            return
+        for last in (False, True):
+            with_retries(url, lambda: _continue(url, dest, checksum, size), lambda: bytes_in(partial))
+            version.unlink(missing_ok=True)
+            if not checksum or matches(partial, checksum):
+                partial.replace(dest)
+                return
+            partial.unlink()
+            if not last:
+                warn(f"{shown(url)} does not match its checksum; downloading it afresh")
+    raise WrongBytes(
+        f"{shown(url)} is damaged: downloaded twice, it does not match its published checksum {checksum}. "
+        "Nothing of it was kept. Try again later, or from a mirror."
+    )
+
+
+def matches(path: Path, checksum: str) -> bool:
+    algorithm, _, digest = checksum.partition(":")
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return found.hexdigest() == digest.lower()
+
+
+def leftovers(dest: Path) -> tuple[Path, Path, Path]:
+    """The bytes so far, a note of which version of the file they are from, and a lock."""
+    return Path(f"{dest}.part"), Path(f"{dest}.part.version"), Path(f"{dest}.lock")
+
+
+def bytes_in(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def require_space(folder: Path, needed: int, what: str) -> None:
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise HanvecError(
+            f"not enough disk space: {what} needs {needed / 1e6:,.0f} MB more, and {folder} has "
+            f"{free / 1e6:,.0f} MB free. Free some space and run again."
+        )
+
+
+def _continue(url: str, dest: Path, checksum: str | None, size: int | None) -> None:
+    """One request for the rest of the file."""
+    partial, version, _ = leftovers(dest)
+    have = bytes_in(partial) if version.exists() else 0
+    if size is not None:
+        require_space(dest.parent, size - have, dest.name)
+    with request(url, have) as response:
+        total = size if length(response) is None else length(response)
+        if size is not None and total != size:
+            raise WrongBytes(
+                f"{shown(url)} is damaged or incomplete: the server has {total:,} bytes, "
+                f"and {size:,} were published. Try again later, or from a mirror."
+            )
+        # Without a checksum, only the headers can tell that the two halves are of the same file.
+        current = checksum or _version(response)
+        if response.status_code == 200:  # the first request, or a server that ignores Range
+            have = 0
+            partial.write_bytes(b"")
+            write_text(version, current)
+        elif response.status_code == 416 and checksum and have == total:
+            return
+        elif version.read_text("utf-8") != current or not _starts_at(response, have):
+            version.unlink()
+            raise TryAgain("the part already here cannot be continued")
+        if total is not None:
+            require_space(dest.parent, total - have, dest.name)
+        with partial.open("ab") as file, progress(dest.name, total, "B", done=have) as advance:
+            for chunk in response.iter_raw():
+                file.write(chunk)
+                advance(len(chunk))
+                if total is not None and file.tell() > total:
+                    version.unlink()
+                    raise TryAgain(f"the server sent more than the file's {total:,} bytes")
+    if total is not None and bytes_in(partial) < total:
+        raise TryAgain(f"the transfer ended after {bytes_in(partial):,} of {total:,} bytes")
+
+
+def _version(response: httpx.Response) -> str:
+    return repr((response.headers.get("ETag"), response.headers.get("Last-Modified"), length(response)))
+
+
+def _starts_at(response: httpx.Response, start: int) -> bool:
+    return str(response.headers.get("Content-Range")).startswith(f"bytes {start}-")

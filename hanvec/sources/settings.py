@@ -1,0 +1,135 @@
+"""Where text comes from, and how it is read."""
+
+import datetime
+import re
+from typing import Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from hanvec.io.funnel import MAIN
+from hanvec.privacy.kinds import Redaction
+from hanvec.settings import Encoding, Name, Settings
+
+Format = Literal["text", "table", "json", "html", "markdown", "subtitles", "docx", "pdf", "epub"]
+
+
+class SourceSettings(Settings):
+    source: str = Field(min_length=1, description="`starter`, `zhwiki`, a URL, or a local file or folder.")
+    max_articles: int | None = Field(
+        None, gt=0, description="Stop after this many articles, records, rows or paragraphs of plain text."
+    )
+    text_field: str | list[str] | None = Field(
+        None,
+        description="The JSON key, or the column's name or number, that holds the text, or a list of "
+        "several. If left out, the one with the most text is taken.",
+    )
+    format: Format | None = Field(
+        None,
+        description="How to read the files, whatever their names. If left out, each file's suffix decides.",
+    )
+    encoding: Encoding | None = Field(
+        None, description="The files' encoding, such as `gbk` or `big5`; detected if left out."
+    )
+    errors: Literal["strict", "replace"] = Field(
+        "strict",
+        description="With `replace`, bytes that are not valid in a file's encoding are replaced and "
+        "counted. With `strict`, they stop the run.",
+    )
+    segmented: bool = Field(False, description="The text already has spaces between its words.")
+    deduplicate: bool = Field(True, description="Drop each paragraph that repeats an earlier one exactly.")
+    unwrap: bool = Field(
+        False,
+        description="Join lines that were wrapped at a fixed width, and close the spaces that OCR leaves "
+        "between Han characters.",
+    )
+    document: Literal["file", "line"] | None = Field(
+        None,
+        description="What counts as one document: each `file`, or each `line`, row or record. If left out, "
+        "it is each article, record, row or file, or each line if the source is a single text file.",
+    )
+    min_documents: int | None = Field(
+        None,
+        ge=1,
+        strict=True,
+        description="Count a word in this source only if it is in this many of its documents, or passes "
+        "`min_count` in a source without this key.",
+    )
+    redact: Redaction = Field(
+        False,
+        description="`true` removes phone and ID numbers, bank cards, e-mail addresses, plates, URLs and "
+        "account names. A list chooses among those kinds, and may add regular expressions.",
+    )
+    forget: str | None = Field(
+        None, min_length=1, description="A file of names or phrases, one a line, to remove from the text."
+    )
+    forget_encoding: Encoding | None = Field(
+        None, description="The `forget` file's encoding, if detection is wrong."
+    )
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _folder_named_by_number(cls, value: object) -> object:
+        """YAML reads a folder called 2024 or 2024-05-01 as a number or a date."""
+        return str(value) if type(value) in (int, datetime.date) else value
+
+    @field_validator("text_field", mode="before")
+    @classmethod
+    def _columns_by_number(cls, value: object) -> object:
+        fields = value if isinstance(value, list | tuple) else [value]
+        if value is not None and not (fields and all(type(f) in (str, int) and f != "" for f in fields)):
+            raise ValueError(f"expected a field's name or number, or a list of them, not {value!r}")
+        if isinstance(value, list | tuple):
+            return list(map(str, value))
+        return None if value is None else str(value)
+
+    @property
+    def kind(self) -> Literal["starter", "zhwiki", "url", "local"]:
+        if self.source == "starter":
+            return "starter"
+        if self.source == "zhwiki":
+            return "zhwiki"
+        return "url" if self.source.lower().startswith(("http://", "https://")) else "local"
+
+
+class ExtraSettings(SourceSettings):
+    repeat: int = Field(1, ge=1, le=1000, description="How many times this source is seen in an epoch.")
+
+    @model_validator(mode="after")
+    def _not_wikipedia(self) -> "ExtraSettings":
+        if self.kind == "zhwiki":
+            raise ValueError("zhwiki can only be corpus.source; make your own text the extra source")
+        return self
+
+
+class CorpusSettings(SourceSettings):
+    source: str = Field(
+        "starter", min_length=1, description="`starter`, `zhwiki`, a URL, or a local file or folder."
+    )
+    date: str | None = Field(
+        None, description="Which zhwiki dump, such as 20261101; the newest complete one if left out."
+    )
+    layout: Literal["classic", "export"] | None = Field(
+        None,
+        description="Which of the site's two dumps of that date to take. If left out, it is the "
+        "classic one where there is one.",
+    )
+    extra: dict[Name, ExtraSettings] = Field(default={}, description="More sources to mix in, by name.")
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _eight_digits(cls, value: object) -> str | None:
+        if value is None:
+            return None
+        if parts := re.fullmatch(r"(\d{4})([-/.]?)(\d\d)\2(\d\d)", str(value).strip()):
+            try:
+                return f"{datetime.date(int(parts[1]), int(parts[3]), int(parts[4])):%Y%m%d}"
+            except ValueError:
+                pass
+        raise ValueError(f"expected a date such as 20261101, not {str(value)!r}")
+
+    @field_validator("extra", mode="before")
+    @classmethod
+    def _free_names(cls, value: object) -> object:
+        if isinstance(value, dict) and MAIN in value:
+            raise ValueError(f"'{MAIN}' is the name of corpus.source itself; choose another")
+        return {} if value is None else value

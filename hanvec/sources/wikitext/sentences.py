@@ -1,0 +1,88 @@
+"""Drop the sentences that lack a word because a template is unknown, or its value is not in the dump."""
+
+import re
+from collections import defaultdict
+
+from hanvec.sources.wikitext.marks import BREAK, CELL, GAP, HOLE, HOLES, unmarked
+
+_BRACKETS = re.compile(rf"[（(]([^（）(){CELL}]*+)[）)]")
+_CLAUSES = re.compile("[^，；]++[，；]?")
+_SENTENCES = re.compile(rf"[^。！？{CELL}]++(?:[。！？]++[”’」』）]*+)?")
+_PUNCTUATION = re.compile("[，；。！？]|：\\Z")
+_WORD = re.compile(r"[^\W_]")
+# Templates that fetch a value, and so are never a banner or an icon before a sentence.
+_VALUE = re.compile(r"wikidata|wd\Z|prc admin|#|current|local|age\b", re.IGNORECASE)
+# Words that need something before them, and words that need something after them.
+_CONTINUES = tuple("是为為的位于於在和与與及、，年月时時人个個名号號站系係乃又亦也即由属屬")
+_EXPECTS = tuple("是为為于於在有和与與及的约約达達共至到由从從、：")
+
+
+class Breakage:
+    """Finds the broken sentences of one page, and counts them."""
+
+    def __init__(self, holes: list[str]) -> None:
+        # The name of the template behind each hole, by the hole's number.
+        self.holes = holes
+        self.sentences = 0
+        # The characters dropped, by the first template that was missed in each sentence.
+        self.characters: dict[str, int] = defaultdict(int)
+        # The first broken sentence, with its templates' names in the holes.
+        self.example = ""
+
+    def drop(self, text: str) -> str:
+        """The text without holes, and without the sentences that they broke."""
+        if HOLE not in text:
+            return text
+        paragraphs = text.split(BREAK)
+        for place, paragraph in enumerate(paragraphs):
+            if HOLE in paragraph:
+                paragraph = _BRACKETS.sub(self._bracket, paragraph)
+                paragraphs[place] = _SENTENCES.sub(self._sentence, paragraph)
+        return BREAK.join(paragraphs)
+
+    def _bracket(self, match: re.Match[str]) -> str:
+        """A remark in brackets without its broken clauses. The sentence around it is whole without them."""
+        if HOLE not in match[1]:
+            return match[0]
+        kept = ""
+        for clause in _CLAUSES.findall(match[1]):
+            if hole := HOLES.search(clause):
+                self._count(hole[1], clause)
+            else:
+                kept += clause
+        return match[0][0] + kept.rstrip("，；") + GAP + match[0][-1]
+
+    def _sentence(self, match: re.Match[str]) -> str:
+        sentence = match[0]
+        if HOLE not in sentence:
+            return sentence
+        parts = HOLES.split(sentence)
+        texts = [unmarked(text).strip() for text in parts[::2]]
+        worded = [place for place, text in enumerate(texts) if _WORD.search(text)]
+        if not worded:
+            return GAP
+        is_label = not _PUNCTUATION.search("".join(texts))
+        for place, number in enumerate(parts[1::2]):
+            before, after = texts[place], texts[place + 1]
+            if self._is_missed(number, before, after, place < worded[0], is_label):
+                self.sentences += 1
+                self._count(number, sentence)
+                self.example = self.example or unmarked(HOLES.sub(self._named, sentence)).strip()
+                return GAP
+        return (GAP + " ").join(parts[::2])
+
+    def _is_missed(self, number: str, before: str, after: str, is_first: bool, is_label: bool) -> bool:
+        """Whether a hole stands for words, and not for an icon, a banner or the mark of a footnote."""
+        if before.endswith(_EXPECTS) or after.startswith(_CONTINUES):
+            return True
+        if is_label:
+            return False
+        if is_first:
+            return bool(before or _VALUE.match(self.holes[int(number)]))
+        return bool(after)
+
+    def _named(self, hole: re.Match[str]) -> str:
+        return "{{" + self.holes[int(hole[1])] + "}}"
+
+    def _count(self, number: str, text: str) -> None:
+        self.characters[self.holes[int(number)]] += len("".join(unmarked(HOLES.sub("", text)).split()))

@@ -1,0 +1,63 @@
+"""Turn a page's protected text and its conversion rules into hints for the `convert` stage."""
+
+import re
+from itertools import islice
+
+from hanvec.sources.wikitext.marks import PROTECT, RELEASE
+from hanvec.text.hints import Hint, with_hints
+
+# The rules of one page may replace no more words than this, since each is sought in the whole page.
+_MOST_WORDS = 1000
+_PROTECTED = re.compile(f"{PROTECT}([^{PROTECT}{RELEASE}]*+){RELEASE}")
+
+
+def unprotected(text: str) -> str:
+    """The text without the marks around what is protected."""
+    return text.replace(PROTECT, "").replace(RELEASE, "")
+
+
+def pair_marks(text: str) -> str:
+    """Make the marks pair up within each line. One whose partner was dropped with other text goes too."""
+    if PROTECT not in text and RELEASE not in text:
+        return text
+    parts = _PROTECTED.split(text)
+    parts[::2] = map(unprotected, parts[::2])
+    parts[1::2] = map(_protect_lines, parts[1::2])
+    return "".join(parts)
+
+
+def _protect_lines(text: str) -> str:
+    return f"{RELEASE}\n{PROTECT}".join((PROTECT + text + RELEASE).splitlines())
+
+
+def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:
+    """A page's paragraphs as they are stored: each one's text without marks, and then its hints."""
+    page = "\n".join(paragraphs)
+    # Seeking one character is several times as fast as seeking a word.
+    sources = [source for source in islice(rules, _MOST_WORDS) if source[0] in page and source in page]
+    if not sources and PROTECT not in page:
+        return paragraphs
+    # As in MediaWiki, the longest rule wins, and none applies to protected text.
+    choices = [f"{PROTECT}[^{RELEASE}]*+{RELEASE}", *map(re.escape, sorted(sources, key=len, reverse=True))]
+    spans = re.compile(f"({'|'.join(choices)})")
+    return [_hinted(spans.split(text), rules) if sources or PROTECT in text else text for text in paragraphs]
+
+
+def _hinted(pieces: list[str], rules: dict[str, str]) -> str:
+    """Join pieces of which every second one is protected, or is the source of a rule."""
+    if len(pieces) == 1:
+        return pieces[0]
+    texts: list[str] = []
+    hints: list[Hint] = []
+    length = 0
+    for place, piece in enumerate(pieces):
+        text = unprotected(piece)
+        # A mark may have stood between two spaces, or before the first.
+        if not texts or texts[-1].endswith(" "):
+            text = text.lstrip(" ")
+        if place % 2:
+            hints.append(Hint(length, length + len(text), rules.get(piece)))
+        if text:
+            texts.append(text)
+            length += len(text)
+    return with_hints("".join(texts).rstrip(" "), hints)

@@ -1,0 +1,1 @@
+"""A workspace: its params, its stages' inputs, running DVC, and `hanvec init`."""

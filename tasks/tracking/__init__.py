@@ -1,1 +1,0 @@
-"""MLflow: runs, the registry, and the gate that a model must pass to become champion."""
