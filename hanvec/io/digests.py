@@ -1,17 +1,22 @@
-"""Digests of large files, remembered so that an unchanged corpus or model is not read on every run."""
+"""Digests of values, files and code. A workspace remembers them, so that nothing unchanged is read twice."""
 
+import ast
 import hashlib
 import json
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from hanvec.io import syntax
 from hanvec.io.files import read_json, sha256, write_json
-from hanvec.layout import work
+from hanvec.layout import home, work
 
 # A file written this recently could change again without its timestamps moving.
 SETTLE_NS = 2 * 10**9
+LIBRARY = Path(__file__).parents[1]
 
 
 def of_value(value: object) -> str:
@@ -37,3 +42,38 @@ def of_path(path: Path, files: Iterable[Path] | None = None) -> str:
     if settled != known:
         write_json(memo, settled)
     return of_value(digests)
+
+
+def of_code(folders: Iterable[str | Path], libraries: Iterable[str] = ()) -> str:
+    """Digest the code and data files in `folders`, and the versions of `libraries`.
+
+    A folder, or a single file, is named from hanvec's own: `train`, `io/shards.py`. A library is named as pip
+    knows it. Comments, docstrings and messages do not count.
+    """
+    paths = [LIBRARY / folder for folder in folders]
+    files = [file for path in paths for file in (path, *sorted(path.rglob("*"))) if _is_source(file)]
+    return of_value([[_of_source(file) for file in files], [_version(name) for name in libraries]])
+
+
+def _is_source(file: Path) -> bool:
+    return file.is_file() and file.parent.name != "__pycache__" and not file.name.startswith(".")
+
+
+def _of_source(file: Path) -> str:
+    if file.suffix != ".py":
+        return sha256(file)
+    # Parsing the whole library takes seconds.
+    memo = home() / ".work/digests/code" / of_value([sha256(file), sha256(Path(syntax.__file__))])
+    with suppress(OSError, ValueError):
+        return str(read_json(memo))
+    digest = syntax.digest(ast.parse(file.read_bytes(), file))
+    if (home() / ".work").is_dir():
+        write_json(memo, digest)
+    return digest
+
+
+@cache
+def _version(library: str) -> str | None:
+    with suppress(PackageNotFoundError):
+        return version(library)
+    return None

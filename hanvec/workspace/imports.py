@@ -11,9 +11,9 @@ from typing import Any
 
 import hanvec
 import tasks
+from hanvec.io import syntax
 from hanvec.io.files import read_json, sha256, write_json
 from hanvec.layout import work
-from hanvec.workspace import syntax
 from hanvec.workspace.libraries import DECISIVE
 
 PACKAGES = {package.__name__: Path(package.__path__[0]) for package in (hanvec, tasks)}
@@ -84,7 +84,7 @@ def _reading(source: Path) -> Any:
     with suppress(OSError, ValueError):
         return read_json(memo)
     tree = ast.parse(text, source)
-    reading = {"digest": syntax.digest(tree), "imports": list(syntax.imports(tree, package))}
+    reading = {"digest": syntax.digest(tree), "imports": list(imports(tree, package))}
     write_json(memo, reading)
     return reading
 
@@ -105,3 +105,16 @@ def _data_files(folder: Path) -> list[Path]:
         elif not (path / "__init__.py").exists():
             files += _data_files(path)
     return files
+
+
+def imports(parent: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each imported module, with the name taken from it, if any. Imports inside functions count."""
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, None) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            above = [package.rsplit(".", node.level - 1)[0]] if node.level else []
+            module = ".".join(filter(None, [*above, node.module]))
+            yield from ((module, alias.name) for alias in node.names)
+        elif not isinstance(node, ast.expr) and not syntax._is_remark(node):
+            yield from imports(node, package)

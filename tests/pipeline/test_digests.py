@@ -7,8 +7,9 @@ import pytest
 from ruamel.yaml import YAML
 from support import ROOT
 
+from hanvec.io import syntax
 from hanvec.settings import parse
-from hanvec.workspace import imports, syntax
+from hanvec.workspace import imports
 from hanvec.workspace.imports import code_of
 from hanvec.workspace.libraries import unused
 from hanvec.workspace.schema import Params

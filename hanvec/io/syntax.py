@@ -1,4 +1,4 @@
-"""What a Python file says once its comments, docstrings and messages are taken out, and what it imports."""
+"""The digest of Python code without its comments, docstrings and messages."""
 
 import ast
 import hashlib
@@ -57,16 +57,3 @@ def _calls(node: ast.AST) -> Iterator[ast.Call]:
     else:
         for child in ast.iter_child_nodes(node):
             yield from _calls(child)
-
-
-def imports(parent: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
-    """Yield each imported module, with the name taken from it, if any. Imports inside functions count."""
-    for node in ast.iter_child_nodes(parent):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, None) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            above = [package.rsplit(".", node.level - 1)[0]] if node.level else []
-            module = ".".join(filter(None, [*above, node.module]))
-            yield from ((module, alias.name) for alias in node.names)
-        elif not isinstance(node, ast.expr) and not _is_remark(node):
-            yield from imports(node, package)
