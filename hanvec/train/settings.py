@@ -1,5 +1,6 @@
 """One entry of `models`: what to train, and how."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -16,6 +17,12 @@ EXTRA_EPOCHS = 15
 # The folder, in a model's working folder, that keeps what the encoder gave for each word.
 ENCODED_WORDS = "encoded-words"
 
+# What each of these keys may hold that is no path: a registry's address, or a name on the Hub.
+_PUBLIC_NAMES = {
+    "vectors": re.compile(""),
+    "init_from": re.compile("models:/.*"),
+    "encoder": re.compile(r"\w[\w.-]*/[\w.-]+", re.ASCII),
+}
 _FUSING = {"encoder", "encoder_weight", "encoder_words"}
 _COMMON = {
     "algorithm",
@@ -88,9 +95,9 @@ class ModelSettings(Settings):
         "unseen words then get vectors too.",
     )
     pooling: Literal["mean", "weighted"] = Field(
-        "mean",
-        description="How `embed` makes a sentence's vector: as the plain mean of its words' vectors, or "
-        "weighted, which favours rare words and also counts numbers and Latin words.",
+        "weighted",
+        description="How `embed` makes a sentence's vector. `weighted` favours rare words, and also counts "
+        "numbers, signs and unknown words. `mean` is the plain mean of the known words' vectors.",
     )
     init_from: str | None = Field(
         None,
@@ -199,9 +206,13 @@ class ModelSettings(Settings):
         return self.learning_rate or (0.05 if self.algorithm == "glove" else 0.025)
 
     def parameters(self, tokens: int) -> dict[str, Any]:
-        """Every setting that applies, as used on a corpus of `tokens`."""
+        """Return every setting that applies, as used on a corpus of `tokens`.
+
+        A path is cut to its last part, since a model is shared and the folders above may name a person.
+        """
         used = {**self.model_dump(), "epochs": self.epochs_for(tokens), "learning_rate": self.rate}
-        if self.vectors:
-            used["vectors"] = Path(self.vectors).name  # the model is the same wherever the file lay
+        for key in "vectors", "init_from", "encoder":
+            if used[key] and not _PUBLIC_NAMES[key].fullmatch(used[key]):
+                used[key] = Path(used[key]).name
         keys = self._keys() if self.uses_encoder else self._keys() - _FUSING
         return {key: value for key, value in used.items() if key in keys and value is not None}

@@ -220,3 +220,18 @@ def test_small_corpora_get_more_epochs():
 def test_bad_settings(values, message):
     with pytest.raises(HanvecError, match=message):
         parse(ModelSettings, {"algorithm": "skipgram", **values}, "m")
+
+
+@pytest.mark.parametrize(
+    ("key", "given", "recorded"),
+    [
+        ("init_from", "/home/wang/models/start", "start"),
+        ("init_from", "../wang/start/", "start"),
+        ("init_from", "models:/hanvec/3", "models:/hanvec/3"),
+        ("encoder", "~/wang/encoder", "encoder"),
+        ("encoder", "BAAI/bge-small-zh-v1.5", "BAAI/bge-small-zh-v1.5"),
+    ],
+)
+def test_a_model_records_no_folder_of_this_machine(key, given, recorded):
+    settings = ModelSettings(algorithm="skipgram", encoder_weight=1, **{key: given})
+    assert settings.parameters(1)[key] == recorded
