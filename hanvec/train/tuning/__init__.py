@@ -1,0 +1,1 @@
+"""Tuning: sentence vectors learn from a user's own documents and pairs."""
