@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 WORD = (
     *("word", "words", "token", "term", "terms", "keyword", "stopword", "stopwords"),
@@ -25,6 +26,12 @@ _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
 def column_key(name: str) -> str:
     """A column's name without its letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def find_column(names: Iterable[str], columns: Iterable[str]) -> str | None:
+    """Return the column, as it is spelt, that has the first of `names`."""
+    spelling = {column_key(column): column for column in reversed(list(columns))}
+    return next((spelling[key] for key in map(column_key, names) if key in spelling), None)
 
 
 def is_number(cell: str) -> bool:

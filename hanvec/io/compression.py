@@ -54,6 +54,12 @@ def pieces_of(file: IO[bytes], advance: Callable[[float], None] | None = None) -
         yield piece
 
 
+def peek(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Return the first piece that is not empty, and all the pieces."""
+    head = next(filter(None, pieces), b"")
+    return head, chain([head], pieces)
+
+
 def as_file(pieces: Iterator[bytes]) -> BinaryIO:
     return io.BufferedReader(_Stream(pieces), 1 << 16)
 

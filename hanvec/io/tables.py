@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from hanvec.io.cells import Row, cut_saved, cut_typed
 from hanvec.io.columns import ID, WORD, column_key, is_number
-from hanvec.io.columns import to_number as to_number
-from hanvec.io.text import read_lines
+from hanvec.io.compression import peek, read_bytes
+from hanvec.io.text import decode, split_lines
+from hanvec.io.workbooks import is_workbook, sheet_lines
 
 # Where two fit a file equally well the earlier wins, as a comma may be a decimal one or part of a sentence.
 SEPARATORS = "\t;,|"
-# The benchmark reader in workspaces of the first release asks for these.
-TYPED = SEPARATORS + "，； "
 # What parts the cells of a list, in groups. A line is cut by the first group that gives enough cells.
 LISTED = ("\t", ",;|，；、\t")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 1 << 20
@@ -43,8 +42,16 @@ class Table:
 def read_table(
     path: Path, encoding: str | None = None, names: Collection[str] = (), separators: str = SEPARATORS
 ) -> Table:
-    """Read a CSV file, whatever its separator."""
-    return parse_table(read_lines(path, encoding), path, names, separators)
+    """Read a CSV file, whatever its separator, or a workbook."""
+    return parse_table(table_lines(path, encoding), path, names, separators)
+
+
+def table_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Return the lines of a text file, or the rows of all a workbook's sheets with tabs between cells."""
+    head, pieces = peek(read_bytes(path))
+    if is_workbook(path, head):
+        return chain.from_iterable(sheet_lines(path, pieces, flat=True).values())
+    return split_lines(decode(pieces, path, encoding), path)
 
 
 def parse_table(

@@ -18,6 +18,7 @@ from hanvec.io.encodings import BAD, MARK_BAD, detect, superset
 LIMIT = 16_000_000
 SAMPLE = 1 << 16
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a")
+_SOGOU = re.compile(rb"\x40\x15\0\0[DE]CS\x01")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 
@@ -32,7 +33,7 @@ class NotText(HanvecError):
         reason: str = "not text",
     ) -> None:
         super().__init__(f"{path} {cause}")
-        self.cause, self.reason = cause, reason
+        self.path, self.cause, self.reason = path, cause, reason
 
 
 class BadBytes(HanvecError):
@@ -41,6 +42,22 @@ class BadBytes(HanvecError):
 
 def too_long(where: str, what: str, limit: int = LIMIT) -> HanvecError:
     return HanvecError(f"{where}: this {what} is longer than the limit of {limit // 10**6} MB. Split it.")
+
+
+def too_large(path: Path, what: str, limit: int) -> NotText:
+    return NotText(path, f"has more than the limit of {limit // 10**6} MB of {what}.", "documents too large")
+
+
+@contextmanager
+def opening(path: Path, kind: str) -> Iterator[None]:
+    """Turn any fault that a library finds in a document into `NotText`."""
+    try:
+        yield
+    except (HanvecError, ImportError):
+        raise
+    except Exception:  # the libraries raise all kinds for a damaged file
+        cause = f"cannot be opened as {kind}. It may be damaged, in an older format, or need a password."
+        raise NotText(path, cause, "files that cannot be opened") from None
 
 
 def exceeds(text: str, limit: int = LIMIT) -> bool:
@@ -100,6 +117,8 @@ def decode(
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder, line = None, 1
     for number, piece in enumerate(chain(filter(None, pieces), [b""])):
+        if not number and _SOGOU.match(piece):
+            raise NotText(path, "is a Sogou dictionary (.scel). Export it as text, with one term a line.")
         if not number and _BINARY.match(piece):
             raise NotText(path)
         # ASCII reads the same in every candidate, so the choice waits for the first other byte.

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from hanvec import HanvecError
+from hanvec.io import archives
 from hanvec.io.funnel import Tally
 from hanvec.sources.fetch.local import list_files
-from hanvec.sources.read import archives
 from hanvec.sources.read.formats import read_pages
 from hanvec.sources.read.markup import html_paragraphs, strip_tags
 from hanvec.sources.read.pdf import Line
