@@ -1,31 +1,25 @@
 """Evaluated, versioned, reproducible Chinese word vectors. `docs/api.md` describes the names below."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hanvec.errors import HanvecError
 
 if TYPE_CHECKING:
+    from hanvec.api import Vectors, load
     from hanvec.model.keyed import ChineseVectors
-    from hanvec.model.query import UnknownWord, Vectors
+    from hanvec.model.query import UnknownWord
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["ChineseVectors", "HanvecError", "UnknownWord", "Vectors", "load"]
 
 # Imported on first use, so that `import hanvec` waits for neither NumPy nor gensim.
 LAZY = {
     "ChineseVectors": "hanvec.model.keyed",
     "UnknownWord": "hanvec.model.query",
-    "Vectors": "hanvec.model.query",
+    "Vectors": "hanvec.api",
+    "load": "hanvec.api",
 }
-
-
-def load(model: str | Path) -> "ChineseVectors":
-    """Open a model as a memory-mapped gensim `KeyedVectors`."""
-    from hanvec.model.keyed import ChineseVectors
-
-    return ChineseVectors.open(model)
 
 
 def __getattr__(name: str) -> Any:

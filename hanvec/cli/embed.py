@@ -37,8 +37,8 @@ def embed(
     ] = False,
 ) -> None:
     """Print a vector for each sentence, cut into words just as in training."""
+    from hanvec.api import Vectors
     from hanvec.io.text import read_lines
-    from hanvec.model.query import Vectors
 
     if bool(texts) == bool(file):
         raise HanvecError("give either the texts themselves or --file FILE (- for standard input)")

@@ -29,7 +29,8 @@ def similar(
     as_json: Json = False,
 ) -> None:
     """List the words nearest to each WORD."""
-    from hanvec.model.query import UnknownWord, Vectors
+    from hanvec.api import Vectors
+    from hanvec.model.query import UnknownWord
 
     vectors = Vectors.open(model)
     answers: list[dict[str, Any]] = []
@@ -61,7 +62,7 @@ def analogy(
     as_json: Json = False,
 ) -> None:
     """A is to B as C is to what?"""
-    from hanvec.model.query import Vectors
+    from hanvec.api import Vectors
 
     vectors = Vectors.open(model)
     found = vectors.analogy(a, b, c, n)

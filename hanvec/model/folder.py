@@ -13,8 +13,8 @@ from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json, write_text
 from hanvec.model.compact import expand
 
-# The newest format that we read. Only a model that an older reader would misread is written in it.
-FORMAT = 2
+# The format that is written. It and all earlier ones are read.
+FORMAT = 3
 # Arrays that only `init_from` reads.
 TRAINING_ARRAYS = ("context", "trained")
 
@@ -71,18 +71,10 @@ def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> N
             _write_counts(folder / "chars.tsv", model.chars, model.char_counts)
         for file in word_lists.glob("*.txt"):
             shutil.copyfile(file, folder / file.name)
-        info = {"format": None, **model.info, **info}
-        info["format"] = _oldest_format(model, info["text"])
+        info = {**model.info, **info, "format": FORMAT}
         # Without the list, a copy that lost its dictionary would quietly cut text in another way.
         info["files"] = sorted(file.name for file in folder.iterdir())
         write_json(folder / "model.json", info)
-
-
-def _oldest_format(model: Model, text: dict[str, Any]) -> int:
-    """A reader of format 1 knows neither weighted pooling nor the newer ways to cut and filter text."""
-    if "pooling" in model.arrays or "terms" in text["segment"] or text["filter"]["keep"] == "all":
-        return 2
-    return 1 if model.vectors.dtype == np.float32 else 2
 
 
 def read_model(folder: Path) -> Model:

@@ -1,7 +1,6 @@
 """A model as gensim's `KeyedVectors`, which is what `hanvec.load` returns."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,8 +33,7 @@ class ChineseVectors(KeyedVectors):
     _source: Vectors
 
     @classmethod
-    def open(cls, model: str | Path) -> "ChineseVectors":
-        source = Vectors.open(model)
+    def of(cls, source: Vectors) -> "ChineseVectors":
         keyed = cls(source.model.vectors.shape[1])
         keyed._source = source
         fill(keyed, source.model.words, source.model.counts, source.model.vectors)
@@ -51,7 +49,9 @@ class ChineseVectors(KeyedVectors):
 
     def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
         """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""
-        return self._source.search(docs, query, n)
+        from hanvec.model.search import Index
+
+        return Index.of(self._source, docs).search(query, n)
 
     @property
     def space(self) -> str:

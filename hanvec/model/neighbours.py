@@ -50,6 +50,10 @@ class Search:
         ]
 
 
+class FastSearch(Search):
+    """As `Search`, for queries that need not be exact."""
+
+
 def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))
     return np.asarray(1 / np.where(lengths == 0, 1, lengths), np.float32)

@@ -5,7 +5,6 @@ import heapq
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +16,6 @@ from hanvec.model.sentences import Embedded, Embedder
 from hanvec.model.tokenrows import MeanPooling, TokenRows, WeightedPooling
 from hanvec.registry.locate import find_model
 from hanvec.text.tokenizer import Tokenizer
-
-if TYPE_CHECKING:
-    from hanvec.model.search import Documents, Hit
 
 NEAR_MATCHES = 5
 
@@ -116,7 +112,11 @@ class Vectors:
 
     def sentence_tokens(self, text: str) -> list[str]:
         """The tokens that `embed` makes of `text`. Weighted pooling keeps numbers and Latin words."""
-        return self._embedder.tokens(text)
+        return self._embedder.tokens([text])[0]
+
+    def sentence_tokens_of(self, texts: list[str]) -> list[list[str]]:
+        """As `sentence_tokens`, for many texts at once."""
+        return self._embedder.tokens(texts)
 
     def sentence_rows(self, words: list[str]) -> TokenRows:
         """What each of `words`, spelt as in the vocabulary, adds to a sentence: its row and its weight."""
@@ -140,12 +140,6 @@ class Vectors:
             found = self._embedder(list(texts))
         self._check(found.vectors)
         return found._replace(vectors=unit(found.vectors)) if normalize else found
-
-    def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
-        """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""
-        from hanvec.model.search import Index
-
-        return Index.of(self, docs).search(query, n)
 
     @cached_property
     def _search(self) -> Search:

@@ -39,10 +39,15 @@ class Embedder:
                 whole[start : start + BATCH] = part
         return embedded
 
-    def tokens(self, text: str) -> list[str]:
-        (cut,) = self.pooling.tokenizer.cut([text])
-        whole = self._whole_words([text], [cut.split()])
-        return list(whole.values() or filter(None, self.pooling.spell(cut.split())))
+    def tokens(self, texts: list[str]) -> list[list[str]]:
+        """Return the tokens that are pooled for each text."""
+        cut = [line.split() for line in self.pooling.tokenizer.cut(texts)]
+        distinct = list(set(chain.from_iterable(cut)))
+        spelt = dict(zip(distinct, self.pooling.spell(distinct), strict=True))
+        found = [list(filter(None, map(spelt.get, tokens))) for tokens in cut]
+        for place, word in self._whole_words(texts, cut).items():
+            found[place] = [word]
+        return found
 
     def _embed(self, texts: list[str]) -> Embedded:
         cut = [line.split() for line in self.pooling.tokenizer.cut(texts)]

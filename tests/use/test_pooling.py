@@ -161,13 +161,13 @@ def test_degenerate_vectors_still_pool(vectors):
     assert opened(model).embed(["经济的市场"]).shape == (1, len(vectors[0]))
 
 
-def test_pooling_leaves_the_words_alone_and_raises_the_format(tmp_path):
+def test_pooling_leaves_the_words_alone_and_starts_another_space(tmp_path):
     corpus = encoded(tmp_path, topical(300))
     for name in ("mean", "weighted"):
         trained(corpus, tmp_path / name, characters=0.5, epochs=20, pooling=name)
     assert sha256(tmp_path / "mean/vectors.npy") == sha256(tmp_path / "weighted/vectors.npy")
     mean, weighted = (json.loads((tmp_path / n / "model.json").read_text()) for n in ("mean", "weighted"))
-    assert (mean["format"], weighted["format"]) == (1, 2)
+    assert (mean["format"], weighted["format"]) == (3, 3)
     assert mean["space"] != weighted["space"]
     halves = ["，".join(words) for words in (TOPICS[0][:5], TOPICS[0][5:], TOPICS[3])]
     first, same, other = hanvec.load(tmp_path / "weighted").embed(halves, normalize=True)
