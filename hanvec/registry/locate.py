@@ -4,10 +4,23 @@ import os
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
-from hanvec.registry.champion import ALIAS, find_champion
+from hanvec.io.files import read_json
+from hanvec.registry.champion import ALIAS, ALIGNED, aligned_version, find_champion
 from hanvec.registry.copies import LAST_GOOD, is_whole, last_good
 from hanvec.registry.registered import SCHEME, Found, find_registered
 from hanvec.settings import nearest
+
+__all__ = [
+    "ALIAS",
+    "Found",
+    "default_model",
+    "find_model",
+    "find_start",
+    "find_version",
+    "find_workspace",
+    "model_names",
+    "space_note",
+]
 
 
 def find_model(model: str | Path) -> Path:
@@ -58,6 +71,25 @@ def find_workspace() -> Path | None:
 def model_names(workspace: Path) -> list[str]:
     """A workspace's trained models, with those that are being trained again."""
     return sorted({*_models_in(workspace / "models"), *_models_in(workspace / LAST_GOOD)})
+
+
+def default_model(workspace: Path | None) -> str:
+    """Return the model to use when none is named: the champion, or else `best`, or else the first."""
+    if not workspace or aligned_version(workspace / ALIGNED):
+        return ALIAS
+    return min(model_names(workspace), key=lambda name: name != "best", default="best")
+
+
+def space_note(space: str, workspace: Path | None) -> str | None:
+    """Return a warning if the workspace has a champion and `space` is not its space."""
+    if not workspace or not aligned_version(workspace / ALIGNED):
+        return None
+    if read_json(workspace / ALIGNED / "model.json")["space"] == space:
+        return None
+    return (
+        "this model is not in the champion's space, so its vectors cannot be compared with the champion's. "
+        "Build indexes on `champion`."
+    )
 
 
 def _find_address(address: str, workspace: Path | None) -> Found:
