@@ -48,7 +48,7 @@ def train(
         from hanvec.train.encoder import distil
 
         vocabulary = encoded.vocabulary(settings.min_count)
-        vectors = distil(start or settings.encoder, vocabulary.words, settings.size, cache)
+        vectors = distil(encoder or settings.encoder, vocabulary.words, settings.size, cache)
         model = Model(vocabulary.words, vocabulary.counts, vectors, {"loss": []})
     elif settings.vectors:
         from hanvec.train.imported import imported

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from hanvec.errors import HanvecError
 from hanvec.settings import Encoding, Settings
+from hanvec.train.tuning.settings import TuneSettings
 
 # A corpus of at least this many tokens gets the usual number of epochs, and a smaller one
 # proportionally more, up to `EXTRA_EPOCHS` more.
@@ -130,6 +131,11 @@ class ModelSettings(Settings):
     )
     limit: int | None = Field(None, ge=2, description="Keep only the first this many words of `vectors`.")
     encoding: Encoding | None = Field(None, description="The encoding of `vectors`, if detection is wrong.")
+    tune: TuneSettings | None = Field(
+        None,
+        description="Tune the sentence vectors on your own documents and pairs, such as "
+        "`{docs: manuals, pairs: faq.csv}`.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -142,7 +148,7 @@ class ModelSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if stray := sorted(self.model_fields_set - self._keys()):
+        if stray := sorted(self.model_fields_set - self._keys() - {"tune"}):
             loss = f" with loss: {self.loss}" if stray[0] in _KEYS[self.algorithm] else ""
             raise ValueError(f"'{stray[0]}' does not apply to algorithm: {self.algorithm}{loss}")
         given = self.model_fields_set & _FUSING
@@ -182,6 +188,14 @@ class ModelSettings(Settings):
         """The encoder's folder, if one is used and `encoder` is not a name on the Hub."""
         folder = root / Path(self.encoder).expanduser()
         return folder if self.uses_encoder and folder.is_dir() else None
+
+    def paths(self, root: Path) -> tuple[Path | None, Path | None]:
+        """Return what the model is made from (`init_from` or `vectors`) and the encoder's folder, if any.
+
+        Both are taken as paths from `root`. The caller resolves `champion` and `models:/` addresses.
+        """
+        start = self.vectors or self.init_from
+        return (root / Path(start).expanduser() if start else None), self.encoder_folder(root)
 
     def start(self, root: Path) -> Path | None:
         """The file or folder that this model is made from: `init_from`, `vectors`, or `bert`'s encoder."""
