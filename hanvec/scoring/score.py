@@ -21,7 +21,7 @@ from hanvec.scoring.scorers.sentences import score_sentences, tfidf_cosines
 from hanvec.scoring.scorers.similarity import score_similarity
 
 
-def evaluate(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
+def write_scores(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     """Write the full results to the folder `out`, and return each set's main score and coverage."""
     space = Lookup(read_model(model))
     results = [score(space, benchmark) for benchmark in read_benchmarks(benchmarks)]
@@ -88,3 +88,6 @@ def _beside_counting(benchmark: Benchmark, items: np.ndarray) -> Scores:
         found = estimate_mean(outcomes, items)
     lead = difference(benchmark.kind, items, outcomes)
     return with_interval(measures.counting, found) | with_interval("lead", lead)
+
+
+evaluate = write_scores

@@ -4,11 +4,22 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from hanvec.settings import Encoding, Settings
+from hanvec.settings import Encoding, Name, Settings
 
 Kind = Literal["analogy", "similarity", "sentences", "retrieval", "topics"]
 MAX_BENCHMARKS = 100
 MAX_WORDS = 500
+
+
+def _two_names(value: Any) -> Any:
+    """Split `question,answer`, as a command line or YAML gives it."""
+    names = _as_names(value)
+    if names and len(names) != 2:
+        raise ValueError("name two columns, such as `question,answer`")
+    return names
+
+
+PairFields = Annotated[tuple[str, str] | None, BeforeValidator(_two_names)]
 
 
 class BenchmarkSettings(Settings):
@@ -20,6 +31,16 @@ class BenchmarkSettings(Settings):
         description="The name of a set, or of a group of sets (`builtin`, `public`, `public-sentences`), "
         "or a file of your own. A retrieval set may also be a folder in BEIR's layout.",
     )
+    public: bool = Field(
+        False,
+        description="Whether the report, the cards, MLflow and logs may quote your file and show its name. "
+        "The named sets always may.",
+    )
+    name: Name | None = Field(
+        None,
+        description="What to call your set. By default it is `own-` and its kind, such as `own-retrieval`, "
+        "or its file's name if it is public.",
+    )
     kind: Kind | None = Field(
         None, description="What your file holds; by default this is read from its rows."
     )
@@ -30,7 +51,7 @@ class BenchmarkSettings(Settings):
     label_field: str | None = Field(
         None, description="The column that holds the labels, the ratings, or the passages' relevance."
     )
-    pair_fields: tuple[str, str] | None = Field(
+    pair_fields: PairFields = Field(
         None,
         description="The two columns that hold a pair's sentences, or a question and its passage, "
         "such as `[问题, 答案]`.",
@@ -60,9 +81,9 @@ def _as_names(value: Any) -> Any:
     """YAML takes `a, b` for one string, and the names 240 and 297 for numbers."""
     if isinstance(value, str):
         value = value.replace("，", ",").split(",")
-    entries = value if isinstance(value, list) else [value]
+    entries = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(entry, str | int | None) for entry in entries):
-        raise ValueError("expected the name of a set, or a list of names")
+        raise ValueError("expected a name, or a list of names")
     return [name for entry in entries if entry is not None and (name := str(entry).strip())] or None
 
 
@@ -71,8 +92,9 @@ Objective = Annotated[
     BeforeValidator(_as_names),
     Field(
         description="The sets whose mean ranks the models, and which alone can block a promotion. Name "
-        "sets, files or groups from `benchmarks`, or a kind such as `retrieval`. By default the word sets "
-        "rank, and every set can block."
+        "sets, files or groups from `benchmarks`, or a kind such as `retrieval`. `search` or "
+        "`SET.search` judges retrieval sets by `search` as it is deployed. By default the word sets rank, "
+        "and every set can block."
     ),
 ]
 

@@ -92,7 +92,7 @@ def _sources(benchmarks: Named, root: Path) -> list[Source]:
     for settings in parse(Benchmarks, benchmarks, "benchmarks"):
         path = root / Path(settings.source).expanduser()
         name = settings.source.strip().lower()
-        described = settings.model_dump(exclude_none=True).keys() - {"source"}
+        described = settings.model_dump(exclude_defaults=True).keys() - {"source"}
         if name in NAMES and not (described and path.exists()):
             for entry in NAMES[name]:
                 found.setdefault(entry.name, (entry, settings))

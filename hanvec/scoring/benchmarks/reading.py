@@ -15,6 +15,7 @@ from hanvec.scoring.benchmarks.beir import beir_folder, read_beir
 from hanvec.scoring.benchmarks.records import Records, first_records, is_table, read_records
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.settings import BenchmarkSettings, Kind
+from hanvec.settings import parse
 
 MAX_LINES = 250_000
 MAX_CHARACTERS = 30_000_000
@@ -126,3 +127,11 @@ def _kind_of_words(head: list[str], path: Path) -> Kind:
     if numbers and 2 <= words < 4:
         return "similarity"
     return "analogy" if sheet.sections or words >= 3 else "topics"
+
+
+def read_pairs(
+    path: Path, pair_fields: object = None, label_field: str | None = None, encoding: str | None = None
+) -> Benchmark:
+    """Read a file that holds questions with their passages, or rated pairs of sentences."""
+    keys = {"source": str(path), "pair_fields": pair_fields, "label_field": label_field, "encoding": encoding}
+    return read_benchmark(path, parse(BenchmarkSettings, keys))

@@ -30,6 +30,9 @@ class Comparison:
     # False for a set that `objective` leaves out.
     decides: bool = True
 
+    def __str__(self) -> str:
+        return f"{self.verdict} {self.difference:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
+
 
 def compare(new: Path, old: Path, together: bool = False) -> list[Comparison]:
     """Compare two results folders on each benchmark.

@@ -18,8 +18,10 @@ LEVEL = 0.95
 Interval = tuple[float, float]
 
 # A row for each row of a benchmark. `value` is 1 or 0 for right or wrong, a cosine, or a question's nDCG.
-# It is NaN for an item that is not scored.
-ITEM = np.dtype([("value", "<f8"), ("rating", "<f8"), ("parts", "<i4", 2), ("section", "<i4")])
+# It is NaN for an item that is not scored. `search` is a question's nDCG by vectors and BM25 together.
+ITEM = np.dtype(
+    [("value", "<f8"), ("search", "<f8"), ("rating", "<f8"), ("parts", "<i4", 2), ("section", "<i4")]
+)
 
 
 def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Iterable[str] = ()) -> np.ndarray:

@@ -2,16 +2,22 @@
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for title in header:
-        table.add_column(Text(title), overflow="fold")
+def table_text(header: list[str], rows: list[list[str]]) -> str:
+    """Lay out a table to the terminal's width. A log has no edge to wrap at."""
+    table = Table(
+        *(Column(Text(title), overflow="fold") for title in header), box=box.SIMPLE_HEAD, pad_edge=False
+    )
     for row in rows:
         table.add_row(*map(Text, row))
-    console = Console()
-    # A log has no edge to wrap at.
-    (console if console.is_terminal else Console(width=1000)).print(table)
+    console = Console(width=None if Console().is_terminal else 1000, color_system=None)
+    with console.capture() as captured:
+        console.print(table)
+    return captured.get()
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    print(table_text(header, rows), end="")

@@ -62,10 +62,10 @@ class Lookup:
 
     def embed(self, texts: list[str]) -> np.ndarray:
         """Return the sentence vectors that the model would serve."""
-        return self._served.embed(texts)
+        return self.served.embed(texts)
 
     @cached_property
-    def _served(self) -> Vectors:
+    def served(self) -> Vectors:
         counts = self.model.counts[: len(self.words)]
         model = replace(self.model, words=self.words, counts=counts, vectors=self.vectors)
         return Vectors.of(model, self.tokenizer, self.index)
