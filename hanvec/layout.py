@@ -1,12 +1,16 @@
 """Where things are in a workspace. Stage outputs are relative, as in `dvc.yaml`."""
 
+import json
 import os
+import shlex
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hanvec.io.files import remove
+from hanvec.errors import HanvecError
+from hanvec.io.files import remove, remove_drafts
 
 INPUTS = Path("data/inputs")
 RAW = Path("data/raw")
@@ -23,6 +27,36 @@ REPORTS = Path("reports")
 
 # In a model's scores: the digest of the model that they belong to.
 SCORED = "model.sha256"
+
+# The workspace's version, and the git id of each file as it was shipped, which tells the user's edits.
+MANIFEST = ".hanvec.json"
+# This rises only when `pip install -U` cannot be the whole upgrade.
+VERSION = 2
+
+
+def read_manifest(folder: Path) -> tuple[int, dict[str, str]]:
+    """Return a workspace's version, and its shipped files. A clone has no manifest, and so no files."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return int(manifest.get("version", 1)), dict(manifest["files"])
+    except FileNotFoundError:
+        return 1, {}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise HanvecError(f"{folder / MANIFEST} is damaged: restore it with git") from None
+
+
+def refuse_old_pipeline() -> None:
+    """End the program with one line, if it is a workspace's pipeline that needs `hanvec init --upgrade`."""
+    for package in ("tasks", "flows", "evaluation"):
+        if file := getattr(sys.modules.get(package), "__file__", None):
+            folder = Path(file).parents[1]
+            try:
+                version, files = read_manifest(folder)
+            except HanvecError as error:
+                sys.exit(f"error: {error}")
+            if files and version < VERSION:
+                cure = f"hanvec init --upgrade {shlex.quote(str(folder))}"
+                sys.exit(f"error: this workspace is of an earlier hanvec. Run: {cure}")
 
 
 def home() -> Path:
@@ -62,13 +96,13 @@ def scratch(prefix: str) -> Iterator[Path]:
 
 
 def sweep_scratch() -> None:
-    """Delete the scratch folders of processes that were killed."""
+    """Delete the scratch folders, and the drafts beside outputs, that killed processes left."""
     from filelock import FileLock, Timeout
 
+    for parent in (Path(), INPUTS.parent, TOKENS, SCORES, MODELS, METRICS, METRICS / "loss"):
+        remove_drafts(parent)
     for folder in (work() / "scratch").glob("*/"):
         with suppress(Timeout):
             with FileLock(folder.with_suffix(".lock"), blocking=False):
                 remove(folder)
             folder.with_suffix(".lock").unlink(missing_ok=True)
-    for folder in [*work().glob("version-*"), work() / "pyfunc"]:  # where the first release kept them
-        remove(folder)

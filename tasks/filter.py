@@ -1,17 +1,6 @@
-"""Keep the words worth a vector, and count the rest."""
+"""Keep the tokens that deserve a vector, and count the rest."""
 
-from hanvec.errors import clean_exit
-from hanvec.io.funnel import MAIN
-from hanvec.layout import SEGMENTED, TOKENS
-from hanvec.sources.settings import CorpusSettings
-from hanvec.workspace import params
-from hanvec.workspace.text import run_step
+from hanvec import stages
 
-
-def main() -> None:
-    run_step("filter", SEGMENTED, TOKENS / MAIN, params.section(CorpusSettings, "corpus").segmented)
-
-
-if __name__ == "__main__":
-    with clean_exit():
-        main()
+with stages.running():
+    stages.filter_tokens("data/segmented", out="data/tokens/main")

@@ -48,6 +48,7 @@ class Faults:
     cuts: float = float("inf")  # ...this many times
     wrong_bytes: float = 0  # how many bodies get one byte changed
     ignore_range: bool = False
+    no_etag: bool = False
     no_length: bool = False  # send no Content-Length, so that a cut looks like the end
 
 
@@ -141,7 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
         if data is None:
             return self._answer(404, {})
         faults = site.faults if _is_data(path) and self.command == "GET" else Faults()
-        status, headers = 200, {"ETag": f'"{hashlib.md5(data).hexdigest()}"'}
+        status, headers = 200, {} if faults.no_etag else {"ETag": f'"{hashlib.md5(data).hexdigest()}"'}
         if "Range" in self.headers and not faults.ignore_range:
             start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
             if start >= len(data):

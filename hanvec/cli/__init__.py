@@ -37,7 +37,7 @@ def _options(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the workspace.")],
     upgrade: Annotated[
-        bool, typer.Option("--upgrade", help="Refresh the copied code; your params and edits are kept.")
+        bool, typer.Option("--upgrade", help="Bring a workspace up to date. Edited files are set aside.")
     ] = False,
 ) -> None:
     """Make a workspace in which to train models."""

@@ -1,149 +1,134 @@
-"""`hanvec init`: copy the project files into a folder, where the user versions them with their data."""
+"""`hanvec init`: copy the pipeline's files into a folder, or bring those of an earlier release up to date."""
 
+import hashlib
+import itertools
 import os
 import shutil
-import subprocess
+from contextlib import chdir, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hanvec.errors import HanvecError, not_installed, warn
-from hanvec.io.files import read_json, staged, write_json
+from hanvec.io.files import remove, remove_drafts, staged, write_json
+from hanvec.layout import MANIFEST, VERSION, read_manifest
+from hanvec.workspace.git import git, git_identity  # noqa: F401
 
 # The wheel carries these as data (see pyproject.toml). In a clone they are the repository's own.
 PROJECT = (
-    *("evaluation", "flows", "tasks"),
+    *("flows/*.py", "tasks/*.py", "evaluation/*.py"),
     *("dvc.yaml", "params.yaml", "prefect.toml", "prefect.yaml"),
     *(".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore"),
 )
 # Once copied, these are the user's alone.
 THE_USERS = ("params.yaml", ".dvc/config")
-# The git id of each file as it was shipped, by which an upgrade tells the user's edits from its own.
-MANIFEST = ".hanvec.json"
+# Where an upgrade puts the edited files that it has to replace.
+EDITED = "edited-before-upgrade"
 
 
 def init(folder: Path, upgrade: bool = False) -> None:
-    """Make `folder` a workspace, or with `upgrade` merge this release's changes into its copied code."""
+    """Make `folder` a workspace. With `upgrade`, migrate it and replace its copy of the pipeline.
+
+    Every step may be repeated, and the manifest is written last, so a killed call only needs to be run again.
+    """
     if not find_spec("dvc"):
         raise not_installed("dvc")
     if not shutil.which("git"):
         raise HanvecError("git is not installed, and DVC needs it")
-    if upgrade and not (folder / MANIFEST).exists():
-        raise HanvecError(f"{folder} was not made by `hanvec init`, so there is nothing to upgrade")
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / ".git").exists():
-        _git(folder, "init", "--quiet")
-    shipped = _shipped()
-    ids = dict(zip(shipped, _store(folder, [*shipped.values()]), strict=True))
-    known = _read_manifest(folder)
-    if not upgrade and known.keys() - ids.keys():
-        # Adding this release's files would leave two layouts side by side.
+    if upgrade and not (folder / "dvc.yaml").exists() and not (folder / MANIFEST).exists():
+        raise HanvecError(f"{folder} is not a workspace, so there is nothing to upgrade")
+    version, known = read_manifest(folder)
+    if known and version < VERSION and not upgrade:
         print(f"{folder} is a workspace of an earlier release. `hanvec init --upgrade` brings it up to date.")
         return
-    written = [name for name in shipped if not os.path.lexists(folder / name)]
-    for name, source in shipped.items():
-        if name in written:
-            _write(folder / name, source.read_bytes())
-        elif upgrade and name not in THE_USERS and ids[name] != known.get(name):
-            _upgrade(folder, name, source, known.get(name))
-        elif not known and (folder / name).read_bytes() != source.read_bytes():
-            warn(f"kept your {folder / name}; hanvec's own is {source}")
-    for name in sorted(known.keys() - ids.keys()):
-        _retire(folder, name, known[name])
-    write_json(folder / MANIFEST, {"files": ids if upgrade else ids | known | {n: ids[n] for n in written}})
-    # DVC's experiments see only what git tracks, and need a commit to start from.
-    _git(folder, "add", "--force", "--", MANIFEST, *written)
-    if _git(folder, "rev-parse", "--verify", "--quiet", "HEAD", check=False).returncode:
-        _git(
-            folder,
-            "commit",
-            "--quiet",
-            "--no-verify",
-            "-m",
-            "Start a hanvec workspace",
-            "--",
-            MANIFEST,
-            *written,
-        )
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / ".git").exists():
+        git(folder, "init", "--quiet")
+    shipped = _shipped()
+    for parent in {(folder / name).parent for name in shipped}:
+        remove_drafts(parent)
     if upgrade:
-        print(f"{folder} is up to date. `git diff` there shows what changed.")
+        _upgrade(folder, shipped, known, version)
+    for name, content in shipped.items():
+        if not os.path.lexists(folder / name):
+            _write(folder / name, content)
+        elif name.endswith("ignore"):
+            _add_rules(folder / name, content)
+        elif not known and (folder / name).read_bytes() != content:
+            warn(f"kept your {folder / name}, which differs from hanvec's own")
+    _track(folder, [*shipped])
+    ids = {name: _git_id(content) for name, content in shipped.items()}
+    write_json(folder / MANIFEST, {"version": VERSION, "files": ids if upgrade else ids | known})
+    _track(folder, [MANIFEST])
+    # DVC's experiments need a commit to start from.
+    if not git(folder, "rev-parse", "--verify", "--quiet", "HEAD", check=False):
+        git(folder, "commit", "-qn", "-m", "Start a hanvec workspace", "--", MANIFEST, *shipped)
+    if upgrade:
+        print(f"{folder} is up to date. `git diff HEAD` there shows what changed.")
     else:
         print(f"{folder} is a workspace. Set corpus.source in its params.yaml, and run `dvc repro` there.")
 
 
-def git_identity(folder: Path) -> dict[str, str]:
-    """Environment variables that let git and DVC commit where the user has set no name or address."""
-    identity = {}
-    for key, default in (("name", "hanvec"), ("email", "hanvec@localhost")):
-        value = subprocess.run(
-            ["git", "config", f"user.{key}"], cwd=folder, capture_output=True
-        ).stdout.strip()
-        for role in ("AUTHOR", "COMMITTER"):
-            if not value and not os.environ.get(variable := f"GIT_{role}_{key.upper()}"):
-                identity[variable] = default
-    return identity
+def _upgrade(folder: Path, shipped: dict[str, bytes], known: dict[str, str], version: int) -> None:
+    """Migrate what the workspace stores, and take away each file that this release changes or drops."""
+    from hanvec.workspace.migrations import migrate
+
+    with chdir(folder):
+        migrate(version)
+    ids = {name: _git_id(content) for name, content in shipped.items()}
+    changed = [name for name in sorted(known.keys() | ids.keys()) if known.get(name) != ids.get(name)]
+    unedited = 0
+    for name in changed:
+        path = folder / name
+        if name in THE_USERS or name.endswith("ignore") or not path.is_file():
+            continue
+        found = _git_id(path.read_bytes())
+        if found == known.get(name):
+            path.unlink()
+            unedited += 1
+        elif found != ids.get(name):
+            print(f"You had edited {name}. Your copy is now {_set_aside(folder, name)}.")
+    for parent in sorted({(folder / name).parent for name in changed} - {folder}, reverse=True):
+        remove(parent / "__pycache__")
+        with suppress(OSError):  # it still holds files
+            parent.rmdir()
+    if unedited:
+        print(f"Replaced or removed {unedited} files that you had not edited.")
 
 
-def _shipped() -> dict[str, Path]:
+def _set_aside(folder: Path, name: str) -> Path:
+    """Move a file into the folder of edited files, under a name that no earlier upgrade has taken."""
+    names = (Path(EDITED, name if number == 1 else f"{name}.{number}") for number in itertools.count(1))
+    free = next(place for place in names if not os.path.lexists(folder / place))
+    (folder / free).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).rename(folder / free)
+    return free
+
+
+def _add_rules(path: Path, content: bytes) -> None:
+    """Append the rules that an ignore file lacks. The user's own rules may be guarding private files."""
+    theirs = path.read_bytes()
+    rules = [line for line in content.splitlines() if line and not line.startswith(b"#")]
+    if missing := [rule for rule in rules if rule not in theirs.splitlines()]:
+        _write(path, b"\n".join([theirs.rstrip(b"\n"), *missing, b""]))
+
+
+def _track(folder: Path, names: list[str]) -> None:
+    """Stage the files that are new to git, since DVC's experiments see only what git tracks."""
+    if new := git(folder, "ls-files", "--others", "--", *names).split():
+        git(folder, "add", "--force", "--", *new)
+
+
+def _shipped() -> dict[str, bytes]:
     package = Path(__file__).parents[1]
     root = package / "_project" if (package / "_project").is_dir() else package.parent
-    paths = (path for name in PROJECT for path in (root / name, *sorted((root / name).rglob("*"))))
-    files = {path.relative_to(root).as_posix(): path for path in paths if path.is_file()}
-    return {name: path for name, path in files.items() if "__pycache__" not in name}
+    files = [file for pattern in PROJECT for file in sorted(root.glob(pattern))]
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
-    try:
-        return dict(read_json(folder / MANIFEST)["files"]) if (folder / MANIFEST).exists() else {}
-    except (ValueError, KeyError, TypeError):
-        raise HanvecError(f"{folder / MANIFEST} is damaged: restore it with git") from None
+def _git_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
-def _retire(folder: Path, name: str, old_id: str) -> None:
-    """Delete a file that this release no longer has, unless the user edited it."""
-    path = folder / name
-    if not path.is_file():
-        return
-    if _store(folder, [path]) == [old_id]:
-        path.unlink()
-    else:
-        warn(f"kept your edited {path}, but this release no longer uses it")
-
-
-def _upgrade(folder: Path, name: str, source: Path, old_id: str | None) -> None:
-    """Apply the release's changes to the user's copy. Where both changed the same lines, theirs stays."""
-    path, new = folder / name, source.read_bytes()
-    if path.read_bytes() == new:
-        return
-    if _store(folder, [path]) == [old_id]:
-        _write(path, new)
-        return
-    with TemporaryDirectory() as scratch:
-        base = Path(scratch) / "base"
-        base.write_bytes(_git(folder, "cat-file", "blob", old_id or "", check=False).stdout)
-        merged = _git(folder, "merge-file", "--stdout", "--", name, str(base), str(source), check=False)
-    if merged.returncode:
-        _write(folder / f"{name}.new", new)
-        warn(f"kept your {path}, whose edits clash with this release's. Merge {name}.new into it by hand.")
-    else:
-        _write(path, merged.stdout)
-
-
-def _write(path: Path, data: bytes) -> None:
+def _write(path: Path, content: bytes) -> None:
     with staged(path) as draft:
-        draft.write_bytes(data)
-
-
-def _store(folder: Path, files: list[Path]) -> list[str]:
-    paths = (str(file.absolute()) for file in files)
-    return _git(folder, "hash-object", "-w", "--no-filters", "--", *paths).stdout.decode().split()
-
-
-def _git(folder: Path, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[bytes]:
-    env = os.environ | (git_identity(folder) if arguments[0] == "commit" else {})
-    done = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
-    if check and done.returncode:
-        raise HanvecError(
-            f"git {arguments[0]} failed in {folder}: {done.stderr.decode(errors='replace').strip()}"
-        )
-    return done
+        draft.write_bytes(content)

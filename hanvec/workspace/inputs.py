@@ -1,31 +1,54 @@
 """What each stage reads that DVC cannot watch: the user's own files, and keys that may be left out."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, warn
 from hanvec.io import digests
+from hanvec.io.files import staged, write_json, write_text
 from hanvec.io.funnel import MAIN
-from hanvec.layout import MODELS, home, user_path
+from hanvec.layout import INPUTS, MODELS, home, user_path, work
 from hanvec.privacy.forget import read_forget_list
 from hanvec.scoring.benchmarks.gather import objective_sets, user_files
 from hanvec.sources.fetch.local import list_files
 from hanvec.sources.settings import SourceSettings
 from hanvec.train.settings import ModelSettings
-from hanvec.workspace import params
+from hanvec.workspace import code, params
 from hanvec.workspace.schema import Params
-from hanvec.workspace.text import tokenizer
+
+
+def write_inputs(settings: Params) -> None:
+    """Write `data/inputs/STAGE.json` for every stage: its settings, and digests of its files and its code."""
+    found = inputs(settings)
+    with staged(INPUTS) as folder:
+        for stage, values in found.items():
+            write_json(folder / f"{stage}.json", {"inputs": values, "code": code.digest(stage, settings)})
+
+
+def private_paths(settings: Params) -> dict[Path, bool]:
+    """Return whether each local file or folder that the settings name is one that git must not stage."""
+    sources = [settings.corpus, *settings.corpus.extra.values()]
+    tuning = [model.tune for model in settings.models.values() if model.tune]
+    paths = {
+        source.source: not getattr(source, "public", False) for source in sources if source.kind == "local"
+    }
+    paths |= {source.forget: True for source in sources if source.forget}
+    paths |= {path: True for tune in tuning for path in (tune.docs, tune.pairs) if path}
+    return {user_path(path): is_private for path, is_private in paths.items()}
 
 
 def inputs(settings: Params) -> dict[str, dict[str, Any]]:
-    """By stage, as `STAGE` or `STAGE/NAME`. A missing or unreadable file fails here, before any long work."""
-    corpus = settings.corpus
+    """Return what each `STAGE` or `STAGE/NAME` reads. A missing file fails here, before any long work."""
+    corpus, values = settings.corpus, settings.model_dump(mode="json")
     with _key("segment.dictionary"):
-        dictionary = {"dictionary": _file(settings.segment.dictionary)}
+        segment = {name: values[name] for name in ("convert", "segment")}
+        segment["dictionary"] = _file(settings.segment.dictionary)
     with _key("filter.stopwords"):
-        word_lists = {**dictionary, "stopwords": _file(settings.filter.stopwords)}
-    tokenizer()
+        text = {**segment, "filter": values["filter"], "stopwords": _file(settings.filter.stopwords)}
+    params.tokenizer()
     with _key("benchmarks"):
         benchmarks = [digests.of_path(file) for file in user_files(settings.benchmarks, home())]
     with _key("objective"):
@@ -36,28 +59,25 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
     lists |= {
         name: _forget_list(extra, f"corpus.extra.{name}", settings) for name, extra in corpus.extra.items()
     }
+    repeats = {name: extra.repeat for name, extra in corpus.extra.items()}
     found: dict[str, dict[str, Any]] = {
-        "download": {"files": source["files"]},
+        "download": {"date": corpus.date, "layout": corpus.layout, "files": source["files"]},
         "extract": {**source, "forget": lists[MAIN]},
-        "convert": {},
-        "segment": {**dictionary, "segmented": corpus.segmented},
-        "filter": {**word_lists, "segmented": corpus.segmented},
-        "encode": {
-            **word_lists,
-            "repeat": {name: extra.repeat for name, extra in corpus.extra.items()},
-            "forget": lists,
-        },
+        "convert": values["convert"],
+        "segment": {**segment, "segmented": corpus.segmented},
+        "filter": {**text, "segmented": corpus.segmented},
+        "encode": {**text, "repeat": repeats, "forget": lists},
         "benchmarks": {"files": benchmarks, "objective": objective},
         "evaluate": {},
-        "report": settings.report.model_dump(mode="json"),
+        "report": values["report"],
     }
     for name, extra in corpus.extra.items():
         with _key(f"corpus.extra.{name}.source"):
-            found[f"extra/{name}"] = {**_source(extra), **word_lists, "forget": lists[name]}
+            found[f"extra/{name}"] = {**_source(extra), **text, "forget": lists[name]}
     for name, model in settings.models.items():
         with _key(f"models.{name}"):
             model.check_installed()
-            found[f"train/{name}"] = _starting_points(model, settings)
+            found[f"train/{name}"] = {**values["models"][name], **_starting_points(model, settings)}
     return found
 
 
@@ -85,7 +105,23 @@ def _source(source: SourceSettings) -> dict[str, Any]:
         if home().is_relative_to(path.resolve()):
             raise HanvecError(f"{path} holds the workspace itself. Put the text in a folder of its own.")
         found["files"] = digests.of_path(path, list_files(path))
+    elif source.kind == "url":
+        found |= {"source": digests.of_value(source.source), "files": _remote_file(source.source)}
     return found
+
+
+def _remote_file(url: str) -> str:
+    """Ask whether a URL's file has changed. A person who is offline may go on with the last answer."""
+    from hanvec.sources.fetch.transfer import fingerprint
+
+    last = work() / "digests" / f"url-{digests.of_value(url)}"
+    try:
+        write_text(last, digests.of_value(fingerprint(url)))
+    except HanvecError as error:
+        if os.environ.get("HANVEC_UNATTENDED") or not last.exists():
+            raise
+        warn(f"{error} Going on with the file as it was last fetched.")
+    return last.read_text()
 
 
 def _forget_list(source: SourceSettings, key: str, settings: Params) -> str | None:

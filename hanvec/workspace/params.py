@@ -1,15 +1,18 @@
-"""Reading `params.yaml`, and pinning the dump in it, which is the only edit that hanvec makes."""
+"""Read `params.yaml`, and set a key in it."""
 
-import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import write_text
+from hanvec.layout import home
 from hanvec.settings import parse
+
+if TYPE_CHECKING:
+    from hanvec.text.tokenizer import Tokenizer
 
 FILE = Path("params.yaml")
 
@@ -17,7 +20,7 @@ T = TypeVar("T")
 
 
 def read() -> Any:
-    """The file as DVC reads it: YAML 1.2, in UTF-8."""
+    """Return the file as DVC reads it: YAML 1.2, in UTF-8."""
     try:
         return YAML(typ="safe").load(FILE.read_bytes().decode())
     except FileNotFoundError:
@@ -33,7 +36,7 @@ def read() -> Any:
 
 
 def section(kind: type[T], *keys: str) -> T:
-    """The value under `keys`, checked. A stage reads only its own sections, so only they can fail it."""
+    """Return the value under `keys`, checked as a `kind`."""
     value = read()
     for key in keys:
         value = value.get(key, {}) if isinstance(value, dict) else {}
@@ -43,30 +46,48 @@ def section(kind: type[T], *keys: str) -> T:
         raise HanvecError(f"{FILE}: {error}") from None
 
 
+def tokenizer() -> "Tokenizer":
+    """Return the tokenizer that the sections `convert`, `segment` and `filter` describe."""
+    from hanvec.text.settings import ConvertSettings, FilterSettings, SegmentSettings, TextSettings
+    from hanvec.text.tokenizer import Tokenizer
+
+    settings = TextSettings(
+        convert=section(ConvertSettings, "convert"),
+        segment=section(SegmentSettings, "segment"),
+        filter=section(FilterSettings, "filter"),
+    )
+    return Tokenizer.from_settings(settings, home())
+
+
 def pin_date(date: str | None) -> None:
-    """Set `corpus.date`. Every other byte of the file stays as the user left it."""
-    _pin("date", date)
+    """Set `corpus.date`."""
+    write("corpus.date", date or "null")
 
 
 def pin_layout(layout: str | None) -> None:
-    """Set `corpus.layout`, in the same way. A file that lacks the key gets it before `date`."""
+    """Set `corpus.layout`, unless it has that value or is rightly left out."""
     if read()["corpus"].get("layout") != layout:
-        _pin("layout", layout)
+        write("corpus.layout", layout or "null")
 
 
-def _pin(key: str, value: str | None) -> None:
+def write(path: str, value: str) -> None:
+    """Set the key at a dotted path to `value`, which is YAML. Every other byte stays as the user left it."""
     text = FILE.read_bytes().decode()
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = text.removeprefix(mark).split("\n")
-    corpus = YAML().load("\n".join(lines))["corpus"]
-    row, column = corpus.lc.key(key if key in corpus else "date")
-    before, entry = lines[row][:column], lines[row][column:]
-    if key in corpus:
-        entry = re.sub(r":([ \t]*[^\s,}#]+)?", f": {value or 'null'}", entry, count=1)
-    elif corpus.fa.flow_style():
-        entry = f"{key}: {value}, {entry}"
+    *parents, key = path.split(".")
+    mapping = YAML(typ="safe", pure=True).compose(text)
+    for parent in parents:
+        mapping = {name.value: inner for name, inner in mapping.value}.get(parent)
+        if mapping is None:
+            return write(".".join(parents), f"{{{key}: {value}}}")
+    spans = {name.value: (name.start_mark, inner.end_mark) for name, inner in mapping.value}
+    entry = f"{key}: {value}"
+    if key in spans:
+        start, end = (mark.index for mark in spans[key])
+    elif not spans:
+        start = end = mapping.end_mark.index - 1  # inside {}
     else:
+        first = mapping.value[0][0].start_mark
         line_end = "\r\n" if "\r\n" in text else "\n"
-        entry = f"{key}: {value}{line_end}{before}{entry}"
-    lines[row] = before + entry
-    write_text(FILE, mark + "\n".join(lines))
+        entry += ", " if mapping.flow_style else line_end + " " * first.column
+        start = end = first.index
+    return write_text(FILE, text[:start] + entry + text[end:])

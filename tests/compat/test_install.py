@@ -1,37 +1,87 @@
 """The two wheels, and the workspaces that `hanvec init` makes and upgrades."""
 
+import itertools
 import shutil
 import sys
 import tomllib
+from contextlib import suppress
 from importlib.metadata import distribution
+from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
 from packaging.requirements import Requirement
 from support import ROOT, run
 
 from hanvec.workspace import init as workspace
 
 
-def test_init_overwrites_nothing_and_an_upgrade_keeps_edits(tmp_path, monkeypatch):
+@pytest.fixture
+def edited(tmp_path, monkeypatch):
+    """A workspace with the user's edits, under a release that changes some files and drops others."""
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
     folder = tmp_path / "space"
     folder.mkdir()
     (folder / "params.yaml").write_text("mine")
-    workspace.init(folder)
     shipped = workspace._shipped()
-    for name in ("tasks/train.py", "tasks/report.py", "tasks/track.py", "params.yaml"):
-        (newer := tmp_path / name.replace("/", "-")).write_text("# newer\n" + shipped[name].read_text())
-        shipped[name] = newer
-    merged, clashing = folder / "tasks/report.py", folder / "tasks/track.py"
-    merged.write_text(merged.read_text() + "# mine\n")
-    clashing.write_text("# mine\n" + clashing.read_text())
-    monkeypatch.setattr(workspace, "_shipped", lambda: shipped)
-    workspace.init(folder, upgrade=True)
-    assert (folder / "params.yaml").read_text() == "mine"
-    assert (folder / "tasks/train.py").read_text().startswith("# newer")
-    assert merged.read_text() == shipped["tasks/report.py"].read_text() + "# mine\n"
-    assert clashing.read_text().startswith("# mine")
-    assert (folder / "tasks/track.py.new").exists()
+    earlier = shipped | {"tasks/old/plain.py": b"1", "tasks/old/edited.py": b"2"}
+    monkeypatch.setattr(workspace, "_shipped", lambda: earlier)
+    workspace.init(folder)
+    for name in ("tasks/report.py", "tasks/track.py", "tasks/old/edited.py", "tasks/own.py", ".gitignore"):
+        with (folder / name).open("a") as file:
+            file.write("mine\n")
+    changed = ("tasks/train.py", "tasks/track.py", "params.yaml", ".gitignore")
+    newer = shipped | {name: b"newer\n" + shipped[name] for name in changed} | {"tasks/new.py": b"3"}
+    monkeypatch.setattr(workspace, "_shipped", lambda: newer)
+    return folder
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return {file.relative_to(folder).as_posix(): file.read_text() for file in files}
+
+
+def test_an_upgrade_replaces_files_and_sets_edited_ones_aside(edited, capsys):
+    workspace.init(edited, upgrade=True)
+    found, said = contents(edited), capsys.readouterr().out
+    assert found["params.yaml"] == "mine"
+    assert all(
+        found[name] == workspace._shipped()[name].decode() for name in ("tasks/train.py", "tasks/track.py")
+    )
+    assert all(found[name].endswith("mine\n") for name in ("tasks/report.py", "tasks/own.py"))
+    assert found[".gitignore"].endswith("mine\nnewer\n")
+    aside = {name for name in found if name.startswith("edited-before-upgrade/")}
+    assert aside == {"edited-before-upgrade/tasks/track.py", "edited-before-upgrade/tasks/old/edited.py"}
+    assert all(name in said and found[name].endswith("mine\n") for name in aside)
+    assert not (edited / "tasks/old").exists()
+    assert "tasks/new.py" in run("git", "ls-files", cwd=edited).stdout
+
+
+def test_an_upgrade_that_is_stopped_at_any_step_can_be_run_again(edited, tmp_path, monkeypatch):
+    whole = shutil.copytree(edited, tmp_path / "whole")
+    workspace.init(whole, upgrade=True)
+    for steps in itertools.count():
+        folder, left = shutil.copytree(edited, tmp_path / str(steps)), iter(range(steps))
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            for real in (Path.unlink, Path.rename, Path.replace, Path.rmdir):
+
+                def step(*arguments, real=real, left=left, **options):
+                    if next(left, None) is None:
+                        raise KeyboardInterrupt
+                    return real(*arguments, **options)
+
+                patch.setattr(Path, real.__name__, step)
+            workspace.init(folder, upgrade=True)
+            break
+        workspace.init(folder, upgrade=True)
+        assert contents(folder) == contents(whole)
+    assert steps > 10
+
+
+def test_a_workspace_has_under_a_thousand_lines_of_python():
+    shipped = workspace._shipped()
+    assert sum(text.count(b"\n") for name, text in shipped.items() if name.endswith(".py")) < 1000
+    assert not [name for name in shipped if "speed" in name]
 
 
 def test_the_wheel_installs_only_hanvec_and_can_make_a_workspace(tmp_path):

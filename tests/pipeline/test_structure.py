@@ -6,9 +6,8 @@ from ruamel.yaml import YAML
 from support import ROOT, run
 from workspaces import Workspace
 
-from hanvec import HanvecError
+from hanvec import HanvecError, stages
 from hanvec.workspace import params
-from tasks import check
 
 LAYERS = ["hanvec", "evaluation", "tasks", "flows"]
 OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks", "hanvec"}, "dvc": {"flows"}}
@@ -26,8 +25,8 @@ def test_imports_run_one_way(layer):
 
 
 def test_the_top_folders_show_the_product():
-    stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
-    assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *stages}
+    graph = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+    assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *graph}
     assert len(list((ROOT / "hanvec").glob("*.py"))) <= 8
 
 
@@ -56,7 +55,7 @@ def space(tmp_path, monkeypatch):
 def test_check_refuses_before_any_long_work(space, change, message):
     space.set(change)
     with pytest.raises(HanvecError, match=message):
-        check.main()
+        stages.check()
 
 
 def test_a_changed_starting_model_changes_the_stages_input(space):
@@ -64,7 +63,7 @@ def test_a_changed_starting_model_changes_the_stages_input(space):
     digests = set()
     for text in ("甲 1", "甲 2", "甲 1"):
         (space / "start.txt").write_text(text)
-        check.main()
+        stages.check()
         digests.add((space / "data/inputs/train/skipgram.json").read_text())
     assert len(digests) == 2
 

@@ -63,6 +63,16 @@ def stored_parts(date: str, store: Path, layout: str | None = None) -> list[Part
     return [part for part in _Record.read(store / "dumps" / date).parts if layout in (None, part.layout)]
 
 
+def dump_size(date: str | None, store: Path, layout: str | None = None) -> int:
+    """Return the bytes of a dump as the site states them, or 0 if it will not say."""
+    with suppress(HanvecError):  # the download will say what is wrong
+        date = date or newest_date()
+        parts = stored_parts(date, store, layout) or list_parts(date, layout)
+        on_disk = {part: bytes_in(store / "dumps" / date / part.name) for part in parts}
+        return sum(part.size or on_disk[part] or remote_size(site() + part.path) or 0 for part in parts)
+    return 0
+
+
 def part_files(parts: list[Part], date: str, store: Path) -> list[Path]:
     """Where these parts lie, after fetching any that the store lacks or holds damaged."""
     folder = store / "dumps" / date

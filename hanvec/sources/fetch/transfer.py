@@ -43,6 +43,22 @@ def download(url: str, dest: Path, checksum: str | None = None, size: int | None
     )
 
 
+def fingerprint(url: str) -> str:
+    """Return a value that changes when the file at `url` does: what its headers say, or else its digest."""
+
+    def attempt() -> str:
+        digest = hashlib.sha256()
+        # Not HEAD, for which an address that is signed for GET does not hold.
+        with request(url) as response:
+            if "ETag" in response.headers or "Last-Modified" in response.headers:
+                return _version(response)
+            for chunk in response.iter_raw():
+                digest.update(chunk)
+        return digest.hexdigest()
+
+    return with_retries(url, attempt)
+
+
 def matches(path: Path, checksum: str) -> bool:
     algorithm, _, digest = checksum.partition(":")
     with path.open("rb") as file:
