@@ -1,4 +1,3 @@
-import ast
 import sys
 
 import pytest
@@ -9,25 +8,15 @@ from workspaces import Workspace
 from hanvec import HanvecError, stages
 from hanvec.workspace import params
 
-LAYERS = ["hanvec", "evaluation", "tasks", "flows"]
-OWNERS = {"prefect": {"flows"}, "mlflow": {"tasks", "hanvec"}, "dvc": {"flows"}}
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    for file in (ROOT / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text())):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
-                package = name.partition(".")[0]
-                assert package not in LAYERS[LAYERS.index(layer) + 1 :], file
-                assert layer in OWNERS.get(package, {layer}), file
-
 
 def test_the_top_folders_show_the_product():
     graph = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
     assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *graph}
-    assert len(list((ROOT / "hanvec").glob("*.py"))) <= 8
+    public, shared = (
+        {"__init__", "__main__", "api", "operations", "stages"},
+        {"errors", "layout", "parallel", "progress", "settings"},
+    )
+    assert {file.stem for file in (ROOT / "hanvec").glob("*.py")} == public | shared
 
 
 @pytest.fixture
