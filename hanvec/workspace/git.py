@@ -10,9 +10,9 @@ from hanvec.errors import HanvecError
 from hanvec.io.files import staged
 
 
-def git(folder: Path, *arguments: str, check: bool = True) -> str:
-    """Run git in `folder`, and return what it prints."""
-    env = os.environ | (git_identity(folder) if arguments[0] == "commit" else {})
+def git(folder: Path, *arguments: str, check: bool = True, env: Mapping[str, str] | None = None) -> str:
+    """Run git in `folder`, with `env` added to the environment, and return what it prints."""
+    env = {**os.environ, **(git_identity(folder) if arguments[0] == "commit" else {}), **(env or {})}
     done = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
     if check and done.returncode:
         raise HanvecError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
