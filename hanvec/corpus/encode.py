@@ -1,9 +1,7 @@
 """Turn shards of tokens, from one source or several, into an encoded corpus."""
 
 import hashlib
-import shutil
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,8 +17,9 @@ from hanvec.io.files import sha256, staged, write_json
 from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.withhold import Withheld, warn_if_too_few
-from hanvec.privacy.wordlists import save_without_private_words
+from hanvec.privacy.wordlists import without_private_words
 from hanvec.text.matches import warn_if_unmatched
+from hanvec.text.tokenizer import Tokenizer
 
 # Sources are interleaved in slices of about this many tokens.
 SLICE = 2_000_000
@@ -40,15 +39,13 @@ class Source:
 def encode(
     sources: dict[str, Source],
     out: Path,
-    text: Path,
-    terms: Collection[str] = (),
+    tokenizer: Tokenizer,
     forget: ForgetList | None = None,
+    old: ForgetList | None = None,
 ) -> Funnel:
-    """Write the folder that `EncodedCorpus` reads.
-
-    `text` is the folder of a saved tokenizer, and `terms` are the words that no `min_count` cuts.
-    The words of `forget` are left out of the tokenizer's word lists and of the funnel's examples.
-    """
+    """Write the folder that `EncodedCorpus` reads. The words of `forget` stay out of its word lists."""
+    if isinstance(tokenizer, Path):
+        tokenizer, forget = Tokenizer.open(tokenizer), old
     lexicon, drafts, funnel = Lexicon(), list[Draft](), Funnel()
     with staged(out) as folder:
         folder.mkdir()
@@ -60,20 +57,16 @@ def encode(
         repeats = [source.repeat for source in sources.values()]
         final = _write_corpus(lexicon, drafts, repeats, funnel, folder)
 
-        terms = sorted(set(terms))
+        terms = sorted(tokenizer.terms)
         numbers = dict(zip(terms, lexicon.find(pa.array(terms, pa.large_string())).tolist(), strict=True))
         found = {term: int(final[n]) for term, n in numbers.items() if n >= 0 and final[n] >= 0}
-        info = _info(sources, funnel, folder)
-        info |= {"terms": found, "missing_terms": [term for term in terms if term not in found]}
-        if forget or any(map(guards_of, funnel.values())):
-            # A term that the corpus lacks may be just what a guard has removed.
-            info |= {"missing_terms": [], "unlisted_terms": len(terms) - len(found)}
-            save_without_private_words(text, folder / "text", found.keys(), forget or ForgetList())
-        else:
-            warn_if_unmatched(terms, info["missing_terms"])
-            shutil.copytree(text, folder / "text", copy_function=shutil.copyfile)
-        if forget:
-            _blank_examples(funnel, forget)
+        guards = guards_of([tally for tallies in funnel.values() for tally in tallies])
+        tokenizer = without_private_words(tokenizer, found.keys(), guards, forget or ForgetList())
+        tokenizer.save(folder / "text")
+        missing = sorted(term for term in tokenizer.terms if term not in found)
+        warn_if_unmatched(terms, missing)
+        info = _info(sources, funnel, folder) | {"terms": found, "missing_terms": missing}
+        info["unlisted_terms"] = len(terms) - len(found) - len(missing)
         write_json(folder / "corpus.json", info)
         write_funnel(folder, funnel)
     return funnel
@@ -153,7 +146,7 @@ def _info(sources: dict[str, Source], funnel: Funnel, folder: Path) -> dict[str,
     digests = "".join(sha256(file) for file in files if file.exists())
     about: dict[str, dict[str, Any]] = {}
     for name, tallies in funnel.items():
-        about[name] = {**tallies[-1].taken, "repeat": sources[name].repeat}
+        about[name] = {**tallies[-1].taken, "repeat": sources[name].repeat, **tallies[0].origin}
         if guards := guards_of(tallies):
             about[name]["guards"] = {guard: dict(sorted(counts.items())) for guard, counts in guards.items()}
     return {
@@ -161,13 +154,3 @@ def _info(sources: dict[str, Source], funnel: Funnel, folder: Path) -> dict[str,
         "tokens": sum(tallies[-1].given["tokens"] for tallies in funnel.values()),
         "sources": about,
     }
-
-
-def _blank_examples(funnel: Funnel, forget: ForgetList) -> None:
-    """A source that has no list of its own may still hold a name from another's."""
-    for tally in (tally for tallies in funnel.values() for tally in tallies):
-        tally.label = forget.blank(tally.label)
-        tally.examples = {reason: forget.blank(example) for reason, example in tally.examples.items()}
-        tally.templates = Counter(
-            {name: n for name, n in tally.templates.items() if not forget.found_in(name)}
-        )

@@ -23,11 +23,8 @@ import numpy as np
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
+from hanvec.privacy.withhold import WITHHELD
 
-# The occurrences of one word in one source, where it is in too few documents. They count for a model whose
-# `min_count` is no higher than `elsewhere`, the word's highest count in a source without the guard.
-# `word` is its ordinary id. A source's words that are in no such source share a row, whose `word` is -1.
-WITHHELD = np.dtype([("source", "<i4"), ("word", "<i4"), ("count", "<i8"), ("elsewhere", "<i8")])
 # Rare words are searched this many at a time.
 LINES = 1 << 17
 

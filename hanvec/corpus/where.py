@@ -76,7 +76,7 @@ def passages(word: str, data: Path, limit: int = 5) -> list[Passage]:
     """Up to `limit` passages, from different documents. None is from a guarded source."""
     spelling, found = _tokenizer(data).word(word), list[Passage]()
     for source in _sources(data) if spelling else ():
-        if guards_of(*read_funnel(data / "tokens" / source).values()):
+        if source in private_sources(data):
             continue
         last = -1
         for hits in _search(spelling, data / "tokens" / source):
@@ -86,6 +86,12 @@ def passages(word: str, data: Path, limit: int = 5) -> list[Passage]:
             if len(found) >= limit:
                 return found
     return found
+
+
+def private_sources(data: Path) -> list[str]:
+    """Return the sources that `passages` does not search."""
+    sources = read_json(data / "encoded/corpus.json")["sources"]
+    return [name for name, about in sources.items() if not about.get("public")]
 
 
 def _tokenizer(data: Path) -> Tokenizer:

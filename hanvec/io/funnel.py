@@ -35,6 +35,11 @@ class Tally:
     guards: dict[str, Counter[str]] = field(default_factory=dict)
     # What to call the source in a report. Only `extract` sets it.
     label: str = ""
+    # Only `extract` sets it: whether the source is `public`, and digests of its `settings` and of what was
+    # `forgotten`.
+    origin: dict[str, Any] = field(default_factory=dict)
+    # In a stored funnel, what a private source's tallies leave out, and why.
+    withheld: str = ""
 
     def drop(self, reason: str, example: str = "", **amounts: int) -> None:
         # This runs several times for each page, so it builds nothing that it does not keep.
@@ -64,8 +69,8 @@ class Tally:
             self.guards.setdefault(guard, Counter()).update(amounts)
 
     def unquoted(self) -> "Tally":
-        """The same counts, without any of the source's own text."""
-        return replace(self, examples={}, templates=Counter())
+        """Return the same counts, without any of the source's own text or names."""
+        return replace(self, examples={}, templates=Counter(), label="")
 
     def costliest_templates(self) -> dict[str, int]:
         """The templates that cost most characters, the costliest first."""
@@ -90,20 +95,11 @@ class Tally:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Tally":
-        def counters(key: str) -> dict[str, Counter[str]]:
-            return {name: Counter(amounts) for name, amounts in entry.get(key, {}).items()}
-
-        return cls(
-            entry["stage"],
-            Counter(entry["taken"]),
-            Counter(entry["given"]),
-            counters("dropped"),
-            Counter(entry["notes"]),
-            Counter(entry.get("templates", {})),
-            entry.get("examples", {}),
-            counters("guards"),
-            entry.get("label", ""),
-        )
+        values = {key: Counter(entry.get(key, {})) for key in ("taken", "given", "notes", "templates")}
+        nested = {
+            key: {k: Counter(v) for k, v in entry.get(key, {}).items()} for key in ("dropped", "guards")
+        }
+        return cls(**entry | values | nested)
 
 
 def _ordered(value: Any) -> Any:
@@ -124,12 +120,30 @@ def guards_of(tallies: list[Tally]) -> dict[str, Counter[str]]:
     return dict(sorted(total.guards.items()))
 
 
+def is_public(tallies: list[Tally]) -> bool:
+    """Return whether these tallies' source may be quoted."""
+    return bool(tallies[0].origin.get("public"))
+
+
+def public_key(source: str) -> str:
+    """Return the key of `params.yaml` that makes a source public."""
+    return "corpus.public" if source == MAIN else f"corpus.extra.{source}.public"
+
+
+def withheld_note(source: str) -> str:
+    return (
+        "Examples and file names are withheld, since this source is private. "
+        f"To show them, set {public_key(source)}: true."
+    )
+
+
 def write_funnel(folder: Path, funnel: Funnel) -> None:
-    """Reports are made from this file, so it quotes nothing from a guarded source."""
+    """Write the funnel. Reports are made from it, so it quotes nothing from a private source."""
     entries: dict[str, list[dict[str, Any]]] = {}
     for source, tallies in funnel.items():
-        if guards_of(tallies):
+        if not is_public(tallies):
             tallies = [tally.unquoted() for tally in tallies]
+            tallies[0].withheld = withheld_note(source)
         entries[source] = [replace(t, templates=Counter(t.costliest_templates())).to_json() for t in tallies]
     write_json(folder / FILE, entries)
 

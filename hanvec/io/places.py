@@ -19,6 +19,10 @@ class Places:
     # How many paragraphs each page still has. A page keeps its row when it loses them all.
     sizes: list[int] = field(default_factory=list)
 
+    def add(self, file: str, spot: str, document: int, size: int) -> None:
+        for column, value in zip(vars(self).values(), (file, spot, document, size), strict=True):
+            column.append(value)
+
     def name(self, page: int) -> str:
         return f"{self.files[page]}, {self.spots[page]}"
 

@@ -1,33 +1,57 @@
-"""Warnings and errors name files and fields, and end up in logs, where a forgotten name must not be."""
+"""Keep a private source's text and file names out of warnings and errors, which end up in logs."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
 from typing import Any, TextIO, cast
 
-from hanvec.errors import HanvecError
-from hanvec.privacy.forget import ForgetList
+from hanvec.errors import HanvecError, describe
+from hanvec.privacy.forget import BLANK
+
+# Our own messages are in English, so any other letter comes from the source.
+_QUOTED = re.compile(r"[^\W\0-\x7f]+")
+# A member of an archive, up to where the message goes on.
+_MEMBER = r"(?:/.*?(?=[,:] | (?:is|has|holds|and|does|cannot) |$))?"
+
+
+def without_source(message: str, files: Sequence[Path]) -> str:
+    """Return the message with a number for each of the files, and with stars for quoted text."""
+    named = [(str(file), number) for number, file in enumerate(files, 1) if file.name in message]
+    for path, number in sorted(named, reverse=True):
+        message = re.sub(re.escape(path) + _MEMBER, f"file {number} of {len(files)}", message, flags=re.M)
+    return _QUOTED.sub(BLANK, message)
 
 
 @contextmanager
-def blanked_messages(forget: ForgetList | None) -> Iterator[None]:
-    """Within the block, stderr and any `HanvecError` have stars for the entries of the list."""
-    if not forget:
-        yield
-        return
+def filtered_messages(blank: Callable[[str], str], note: str) -> Iterator[None]:
+    """Pass stderr and any error of the block through `blank`. `note` follows a message that it changes."""
+
+    def filtered(message: str) -> str:
+        blanked = blank(message) if message.startswith("warning: ") else message
+        return message if blanked == message else f"{blanked} {note}".rstrip()
+
     try:
-        with redirect_stderr(cast(TextIO, _Blanked(sys.stderr, forget))):
+        with redirect_stderr(cast(TextIO, _Filtered(sys.stderr, filtered))):
             yield
-    except HanvecError as error:
-        raise HanvecError(forget.blank(str(error))) from None
+    except (HanvecError, OSError) as error:
+        blanked = blank(describe(error))
+        if blanked == describe(error):
+            raise
+        raise HanvecError(f"{blanked} {note}".rstrip()) from None
 
 
-class _Blanked:
-    def __init__(self, stream: TextIO, forget: ForgetList) -> None:
-        self._stream, self._forget = stream, forget
+class _Filtered:
+    def __init__(self, stream: TextIO, filtered: Callable[[str], str]) -> None:
+        self._stream, self._filtered = stream, filtered
 
     def write(self, text: str) -> int:
-        return self._stream.write(self._forget.blank(text))
+        return self._stream.write(self._filtered(text))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
+
+
+def blanked_messages(forget):  # type: ignore[no-untyped-def]
+    return filtered_messages(forget.blank, "")

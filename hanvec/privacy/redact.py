@@ -8,9 +8,12 @@ time is linear.
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from hanvec.privacy.kinds import PATTERN
-from hanvec.privacy.spelling import Span, plain_form
+from hanvec.privacy.spelling import BARRIER, Span, plain_form, searchable
 from hanvec.text.letters import HAN
+from hanvec.text.phrases import Phrases, from_codes, to_codes
 
 _GAP = "[ -]{1,3}"
 _MAY_GAP = "[ -]{0,3}"
@@ -30,6 +33,7 @@ _EMAIL = (
     r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+*-]{1,200}+"
     r"(?: [._-] [A-Za-z0-9]{1,64}+){0,8}"  # as a segmenter leaves it
     rf" ?(?:@|\(at\)|\[at\]) ?{_LABEL}"
+    rf"(?: {_LABEL}(?=\.(?:{_DOMAINS})))?"  # a line break has become a space
     rf"(?:\.{_LABEL}| ?[.。] ?(?:{_DOMAINS})(?![A-Za-z])){{1,8}}(?<=[A-Za-z])"
 )
 
@@ -106,27 +110,71 @@ _PATTERNS = {
     "account": [
         _HANDLE,
         rf"(?:{_LOGIN})(?:{_IS}| |(?<![A-Za-z]))({_NAME})",
-        rf"(?:{_LOGIN})(?:{_IS})?[“\"「‘']([^\n“”\"「」‘’']{{1,30}})[”\"」’']",
+        rf"(?:{_LOGIN})(?:{_IS})?[“\"「‘']([^\r\n“”\"「」‘’']{{1,30}})[”\"」’']",
         rf"(?:{_SERVICE}|[账帐]户|(?i:account))(?:{_IS})({_NAME})",
         # 微信App and 支付宝2023 name nobody, so with no colon the name must be long and hold a digit or `_`.
         rf"(?:{_SERVICE}|[账帐用]户) ?((?=[A-Za-z0-9_-]{{5}})(?=[A-Za-z-]{{0,63}}[0-9_]){_NAME})",
     ],
 }
 
+# Every match holds an `@`, or five ASCII characters in a row, or follows a word that begins as one of these.
+_CUES = "账号 帐号 账户 帐户 用户 登录 昵称 网名 微信 支付 抖音 快手 微博 小红 钉钉 旺旺 ww WW"
+_CUES += " id ID Id qq QQ Qq vx VX Vx wx WX Wx"
+_RUN = 5
+# How far a match and the words that introduce it reach from there. Names and paths may go on in Han.
+_BEFORE, _AFTER, _FAR = 12, 10, 48
+_CUE_FINDER = Phrases(_CUES.split())
+_HAN_AFTER_BREAK = re.compile(f"\n[{HAN}]")
+
 
 def find_private(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -> Iterator[tuple[str, Span]]:
-    """Each match's kind and span. Matches may overlap, and none crosses a line feed."""
-    plain = plain_form()(text)
+    """Yield each match's kind and span. Matches may overlap, and may cross a line feed but no barrier."""
+    if not kinds and not patterns:
+        return
+    plain = searchable(text)
+    excerpts = _line_and_joined(plain, _near_cues(plain))
     for kind in kinds:
         for pattern in _PATTERNS[kind]:
-            yield from ((kind, match.span(match.lastindex or 0)) for match in re.finditer(pattern, plain))
+            for excerpt, places in excerpts:
+                for match in re.finditer(pattern, excerpt):
+                    start, end = match.span(match.lastindex or 0)
+                    span = int(places[start]), int(places[end - 1]) + 1
+                    # An account name or an address at a line's end must not swallow the next line's prose.
+                    if not _HAN_AFTER_BREAK.search(plain, *span):
+                        yield kind, span
     for pattern in patterns:
         for sought, form in dict.fromkeys([(pattern, text), (_plain_pattern(pattern), plain)]):
-            yield from ((PATTERN, span) for span in _by_line(sought, form))
+            yield from ((PATTERN, span) for span in _own_matches(sought, form))
+
+
+def _near_cues(plain: str) -> np.ndarray:
+    """Return the places around which a match is possible: in Chinese prose, about a tenth of the text."""
+    codes = to_codes(plain)
+    is_ascii = np.append((codes < 127) | (codes == ord("×")), np.zeros(_RUN, bool))
+    runs = np.flatnonzero(np.logical_and.reduce([is_ascii[n : n + len(codes)] for n in range(_RUN)]))
+    cues = np.flatnonzero((codes == ord("@")) | (codes == ord("/")) | (codes == ord("="))).tolist()
+    cues += (start for start, _ in _CUE_FINDER.find(plain))
+    is_near = np.zeros(len(codes), bool)
+    for starts, after in ((runs, _AFTER), (np.array(cues, int), _FAR)):
+        for offset in range(-_BEFORE, after):
+            is_near.put(starts + offset, True, mode="clip")
+    return np.flatnonzero(is_near)
+
+
+def _line_and_joined(plain: str, places: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """Return the text at those places as it stands, and the stretches that have line feeds without them.
+
+    Each comes with its characters' places. A barrier takes the first place of each stretch.
+    """
+    codes, is_first = to_codes(plain)[places], np.diff(places, prepend=-1) > 1
+    codes[is_first] = ord(BARRIER)
+    stretches, is_break = is_first.cumsum(), codes == ord("\n")
+    joined = np.isin(stretches, stretches[is_break]) & ~is_break
+    return [(from_codes(codes), places), (from_codes(codes[joined]), places[joined])]
 
 
 def _plain_pattern(pattern: str) -> str:
-    """A user's pattern for text in its plain form. A wide bracket in it must stay a mere bracket."""
+    """Return a user's pattern for text in its plain form. A wide bracket in it must stay a mere bracket."""
     plain = re.sub(r"\\?([^\0-\x7f])", lambda match: re.escape(plain_form()(match[1])), pattern)
     try:
         return re.compile(plain).pattern
@@ -134,8 +182,15 @@ def _plain_pattern(pattern: str) -> str:
         return pattern
 
 
-def _by_line(pattern: str, text: str) -> Iterator[Span]:
-    finditer, at = re.compile(pattern).finditer, 0
-    for line in text.split("\n"):
-        yield from ((at + match.start(), at + match.end()) for match in finditer(line) if match[0])
-        at += len(line) + 1
+def _own_matches(pattern: str, text: str) -> Iterator[Span]:
+    """Match a user's pattern against each line, and against each line joined to the next."""
+    finditer = re.compile(pattern).finditer
+    for line in re.finditer(f"([^\n{BARRIER}]+)(?=(\n*)([^\n{BARRIER}]*))", text):
+        at, (own, gap, following) = line.start(), line.groups()
+        spans = [match.span() for match in finditer(own) if match[0]]
+        yield from ((at + start, at + end) for start, end in spans)
+        for match in finditer(own + following) if following else ():
+            # An open-ended pattern that has its match within the line takes no prose from the next.
+            is_whole = (match.start(), len(own)) in spans and not match[0][-1:].isascii()
+            if match.start() < len(own) < match.end() and not is_whole:
+                yield at + match.start(), at + len(gap) + match.end()

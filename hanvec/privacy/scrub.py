@@ -1,22 +1,18 @@
-"""Apply `redact` and `forget` to paragraphs and their places, before either is stored."""
+"""Apply `redact` and `forget` to text, before it is stored or learnt from."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
-import numpy as np
-
-from hanvec.errors import HanvecError, warn
 from hanvec.io.funnel import Tally
-from hanvec.io.places import Batch
-from hanvec.privacy.forget import BLANK, ForgetList, read_forget_list
-from hanvec.privacy.kinds import KINDS, PATTERN, kinds_and_patterns
+from hanvec.privacy.forget import BLANK, ForgetList
+from hanvec.privacy.kinds import KINDS, PATTERN, Redaction, kinds_and_patterns
 from hanvec.privacy.redact import find_private
-from hanvec.privacy.spelling import Span, cut
-from hanvec.sources.settings import SourceSettings
+from hanvec.privacy.spelling import BARRIER, Span, cut
 from hanvec.text.convert import convert
 from hanvec.text.hints import without_hints
-from hanvec.text.letters import count_characters
+from hanvec.text.letters import count_characters, lines_of
 from hanvec.text.settings import ConvertSettings
 
 # Cutting 张三 from 张张三三 leaves it again. A paragraph that still holds it after this many cuts is dropped.
@@ -28,90 +24,100 @@ _FORGET = "forget"
 class Scrubber:
     kinds: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
-    forget: ForgetList | None = None
+    forget: ForgetList = field(default_factory=ForgetList)
     # The conversion that will follow, which could make a listed name out of another spelling.
     script: ConvertSettings = field(default_factory=ConvertSettings)
 
     @classmethod
-    def of(cls, source: SourceSettings, root: Path | None, script: ConvertSettings | None) -> "Scrubber":
-        kinds, patterns = kinds_and_patterns(source.redact)
-        if source.forget is None:
-            return cls(kinds, patterns)
-        if root is None:
-            # Such a workspace would not notice an edit of the list, and its gate would let the names pass.
-            raise HanvecError(
-                "`forget` needs this release's tasks/. Run `hanvec init --upgrade .` in the workspace. "
-                "(A program passes `root`, the folder where the list's path starts.)"
-            )
-        script = script or ConvertSettings()
-        entries = read_forget_list(source, root).entries
-        if not entries:
-            warn(f"the forget list {source.forget} has no entries, so nothing is removed")
-        entries = tuple(sorted({*entries, *convert(script, "\n".join(entries)).splitlines()}))
-        return cls(kinds, patterns, ForgetList(entries), script)
+    def of(
+        cls, redact: Redaction, forget: ForgetList | None = None, script: ConvertSettings | None = None
+    ) -> "Scrubber":
+        """Build the scrubber for a source's `redact` key and the workspace's `forget` lists."""
+        if hasattr(redact, "redact"):
+            from hanvec.privacy.forget import read_forget_list
+
+            redact, forget = redact.redact, read_forget_list(redact, forget)
+        script, entries = script or ConvertSettings(), set[str]()
+        if forget:
+            entries = {*forget.entries, *convert(script, "\n".join(forget.entries)).splitlines()}
+        return cls(*kinds_and_patterns(redact), ForgetList(tuple(sorted(entries))), script)
 
     def __bool__(self) -> bool:
-        return bool(self.kinds or self.patterns or self.forget is not None)
+        return bool(self.kinds or self.patterns or self.forget)
 
     def guards(self) -> dict[str, Counter[str]]:
-        """What is on, with nothing removed yet."""
+        """Return the guards that are on, with nothing removed yet."""
         guards = {}
         if self.kinds or self.patterns:
             kinds = [*self.kinds, PATTERN] if self.patterns else self.kinds
             guards["redact"] = Counter(dict.fromkeys([*kinds, "characters"], 0))
-        if self.forget is not None:
+        if self.forget:
             guards[_FORGET] = Counter(mentions=0, characters=0)
         return guards
 
-    def __call__(self, batch: Batch, tally: Tally) -> Batch:
-        """A space stands in for what is cut, so that its neighbours do not join into a word."""
-        plain = list(map(without_hints, batch))
-        text = "\n".join([*plain, ""])
-        lines = cut(text, self._counted_spans(text, tally), " ").split("\n")[:-1]
+    def clean(self, texts: Sequence[str], tally: Tally | None = None) -> list[str]:
+        """Return each text without what the guards remove. It is empty if nothing is left."""
+        documents = list(map(lines_of, texts))
+        left = iter(self.clean_documents(documents, tally or Tally("extract")))
+        return ["\n".join(filter(None, islice(left, len(lines)))) for lines in documents]
+
+    def clean_documents(
+        self, documents: list[list[str]], tally: Tally, before: str = "", after: str = ""
+    ) -> list[str]:
+        """Return what is left of each paragraph. A match may run over the paragraphs of one document.
+
+        `before` and `after` are the text beside the first and the last document, if those are only parts.
+        A space stands in for what is cut, so that its neighbours do not join into a word.
+        """
+        stored = [line for lines in documents for line in lines]
+        if not stored:
+            return []
+        own = BARRIER.join("\n".join(map(without_hints, lines)) for lines in documents if lines)
+        text = f"{before}\n{own}\n{after}"
+        spans = self._counted_spans(text, range(len(before) + 1, len(before) + 1 + len(own)), tally)
+        cleaned = cut(text, spans, " ").replace(BARRIER, "\n").split("\n")[before.count("\n") + 1 :]
         # Hints give places in the text, so they go when it changes.
-        for number, (before, after) in enumerate(zip(plain, lines, strict=True)):
-            lines[number] = batch[number] if after == before else " ".join(after.split())
-        if self.forget and lines:
+        lines = [
+            old if new == without_hints(old) else " ".join(new.split())
+            for old, new in zip(stored, cleaned, strict=False)
+        ]
+        if self.forget:
             converted = convert(self.script, "\n".join(lines)).split("\n")
             for number in {*self.forget.among(lines), *self.forget.among(converted)}:
                 lines[number] = self._without_hidden_mentions(without_hints(lines[number]), tally)
-        kept = np.flatnonzero([bool(line) for line in lines])
-        tally.drop("nothing left by the guards", paragraphs=len(lines) - len(kept))
-        places = batch.places.keeping(kept)
-        places = replace(places, files=self.blank(places.files), spots=self.blank(places.spots))
-        return Batch(filter(None, lines), places)
+        tally.drop("nothing left by the guards", paragraphs=lines.count(""))
+        return lines
 
     def blank(self, names: list[str]) -> list[str]:
-        """File names and titles, with stars for what is private."""
+        """Return file names, titles or messages with stars for what the guards would remove."""
         distinct = list(dict.fromkeys(names))
-        text = "\n".join([*distinct, ""])
-        lines = cut(text, (span for _, span in self._spans(text)), BLANK).split("\n")
-        blanked = dict(zip(distinct, lines[:-1], strict=True))
+        text = BARRIER.join(name.replace(BARRIER, " ") for name in distinct)
+        lines = cut(text, (span for _, span in self._spans(text)), BLANK).split(BARRIER)
+        blanked = dict(zip(distinct, lines, strict=False))
         return [blanked[name] for name in names]
 
     def _spans(self, text: str) -> list[tuple[str, Span]]:
         """Both guards look at the whole text, since a cut by one could hide a match from the other."""
         found = list(find_private(text, self.kinds, self.patterns))
-        if self.forget:
-            found += ((_FORGET, span) for span in self.forget.spans(text))
-        return found
+        return found + [(_FORGET, span) for span in self.forget.spans(text)]
 
-    def _counted_spans(self, text: str, tally: Tally) -> list[Span]:
-        """Each character is counted once, for the first match that covers it."""
-        found, covered = self._spans(text), bytearray(len(text))
-        for kind, (start, end) in found:
-            if size := sum(text[at] != " " and not covered[at] for at in range(start, end)):
-                _count(tally, kind, 1, size)
-                covered[start:end] = b"\1" * (end - start)
+    def _counted_spans(self, text: str, own: range, tally: Tally) -> list[Span]:
+        """Find the matches. Each character in `own` is counted once, for the first match that covers it."""
+        found, covered = self._spans(text), set[int]()
+        for kind, span in found:
+            new = {at for at in range(*span) if at in own and not text[at].isspace()} - covered
+            if new:
+                _count(tally, kind, 1, len(new))
+                covered |= new
         return [span for _, span in found]
 
     def _without_hidden_mentions(self, line: str, tally: Tally) -> str:
-        """Some mentions appear only once others are cut, or once the text is converted."""
-        assert self.forget
+        """Cut the mentions that appear only once others are cut, or once the text is converted."""
         size, mentions = count_characters(line), 0
         for _ in range(ROUNDS):
             form = line if self.forget.found_in(line) else convert(self.script, line)
-            if not (spans := self.forget.spans(form)):
+            spans = self.forget.spans(form)
+            if not spans:
                 break
             line, mentions = " ".join(cut(form, spans, " ").split()), mentions + len(spans)
         else:

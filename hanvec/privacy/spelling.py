@@ -3,6 +3,7 @@
 Each form has one character for each of the original's, so a place in one is the same place in the other.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -13,6 +14,12 @@ from hanvec.text.settings import ConvertSettings
 
 Span = tuple[int, int]
 
+# Stands between texts that no match may join, as a line feed stands between lines that one may.
+BARRIER = "\r"
+# A line break as HTML, subtitles and escaped strings write it.
+_WRITTEN_BREAK = re.compile(r"<[Bb][Rr] ?/?>|\\[Nn]")
+_NOT_BREAK = re.compile(f"[^\n{BARRIER}]+")
+
 _HAN = (*range(0x3400, 0xA000), *range(0x20000, 0x2A6E0))
 # In Chinese these end a clause. Their ASCII twins can be part of an address.
 _PUNCTUATION = "，；！"
@@ -22,6 +29,11 @@ _LOOKALIKES = {
     "\t": " ",
     "著": "着",
 }
+
+
+def searchable(text: str) -> str:
+    """Return the text in its plain form, with line feeds in place of each written line break."""
+    return _WRITTEN_BREAK.sub(lambda found: "\n" * len(found[0]), plain_form()(text))
 
 
 @cache
@@ -63,9 +75,9 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def cut(text: str, spans: Iterable[Span], mark: str) -> str:
-    """The text with `mark` in place of each span."""
+    """Return the text with `mark` in place of each span. Line breaks stay."""
     pieces, done = [], 0
     for start, end in merged(spans):
-        pieces.append(text[done:start])
+        pieces += text[done:start], _NOT_BREAK.sub(mark, text[start:end])
         done = end
-    return mark.join([*pieces, text[done:]])
+    return "".join([*pieces, text[done:]])

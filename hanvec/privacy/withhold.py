@@ -11,9 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hanvec.corpus.encoded import WITHHELD
 from hanvec.errors import warn
 from hanvec.io.funnel import Tally
+
+# The occurrences of one word in one source, where it is in too few documents. They count for a model whose
+# `min_count` is no higher than `elsewhere`, the word's highest count in a source without the guard.
+# `word` is its ordinary id. A source's words that are in no such source share a row, whose `word` is -1.
+WITHHELD = np.dtype([("source", "<i4"), ("word", "<i4"), ("count", "<i8"), ("elsewhere", "<i8")])
 
 
 @dataclass

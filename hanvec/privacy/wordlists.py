@@ -1,25 +1,36 @@
 """Every model gets a copy of the dictionary and stop words, which must not hold what a guard removed."""
 
-from collections.abc import Set
-from itertools import compress
-from pathlib import Path
+from collections.abc import Mapping, Set
+from dataclasses import replace
 
-from hanvec.io.files import read_json
 from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.kinds import KINDS, PATTERN
+from hanvec.privacy.scrub import Scrubber
 from hanvec.text.tokenizer import Tokenizer
 
 
-def save_without_private_words(text: Path, out: Path, counted: Set[str], forget: ForgetList) -> None:
-    """Copy the tokenizer that is saved in `text`, with only the `counted` terms and no forgotten word."""
-    whole = Tokenizer.load(text, read_json(text / "text.json"))
-    is_counted = (token in counted for token in whole.words([*whole.dictionary]))
-    terms = _without([*compress(whole.dictionary, is_counted)], forget)
-    # A word of frequency 0 is one that the segmenter must split, and is no term.
-    allowed = {*terms, *_without([word for word, frequency in whole.frequencies if not frequency], forget)}
-    frequencies = tuple(pair for pair in whole.frequencies if pair[0] in allowed)
-    Tokenizer(whole.settings, terms, _without([*whole.stopwords], forget), frequencies).save(out)
+def without_private_words(
+    tokenizer: Tokenizer, counted: Set[str], guards: Mapping[str, Mapping[str, int]], forget: ForgetList
+) -> Tokenizer:
+    """Return the tokenizer without the words that the sources' `guards` may have removed from the text.
 
-
-def _without(words: list[str], forget: ForgetList) -> tuple[str, ...]:
-    private = set(forget.among(words))
-    return tuple(word for place, word in enumerate(words) if place not in private)
+    `counted` holds the terms that count in the corpus.
+    """
+    redacted = guards.get("redact", {})
+    scrubber = Scrubber(tuple(kind for kind in KINDS if kind in redacted), (), forget)
+    # Under these guards, nothing tells a term that was removed from one that never occurred.
+    is_strict = bool(forget or "min_documents" in guards or PATTERN in redacted)
+    words = [*tokenizer.dictionary, *tokenizer.stopwords, *(word for word, _ in tokenizer.frequencies)]
+    private = {word for word, shown in zip(words, scrubber.blank(words), strict=True) if shown != word}
+    for term, token in zip(tokenizer.dictionary, tokenizer.words([*tokenizer.dictionary]), strict=True):
+        if token in counted:
+            private.discard(term)
+        elif is_strict:
+            private.add(term)
+    private.update(words[place] for place in forget.among(words))
+    return replace(
+        tokenizer,
+        dictionary=tuple(word for word in tokenizer.dictionary if word not in private),
+        stopwords=tuple(word for word in tokenizer.stopwords if word not in private),
+        frequencies=tuple(pair for pair in tokenizer.frequencies if pair[0] not in private),
+    )

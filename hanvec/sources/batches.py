@@ -1,37 +1,75 @@
 """A worker's part of `extract`: from pages to paragraphs that are clean, guarded and placed."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from hanvec.io.funnel import Tally
+from hanvec.io.funnel import Tally, public_key
 from hanvec.io.places import Batch, Places
+from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.privacy.scrub import Scrubber
 from hanvec.sources.deduplicate import fingerprints
 from hanvec.sources.paragraphs import split_page
 from hanvec.sources.read.page import Page
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
+from hanvec.text.letters import lines_of
+from hanvec.text.settings import ConvertSettings
 
 # About how many characters of pages are cleaned at a time.
 BATCH = 1_000_000
+# How many pages, and characters of them, a guard sees of the batches beside its own.
+_NEAR_PAGES, _NEAR = 20, 600
 
-# Some pages, and the file of the page before them.
-Pages = tuple[list[Page], str | None]
+
+class Pages(NamedTuple):
+    """One batch's pages."""
+
+    pages: list[Page]
+    previous: str | None = None  # the file of the page before them
+    # The text on either side, where a document goes on there. A name or a number may lie across the edge.
+    before: str = ""
+    after: str = ""
 
 
 def group_pages(pages: Iterable[Page]) -> Iterator[Pages]:
-    group, size, previous = [], 0, None
+    """Gather pages into batches."""
+    previous, before = None, ""
+    for group, following in pairwise(chain(_groups(pages), [[]])):
+        goes_on = bool(following) and _goes_on(following[0], group[-1].file)
+        after = _text_of(following[:_NEAR_PAGES])[:_NEAR] if goes_on else ""
+        yield Pages(group, previous, before, after)
+        previous, before = group[-1].file, _text_of(group[-_NEAR_PAGES:])[-_NEAR:] if goes_on else ""
+
+
+def _groups(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    group, size = [], 0
     for page in pages:
         group.append(page)
-        if (size := size + len(page.text) + 10) >= BATCH:
-            yield group, previous
-            group, size, previous = [], 0, page.file
+        size += len(page.text) + 10
+        if size >= BATCH:
+            yield group
+            group, size = [], 0
     if group:
-        yield group, previous
+        yield group
+
+
+def _goes_on(page: Page, previous: str | None) -> bool:
+    """Return whether the page is a line or a paragraph that follows another of its file."""
+    return page.file == previous and not page.is_document
+
+
+def _text_of(pages: list[Page]) -> str:
+    return "\n".join(lines_of("\n".join(page.text for page in pages)))
 
 
 def count_text(paragraphs: list[str]) -> int:
@@ -71,31 +109,91 @@ class Cleaner:
     lone: str | None
     # Whether paragraphs carry their conversion hints.
     hints: bool
+    # The digest of the `forget` lists.
+    forgotten: str | None = None
+    files: Sequence[Path] = field(default=(), repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        files: list[Path],
+        settings: SourceSettings,
+        forget: ForgetList | None = None,
+        convert: ConvertSettings | None = None,
+        root: Path | None = None,
+        hints: bool = False,
+    ) -> "Cleaner":
+        """Build the cleaner of a source's files. `convert` is the conversion that will follow."""
+        visible = [file for file in files if not file.name.startswith((".", "~$"))] or files
+        lone = str(visible[0]) if len(visible) == 1 else None
+        scrubber = Scrubber.of(settings.redact, forget, convert)
+        return cls(
+            settings, scrubber, root or Path.cwd(), lone, hints, forget.digest if forget else None, files
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        """Workers need no list of the files, which may be long."""
+        return {**vars(self), "files": ()}
+
+    def start(self, tally: Tally) -> None:
+        """Note the source's origin and guards in its tally, from where every later stage learns of them."""
+        settings = self.settings
+        tally.origin = {"public": settings.public, "settings": settings.digest, "forgotten": self.forgotten}
+        tally.guards |= self.scrubber.guards()
+        if settings.min_documents:
+            tally.guards["min_documents"] = Counter(least=settings.min_documents)
+        # Only the last name, since a path tells of this machine, and a URL may hold a password.
+        source = unquote(urlsplit(settings.source).path) if settings.kind == "url" else settings.source
+        (tally.label,) = self.scrubber.blank([_printable(Path(source).name)])
+
+    def messages(self, name: str) -> AbstractContextManager[None]:
+        """Return a context whose warnings and errors show nothing private. `name` is the source's."""
+        if self.settings.public:
+            return filtered_messages(lambda message: self.scrubber.blank([message])[0], "")
+        note = (
+            "(Names and text are withheld, since this source is private. To see them, run `hanvec text` "
+            f"on it, or set {public_key(name)}: true.)"
+        )
+        return filtered_messages(
+            lambda text: self.scrubber.blank([without_source(text, self.files)])[0], note
+        )
+
+    def quotable(self, tally: Tally) -> Tally:
+        """Return the tally without the examples and names that the guards have not seen."""
+        if not self.settings.public:
+            return tally.unquoted()
+        if not self.scrubber:
+            return tally
+        names = list(tally.templates)
+        safe = set(names).intersection(self.scrubber.blank(names))
+        return replace(tally, examples={}, templates=Counter({name: tally.templates[name] for name in safe}))
 
     def __call__(self, group: Pages) -> Cleaned:
-        pages, previous = group
-        tally, batch, document = Tally("extract"), Batch([], Places()), 0
-        places, name = batch.places, self._name(previous or "")
+        pages, previous, before, after = Pages(*group)
+        tally, places, document = Tally("extract"), Places(), 0
+        name, texts = self._name(previous or ""), [list[str]()]
         for page in pages:
             if page.file != previous:
                 name = self._name(page.file)
+            if not _goes_on(page, previous):
+                texts.append([])
             document += page.file != previous or self._is_document(page)
             previous = page.file
-            if paragraphs := split_page(page, tally, self.hints):
-                batch += paragraphs
-                places.files.append(name)
-                places.spots.append(_spot(page))
-                places.documents.append(document)
-                places.sizes.append(len(paragraphs))
+            paragraphs = split_page(page, tally, self.hints)
+            if paragraphs:
+                texts[-1] += paragraphs
+                places.add(name, _spot(page), document, len(paragraphs))
         # An empty page at the end still tells the next batch which document it goes on from.
         if not places.documents or places.documents[-1] != document:
-            places.extend(Places([name], [""], [document], [0]))
+            places.add(name, "", document, 0)
+        batch = Batch(chain.from_iterable(texts), places)
         if self.scrubber:
-            batch = self.scrubber(batch, tally)
-            tally = tally.unquoted()
+            left = self.scrubber.clean_documents(texts, tally, before, after)
+            places.files, places.spots = self.scrubber.blank(places.files), self.scrubber.blank(places.spots)
+            batch = Batch(filter(None, left), places.keeping(np.flatnonzero(list(map(bool, left)))))
         plain = list(map(without_hints, batch))
         tally.given.update(paragraphs=len(batch), characters=count_text(plain))
-        return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), tally)
+        return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), self.quotable(tally))
 
     def _is_document(self, page: Page) -> bool:
         if self.settings.document:

@@ -1,12 +1,15 @@
 """Where text comes from, and how it is read."""
 
 import datetime
+import hashlib
 import re
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from hanvec.io.funnel import MAIN
+from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.privacy.kinds import Redaction
 from hanvec.settings import Encoding, Name, Settings
 
@@ -15,6 +18,12 @@ Format = Literal["text", "table", "json", "html", "markdown", "subtitles", "docx
 
 class SourceSettings(Settings):
     source: str = Field(min_length=1, description="`starter`, `zhwiki`, a URL, or a local file or folder.")
+    public: bool = Field(
+        False,
+        strict=True,
+        description="Reports, logs and `/v1/passages` may quote this source and name its files. If left "
+        "out, only `starter` and `zhwiki` are public.",
+    )
     max_articles: int | None = Field(
         None, gt=0, description="Stop after this many articles, records, rows or paragraphs of plain text."
     )
@@ -52,19 +61,43 @@ class SourceSettings(Settings):
         ge=1,
         strict=True,
         description="Count a word in this source only if it is in this many of its documents, or passes "
-        "`min_count` in a source without this key.",
+        "`min_count` in a source without this key. A private entry of `extra` inherits it from `corpus`.",
     )
     redact: Redaction = Field(
-        False,
+        True,
         description="`true` removes phone and ID numbers, bank cards, e-mail addresses, plates, URLs and "
-        "account names. A list chooses among those kinds, and may add regular expressions.",
+        "account names. A list chooses among those kinds, and may add regular expressions. If left out, "
+        "it is off for a public source, and a private entry of `extra` inherits it from `corpus`.",
     )
     forget: str | None = Field(
-        None, min_length=1, description="A file of names or phrases, one a line, to remove from the text."
+        None,
+        min_length=1,
+        description="A file of names or phrases, one a line, to remove from the text of every source.",
     )
     forget_encoding: Encoding | None = Field(
         None, description="The `forget` file's encoding, if detection is wrong."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _safe_defaults(cls, values: Any) -> Any:
+        """Fill in the keys whose default depends on other keys."""
+        if not isinstance(values, dict):
+            return values
+        if values.get("public") is None:
+            source = values.get("source", cls.model_fields["source"].default)
+            values = {**values, "public": source in ("starter", "zhwiki")}
+        if values.get("redact") is None:
+            values = {**values, "redact": values["public"] is not True}
+        return values
+
+    @property
+    def digest(self) -> str:
+        """Changes with any key that decides how much text the source gives, but not with a dump's date."""
+        keys = set(SourceSettings.model_fields) - {"public", "forget", "forget_encoding"}
+        values = self.model_dump(include=keys, exclude_defaults=True)
+        values["source"] = re.sub("://[^/]*@", "://", self.source)  # a URL may hold a password
+        return hashlib.sha256(ascii(sorted(values.items())).encode()).hexdigest()[:16]
 
     @field_validator("source", mode="before")
     @classmethod
@@ -114,6 +147,35 @@ class CorpusSettings(SourceSettings):
         "classic one where there is one.",
     )
     extra: dict[Name, ExtraSettings] = Field(default={}, description="More sources to mix in, by name.")
+
+    def sources(self) -> dict[str, SourceSettings]:
+        """Return each source's settings by name, with what it inherits: `main`, and then the extras."""
+        return {MAIN: self, **dict(sorted(self.extra.items()))}
+
+    def forget_files(self) -> list[str]:
+        """Return the path of each `forget` list, as it is written."""
+        return list(dict.fromkeys(source.forget for source in self.sources().values() if source.forget))
+
+    def forget_list(self, root: Path) -> ForgetList:
+        """Read all the `forget` lists as one. `root` is the workspace."""
+        files = {source.forget: source.forget_encoding for source in self.sources().values() if source.forget}
+        lists = (read_forget_file(root / Path(name).expanduser(), files[name]) for name in files)
+        forget = ForgetList(tuple(sorted(set().union(*lists))), root / ".work" / "forget")
+        forget.remember()
+        return forget
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pass_guards_on(cls, values: Any) -> Any:
+        """Give each private extra source the `redact` and `min_documents` that it does not set itself."""
+        if not isinstance(values, dict) or not isinstance(values.get("extra"), dict):
+            return values
+        guards = {key: values[key] for key in ("redact", "min_documents") if values.get(key) is not None}
+        extra = dict(values["extra"])
+        for name, own in extra.items():
+            if isinstance(own, dict) and not own.get("public", own.get("source") == "starter"):
+                extra[name] = guards | own
+        return {**values, "extra": extra}
 
     @field_validator("date", mode="before")
     @classmethod

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.files import write_json, write_text
+from hanvec.io.files import read_json, write_json, write_text
 from hanvec.io.funnel import Tally
 from hanvec.settings import parse
 from hanvec.text.convert import convert, convert_step
@@ -75,6 +75,11 @@ class Tokenizer:
             words(_STOPWORDS, settings.filter.stopwords),
             frequencies,
         )
+
+    @classmethod
+    def open(cls, folder: Path) -> "Tokenizer":
+        """Load the tokenizer that `save` wrote."""
+        return cls.load(folder, read_json(folder / "text.json"))
 
     def save(self, folder: Path) -> None:
         """Write the same bytes wherever the word lists lay, and however they were encoded."""

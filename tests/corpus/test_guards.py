@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 
 from hanvec import HanvecError
 from hanvec.io.funnel import Tally
-from hanvec.io.places import Batch, Places
 from hanvec.io.shards import read_shard_bytes
-from hanvec.privacy.forget import ForgetList, read_forget_list, read_forget_lists
+from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.kinds import KINDS
 from hanvec.privacy.scrub import Scrubber
 from hanvec.settings import parse
-from hanvec.sources.extract import extract, paragraphs
+from hanvec.sources.extract import extract
 from hanvec.sources.settings import CorpusSettings, SourceSettings
 from hanvec.text.settings import ConvertSettings
 
@@ -64,13 +63,13 @@ def wide(text):
 
 def scrubbed(lines, scrubber):
     tally = Tally("extract")
-    left = scrubber(Batch(lines, Places(["a"], ["b"], [1], [len(lines)])), tally)
+    left = list(filter(None, scrubber.clean_documents([[line] for line in lines], tally)))
     lost = sum(tally.dropped.values(), Counter())
     if scrubber.script.locale == "zh-hans":
         assert len("".join(lines).replace(" ", "")) - lost["characters"] == len(
             "".join(left).replace(" ", "")
         )
-    assert left.places.sizes == [len(left)] == [len(lines) - lost["paragraphs"]]
+    assert len(left) == len(lines) - lost["paragraphs"]
     return left, tally.guards
 
 
@@ -97,7 +96,7 @@ def test_numbers_side_by_side_all_go():
 def test_a_list_chooses_kinds_and_adds_patterns():
     source = SourceSettings(source="x", redact=["Bank cards", r"工号：\d+", {"pattern": "^机密"}, "x*"])
     lines = ["工号：12，工號：３４", "机密 13912345678 6222021234567890123", "机密"]
-    left, guards = scrubbed(lines, Scrubber.of(source, None, None))
+    left, guards = scrubbed(lines, Scrubber.of(source.redact))
     assert left == ["，", "13912345678"]
     assert (guards["redact"]["pattern"], guards["redact"]["card"]) == (4, 1)
 
@@ -136,7 +135,7 @@ def test_a_mistyped_guard_is_refused(values, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
 def test_a_list_is_read_as_people_type_it(tmp_path, text, encoding):
     (tmp_path / "list.txt").write_bytes(text.encode(encoding))
-    forget = read_forget_list(SourceSettings(source="x", forget="list.txt"), tmp_path)
+    forget = CorpusSettings(forget="list.txt").forget_list(tmp_path)
     assert len(forget.entries) == 3
     assert forget.blank("欧阳青岚和陳硯書，ada quill，不是陈书") == "***和***，***，不是陈书"
 
@@ -145,7 +144,7 @@ def test_no_message_quotes_the_list(tmp_path):
     (tmp_path / "list.txt").write_text("陈砚书\n岚\n", "utf-8")
     corpus = CorpusSettings(extra={"own": {"source": "x", "forget": "list.txt"}})
     with pytest.raises(HanvecError, match=r"list\.txt, line 2") as caught:
-        read_forget_lists(corpus, tmp_path)
+        corpus.forget_list(tmp_path)
     assert "岚" not in str(caught.value) + repr(ForgetList(("青岚",)))
 
 
@@ -193,14 +192,6 @@ def test_no_warning_or_error_names_a_forgotten_person(tmp_path, capsys):
     assert "***.png" in capsys.readouterr().err
     with pytest.raises(HanvecError, match=r"/\*\*\*\.json, line 1"):
         extract(files, tmp_path / "out", source, root=tmp_path)
-
-
-def test_the_first_releases_tasks_cannot_ignore_a_guard(tmp_path):
-    (tmp_path / "a.txt").write_text("请打13912345678", "utf-8")
-    files = [tmp_path / "a.txt"]
-    assert list(paragraphs(files, SourceSettings(source="x", redact=True), Tally("extract"))) == [["请打"]]
-    with pytest.raises(HanvecError, match="hanvec init --upgrade"):
-        extract(files, tmp_path / "out", SourceSettings(source="x", forget="list.txt"))
 
 
 def test_the_text_command_applies_both(tmp_path, cli):
