@@ -1,19 +1,29 @@
-"""Exact nearest neighbours by cosine, over vectors that stay memory-mapped."""
+"""Nearest neighbours by cosine, exactly or through an index, over vectors that stay memory-mapped."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 # Rows compared at a time, so that many queries at once need little memory.
 BLOCK = 16_384
+# Among fewer rows, an exact search takes under 10 ms.
+INDEXED_FROM = 200_000
+# The four values that best stand for a standard normal one (Lloyd-Max), and the rows that they are scaled to.
+LEVELS, SAMPLE = np.float32([-1.510, -0.453, 0.453, 1.510]), 8192
+# The rows that the index proposes at first, and the margin, in standard errors, that ends the search.
+CANDIDATES, MARGIN = 128, 3
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1, in float32. A row of zeros stays one, and so has a cosine of 0 with every other."""
+    """Return rows of length 1, in float32. A row of zeros stays one, and has a cosine of 0 with all."""
     return np.asarray(vectors * _inverse_lengths(vectors)[..., None], np.float32)
 
 
 class Search:
+    """Exact search: each query is compared with every row."""
+
     def __init__(self, vectors: np.ndarray) -> None:
         self.vectors = np.asarray(vectors)
         self.scales = _inverse_lengths(self.vectors)
@@ -21,11 +31,20 @@ class Search:
     def nearest(
         self, queries: np.ndarray, n: int, exclude: Sequence[Sequence[int]]
     ) -> list[list[tuple[int, float]]]:
-        """For each query, its `n` nearest rows but those it excludes, with their cosines. Ties go by row."""
-        queries = unit(queries)
+        """Return each query's `n` nearest rows but those it excludes, with their cosines. Ties go by row."""
         keep = min(n + max(map(len, exclude), default=0), len(self.vectors))
         if n < 1 or not keep:
             return [[] for _ in queries]
+        best, scores = self._best(unit(queries), keep)
+        return [
+            [pair for pair in zip(found, cosine, strict=True) if pair[0] not in left_out][:n]
+            for found, cosine, left_out in zip(
+                best.tolist(), scores.clip(-1, 1).tolist(), exclude, strict=True
+            )
+        ]
+
+    def _best(self, queries: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the `keep` nearest rows of each unit query, in order, and their cosines."""
         best = np.zeros((len(queries), keep), np.int64)
         scores = np.full(best.shape, -np.inf, np.float32)
         for start in range(0, len(self.vectors), BLOCK):
@@ -42,16 +61,53 @@ class Search:
             order = np.lexsort((-values, owners))
             top = order[np.searchsorted(owners[order], np.arange(len(queries)))[:, None] + np.arange(keep)]
             best, scores = rows[top], values[top]
-        return [
-            [pair for pair in zip(found, cosine, strict=True) if pair[0] not in left_out][:n]
-            for found, cosine, left_out in zip(
-                best.tolist(), scores.clip(-1, 1).tolist(), exclude, strict=True
-            )
-        ]
+        return best, scores
 
 
 class FastSearch(Search):
-    """As `Search`, for queries that need not be exact."""
+    """Search a large vocabulary through Faiss's 4-bit product codes, and rescore its candidates exactly.
+
+    A scan of an int8 copy is only three times as fast as the exact one, and a graph takes minutes to build.
+    """
+
+    def _best(self, queries: np.ndarray, keep: int, width: int = CANDIDATES) -> tuple[np.ndarray, np.ndarray]:
+        width = max(width, 8 * keep)
+        if len(self.vectors) < max(INDEXED_FROM, 16 * width):
+            return super()._best(queries, keep)
+        estimates, rows = self._index.search(_padded(queries), width)
+        cosines = np.array([self.vectors[found] @ query for found, query in zip(rows, queries, strict=True)])
+        cosines *= self.scales[rows]
+        order = np.lexsort((rows, -cosines))[:, :keep]
+        best, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
+        # Search more widely where a row that was not proposed could, by the index's error, be among the best.
+        errors = cosines - estimates
+        unsure = estimates[:, -1] + errors.mean(axis=1) + MARGIN * errors.std(axis=1) >= scores[:, -1]
+        if unsure.any():
+            best[unsure], scores[unsure] = self._best(queries[unsure], keep, 8 * width)
+        return best, scores
+
+    @cached_property
+    def _index(self) -> Any:
+        """Round each value to two bits. Faiss's own encoder is five times as slow, and no more exact."""
+        import faiss
+
+        sample = _padded(unit(self.vectors[:: max(len(self.vectors) // SAMPLE, 1)]))
+        levels = sample.mean(axis=0) + sample.std(axis=0) * LEVELS[:, None]
+        # A product code of four bits names the levels of two neighbouring values.
+        pairs = np.dstack([np.tile(levels.T[::2], 4), np.repeat(levels.T[1::2], 4, axis=1)])
+        index = faiss.IndexPQ(sample.shape[1], len(pairs), 4, faiss.METRIC_INNER_PRODUCT)
+        faiss.copy_array_to_vector(pairs.ravel(), index.pq.centroids)
+        index.is_trained = True
+        for start in range(0, len(self.vectors), 1024):
+            rows = _padded(self.vectors[start : start + 1024] * self.scales[start : start + 1024, None])
+            codes = sum((rows > edge).view(np.uint8) for edge in (levels[1:] + levels[:-1]) / 2)
+            index.add_sa_codes(sum(codes[:, place::4] << 2 * place for place in range(4)))
+        return faiss.IndexPQFastScan(index)
+
+
+def _padded(rows: np.ndarray) -> np.ndarray:
+    """Add zeros until the rows' codes fill whole bytes."""
+    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % 4)])
 
 
 def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
