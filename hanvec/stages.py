@@ -67,6 +67,7 @@ def check() -> None:
     workers()  # refuses a bad HANVEC_WORKERS
     settings = schema.load()
     ignore(home(), private_paths(settings))
+    schema.write_keys_for_dvc()
     layout.sweep_scratch()
     keep_models(layout.MODELS, settings.models)
     write_inputs(settings)

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 from support import ROOT
 
-FIRST = "0b5aaff"
+FIRST, SECOND = "0b5aaff", "9fe1ec7"
 
 
 def unpack(commit, folder):

@@ -66,12 +66,21 @@ def pin_date(date: str | None) -> None:
 
 def pin_layout(layout: str | None) -> None:
     """Set `corpus.layout`, unless it has that value or is rightly left out."""
-    if read()["corpus"].get("layout") != layout:
+    if section(dict, "corpus").get("layout") != layout:
         write("corpus.layout", layout or "null")
 
 
+def write_default(path: str, value: str, reason: str) -> list[str]:
+    """Write a key if it is left out, and return the sentence that says so."""
+    *parents, key = path.split(".")
+    if key in section(dict, *parents):
+        return []
+    write(path, value)
+    return [f"Wrote {path}: {value} into {FILE}, {reason}."]
+
+
 def write(path: str, value: str) -> None:
-    """Set the key at a dotted path to `value`, which is YAML. Every other byte stays as the user left it."""
+    """Set the scalar at a dotted path to `value`, which is YAML. Every other byte stays as it is."""
     text = FILE.read_bytes().decode()
     *parents, key = path.split(".")
     mapping = YAML(typ="safe", pure=True).compose(text)
@@ -79,11 +88,13 @@ def write(path: str, value: str) -> None:
         mapping = {name.value: inner for name, inner in mapping.value}.get(parent)
         if mapping is None:
             return write(".".join(parents), f"{{{key}: {value}}}")
-    spans = {name.value: (name.start_mark, inner.end_mark) for name, inner in mapping.value}
+    entries = {name.value: (name, inner) for name, inner in mapping.value}
     entry = f"{key}: {value}"
-    if key in spans:
-        start, end = (mark.index for mark in spans[key])
-    elif not spans:
+    if key in entries:
+        name, old = entries[key]
+        start = name.start_mark.index
+        end = old.end_mark.index if old.value else text.index(":", start) + 1
+    elif not entries:
         start = end = mapping.end_mark.index - 1  # inside {}
     else:
         first = mapping.value[0][0].start_mark

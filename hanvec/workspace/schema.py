@@ -1,7 +1,6 @@
 """All of `params.yaml` as one typed value. Each group of settings lives beside the code that it steers."""
 
 from datetime import date
-from functools import reduce
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -16,6 +15,7 @@ from hanvec.text.settings import ConvertSettings, FilterSettings, SegmentSetting
 from hanvec.train.settings import ModelSettings
 from hanvec.workspace import params
 
+BUILTIN = ("builtin", "builtin-sentences", "builtin-retrieval")
 # DVC fails on a missing key that `dvc.yaml` names, and only after the stage has run.
 NAMED_BY_DVC = {
     "corpus.source": "starter",
@@ -24,7 +24,7 @@ NAMED_BY_DVC = {
     "convert": "{}",
     "segment": "{}",
     "filter": "{}",
-    "benchmarks": "builtin",
+    "benchmarks": f"[{', '.join(BUILTIN)}]",
 }
 
 
@@ -33,7 +33,7 @@ class Params(Settings):
     convert: ConvertSettings = ConvertSettings()
     segment: SegmentSettings = SegmentSettings()
     filter: FilterSettings = FilterSettings()
-    benchmarks: Benchmarks = Field([BenchmarkSettings(source="builtin")])
+    benchmarks: Benchmarks = Field([BenchmarkSettings(source=name) for name in BUILTIN])
     objective: Objective = None
     models: dict[Name, ModelSettings] = Field(min_length=1)
     report: ReportSettings = ReportSettings()
@@ -68,16 +68,18 @@ class Params(Settings):
         return self
 
 
+def write_keys_for_dvc() -> None:
+    """Give each key that `dvc.yaml` names, and `params.yaml` leaves out, its default there."""
+    for path, default in NAMED_BY_DVC.items():
+        for sentence in params.write_default(path, default, "which is the default, since DVC needs the key"):
+            print(sentence)
+
+
 def load() -> Params:
+    """Return all of `params.yaml`, checked."""
     settings = params.section(Params)
     raw = params.read()
-    for path, default in NAMED_BY_DVC.items():
-        *parents, key = path.split(".")
-        if key not in reduce(lambda value, step: value.get(step, {}), parents, raw):
-            raise HanvecError(
-                f"{params.FILE}: {path}: DVC needs this key. Write `{key}: {default}` for the default."
-            )
-    if raw["corpus"].get("extra", {}) is None:
+    if raw.get("corpus", {}).get("extra", {}) is None:
         raise HanvecError(f"{params.FILE}: corpus.extra: DVC cannot read it empty. Write `extra: {{}}`.")
     _refuse_dates(raw, [])
     return settings

@@ -6,6 +6,7 @@ from workspaces import Workspace
 
 from hanvec import HanvecError, stages
 from hanvec.sources.fetch import web
+from hanvec.workspace import schema
 
 
 @pytest.fixture
@@ -38,6 +39,14 @@ def test_git_stages_no_private_source_and_no_forget_list(space):
     space.set({"corpus.extra": {}, "corpus.public": True})
     stages.check()
     assert staged(space) & {"corpus.txt", "names.txt"} == {"corpus.txt"}
+
+
+def test_a_key_that_dvc_needs_may_be_left_out(space):
+    (space / "params.yaml").write_text("corpus: {source: corpus.txt}\nmodels: {m: {algorithm: cbow}}\n")
+    settings = schema.load()
+    assert space.repro("convert") == ["check", "download", "extract", "convert"]
+    assert "convert: {}" in (space / "params.yaml").read_text()
+    assert schema.load() == settings
 
 
 def test_a_url_is_fetched_again_when_it_has_changed(space, site):

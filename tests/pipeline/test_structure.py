@@ -74,3 +74,21 @@ def test_messages_for_a_new_user(space, tmp_path):
         in run("python", "-m", "flows", "run", cwd=tmp_path, ok=False, PYTHONPATH=ROOT).stderr
     )
     assert "Activate its environment" in space.run(sys.executable, "-S", "-m", "tasks.check", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("a:\n  b:  # why\n", "a:\n  b: 1  # why\n"),
+        ("a:\r\n    c: 甲\r\n", "a:\r\n    b: 1\r\n    c: 甲\r\n"),
+        ("\ufeffa: {c: '😀'}", "\ufeffa: {b: 1, c: '😀'}"),
+        ("a: { }  # none", "a: { b: 1}  # none"),
+        ("# 说明\nc: 2\n", "# 说明\na: {b: 1}\nc: 2\n"),
+        ("c: &x {d: 2}\na:\n  <<: *x\n", "c: &x {d: 2}\na:\n  b: 1\n  <<: *x\n"),
+    ],
+)
+def test_writing_a_key_changes_no_other_byte(tmp_path, monkeypatch, before, after):
+    monkeypatch.chdir(tmp_path)
+    params.FILE.write_bytes(before.encode())
+    params.write("a.b", "1")
+    assert params.FILE.read_bytes() == after.encode()
