@@ -5,7 +5,7 @@ Each takes its settings from `params.yaml`, and imports only what it runs, so th
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -77,14 +77,16 @@ def check() -> None:
 def download(out: Folder, source: str = MAIN) -> None:
     """Fetch a source's files. A Wikipedia dump without a date is pinned to the newest in `params.yaml`."""
     from hanvec.sources.fetch.dumps import newest_date
-    from hanvec.sources.files import MANIFEST, fetch
+    from hanvec.sources.files import MANIFEST, fetch, withheld_messages
 
     corpus = _corpus()
     if source == MAIN and corpus.kind == "zhwiki" and corpus.date is None:
         params.pin_date(newest_date())
         corpus = _corpus()
         print(f"Pinned corpus.date to {corpus.date}, the newest complete dump.")
-    fetch(corpus.extra.get(source, corpus), Path(out), work(), corpus.date, corpus.layout)
+    settings = corpus.sources()[source]
+    with withheld_messages(settings, source, home()):
+        fetch(settings, Path(out), work(), corpus.date, corpus.layout)
     # A date alone means the classic dump wherever there is one, and that may yet appear.
     if corpus.layout is None and read_json(Path(out, MANIFEST)).get("layout") == "export":
         params.pin_layout("export")
@@ -98,7 +100,7 @@ def extract(raw: Folder, out: Folder, source: str = MAIN) -> None:
     from hanvec.text.settings import ConvertSettings
 
     corpus = _corpus()
-    settings = corpus.extra.get(source, corpus)
+    settings = corpus.sources()[source]
     files = source_files(settings, Path(raw), work(), home())
     conversion = params.section(ConvertSettings, "convert") if settings.forget else None
     pieces = work() / "extract" / source
@@ -137,19 +139,12 @@ def extra_source(name: str) -> Iterator[Path]:
 
 def encode(tokens: Folder, out: Folder) -> None:
     """Count the words of every source, each in its folder below `tokens`, and write them as integers."""
-    from tempfile import TemporaryDirectory
-
     from hanvec.corpus import encode as encoding
-    from hanvec.privacy.forget import read_forget_lists
 
     corpus = _corpus()
     repeats = {MAIN: 1} | {name: extra.repeat for name, extra in sorted(corpus.extra.items())}
     sources = {name: encoding.Source(Path(tokens, name), repeat) for name, repeat in repeats.items()}
-    words = params.tokenizer()
-    with TemporaryDirectory() as folder:
-        text = Path(folder) / "text"
-        words.save(text)
-        funnel = encoding.encode(sources, Path(out), text, words.terms, read_forget_lists(corpus, home()))
+    funnel = encoding.encode(sources, Path(out), params.tokenizer(), corpus.forget_list(home()))
     for name, tallies in funnel.items():
         print(f"{tallies[-1].summary()} ({name})")
 
@@ -194,8 +189,9 @@ def evaluate(name: str) -> None:
     from hanvec.scoring import score
 
     model, out = layout.MODELS / name, layout.SCORES / name
-    write_json(layout.METRICS / f"{name}.json", score.evaluate(model, layout.BENCHMARKS, out))
+    write_json(layout.METRICS / f"{name}.json", score.write_scores(model, layout.BENCHMARKS, out))
     write_text(out / layout.SCORED, digests.of_path(model))
+    _record_origin(out, [model])
 
 
 def report(out: Folder) -> None:
@@ -213,6 +209,7 @@ def report(out: Folder) -> None:
         print(f"not in the report, since not trained and scored on the current text: {', '.join(left_out)}")
     models, scores = ({name: folder / name for name in names} for folder in (layout.MODELS, layout.SCORES))
     write_report(models, scores, layout.ENCODED, Path(out), params.section(ReportSettings, "report"))
+    _record_origin(Path(out), models.values())
     means = {name: mean_score(scores[name]) for name in names}
     rows = "".join(f"{name},{mean:.4f}\n" for name, mean in means.items() if mean is not None)
     write_text(layout.METRICS / "leaderboard.csv", "model,mean score\n" + rows)
@@ -249,6 +246,11 @@ def _corpus() -> "CorpusSettings":
     return params.section(CorpusSettings, "corpus")
 
 
+def _record_origin(out: Path, models: Iterable[Path]) -> None:
+    """Note which text lies behind an output, so that `purge` can judge it."""
+    write_json(out / "origin.json", [read_json(model / "model.json").get("corpus") for model in models])
+
+
 def _map_text(
     step: Literal["convert", "segment", "filter"], shards: Folder, out: Folder, source: str = MAIN
 ) -> None:
@@ -256,7 +258,7 @@ def _map_text(
     from hanvec.text.filter import warn_if_lossy
 
     corpus = _corpus()
-    function = params.tokenizer().step(step, corpus.extra.get(source, corpus).segmented)
+    function = params.tokenizer().step(step, corpus.sources()[source].segmented)
     tally = map_shards(step, function, Path(shards), Path(out))
     print(tally.summary())
     if step == "filter":

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 import sys
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from urllib.parse import unquote
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json
+from hanvec.io.funnel import public_key
+from hanvec.privacy.messages import filtered_messages
 from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files
 from hanvec.sources.fetch.dumpsite import Part
 from hanvec.sources.fetch.local import list_files
@@ -57,6 +60,17 @@ def source_files(settings: SourceSettings, out: Path, store: Path, root: Path) -
         manifest = read_json(out / MANIFEST)
         return part_files([Part(**part) for part in manifest["parts"]], manifest["date"], store)
     return sorted((out / FILES).iterdir())
+
+
+def withheld_messages(settings: SourceSettings, name: str, root: Path) -> AbstractContextManager[None]:
+    """Return a context whose warnings and errors do not show where a private source's files are."""
+    place = (
+        shown(settings.source) if settings.kind == "url" else str(root / Path(settings.source).expanduser())
+    )
+    # A file below the source's folder is named up to where the message goes on.
+    pattern = re.compile(re.escape(place) + r"(/.*?(?=: |$))?")
+    note = f"(Its path is withheld, since {public_key(name)} is not true.)"
+    return filtered_messages(lambda text: text if settings.public else pattern.sub("the source", text), note)
 
 
 def _fetch_url(url: str, folder: Path, store: Path, is_page_wanted: bool) -> None:

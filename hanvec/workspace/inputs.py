@@ -11,9 +11,10 @@ from hanvec.io import digests
 from hanvec.io.files import staged, write_json, write_text
 from hanvec.io.funnel import MAIN
 from hanvec.layout import INPUTS, MODELS, home, user_path, work
-from hanvec.privacy.forget import read_forget_list
 from hanvec.scoring.benchmarks.gather import objective_sets, user_files
 from hanvec.sources.fetch.local import list_files
+from hanvec.sources.fetch.transfer import fingerprint
+from hanvec.sources.files import withheld_messages
 from hanvec.sources.settings import SourceSettings
 from hanvec.train.settings import ModelSettings
 from hanvec.workspace import code, params
@@ -30,12 +31,10 @@ def write_inputs(settings: Params) -> None:
 
 def private_paths(settings: Params) -> dict[Path, bool]:
     """Return whether each local file or folder that the settings name is one that git must not stage."""
-    sources = [settings.corpus, *settings.corpus.extra.values()]
+    sources = settings.corpus.sources().values()
     tuning = [model.tune for model in settings.models.values() if model.tune]
-    paths = {
-        source.source: not getattr(source, "public", False) for source in sources if source.kind == "local"
-    }
-    paths |= {source.forget: True for source in sources if source.forget}
+    paths = {source.source: not source.public for source in sources if source.kind == "local"}
+    paths |= dict.fromkeys(settings.corpus.forget_files(), True)
     paths |= {path: True for tune in tuning for path in (tune.docs, tune.pairs) if path}
     return {user_path(path): is_private for path, is_private in paths.items()}
 
@@ -53,27 +52,27 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
         benchmarks = [digests.of_path(file) for file in user_files(settings.benchmarks, home())]
     with _key("objective"):
         objective = objective_sets(settings.benchmarks, settings.objective, home())
-    with _key("corpus.source"):
+    with _key("corpus.source"), withheld_messages(corpus, MAIN, home()):
         source = _source(corpus)
-    lists = {MAIN: _forget_list(corpus, "corpus", settings)}
-    lists |= {
-        name: _forget_list(extra, f"corpus.extra.{name}", settings) for name, extra in corpus.extra.items()
-    }
+    with _key("forget"):
+        forgotten = corpus.forget_list(home()).digest
+    # The entries are also sought as the conversion will spell them.
+    forget = forgotten and [forgotten, values["convert"]]
     repeats = {name: extra.repeat for name, extra in corpus.extra.items()}
     found: dict[str, dict[str, Any]] = {
         "download": {"date": corpus.date, "layout": corpus.layout, "files": source["files"]},
-        "extract": {**source, "forget": lists[MAIN]},
+        "extract": {**source, "forget": forget},
         "convert": values["convert"],
         "segment": {**segment, "segmented": corpus.segmented},
         "filter": {**text, "segmented": corpus.segmented},
-        "encode": {**text, "repeat": repeats, "forget": lists},
+        "encode": {**text, "repeat": repeats, "forget": forget},
         "benchmarks": {"files": benchmarks, "objective": objective},
         "evaluate": {},
         "report": values["report"],
     }
     for name, extra in corpus.extra.items():
-        with _key(f"corpus.extra.{name}.source"):
-            found[f"extra/{name}"] = {**_source(extra), **text, "forget": lists[name]}
+        with _key(f"corpus.extra.{name}.source"), withheld_messages(extra, name, home()):
+            found[f"extra/{name}"] = {**_source(extra), **text, "forget": forget}
     for name, model in settings.models.items():
         with _key(f"models.{name}"):
             model.check_installed()
@@ -112,8 +111,6 @@ def _source(source: SourceSettings) -> dict[str, Any]:
 
 def _remote_file(url: str) -> str:
     """Ask whether a URL's file has changed. A person who is offline may go on with the last answer."""
-    from hanvec.sources.fetch.transfer import fingerprint
-
     last = work() / "digests" / f"url-{digests.of_value(url)}"
     try:
         write_text(last, digests.of_value(fingerprint(url)))
@@ -122,15 +119,6 @@ def _remote_file(url: str) -> str:
             raise
         warn(f"{error} Going on with the file as it was last fetched.")
     return last.read_text()
-
-
-def _forget_list(source: SourceSettings, key: str, settings: Params) -> str | None:
-    """A digest of the entries, and of the conversion under which they are also sought."""
-    if source.forget is None:
-        return None
-    with _key(key):
-        entries = read_forget_list(source, home()).entries
-    return digests.of_value([entries, settings.convert.model_dump()])
 
 
 def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | None]:

@@ -41,6 +41,18 @@ def test_git_stages_no_private_source_and_no_forget_list(space):
     assert staged(space) & {"corpus.txt", "names.txt"} == {"corpus.txt"}
 
 
+def test_an_error_does_not_say_where_a_private_source_is(space, site):
+    (space / "tickets").mkdir()
+    (space / "tickets/欧阳俊熙 x.txt").symlink_to("gone")
+    for source, cause in (("tickets", "points to nothing"), (site.url + "/tickets.csv", "404")):
+        space.set({"corpus.extra": {"a": {"source": source}}})
+        with pytest.raises(
+            HanvecError, match=f"corpus.extra.a.source: .*{cause}.*corpus.extra.a.public"
+        ) as error:
+            stages.check()
+        assert not [part for part in ("tickets", "欧阳", "x.txt") if part in str(error.value)]
+
+
 def test_a_key_that_dvc_needs_may_be_left_out(space):
     (space / "params.yaml").write_text("corpus: {source: corpus.txt}\nmodels: {m: {algorithm: cbow}}\n")
     settings = schema.load()

@@ -32,7 +32,11 @@ def space(tmp_path, monkeypatch):
         ({"models.skipgram.windw": 3}, "models.skipgram.windw: unknown key, did you mean 'window'"),
         ({"modles": {}}, "did you mean 'models'"),
         ({"filter.keep": "any"}, "filter.keep: input should be 'han', 'basic', 'words' or 'all'"),
-        ({"corpus.source": "nowhere.txt"}, "corpus.source: .*nowhere.txt: no such file"),
+        ({"corpus.source": "nowhere.txt"}, "corpus.source: the source: no such file"),
+        (
+            {"corpus.source": "nowhere.txt", "corpus.public": True},
+            "corpus.source: .*nowhere.txt: no such file",
+        ),
         ({"corpus.date": "soon"}, "corpus.date: expected a date"),
         ({"segment.dictionary": "none.txt"}, "segment.dictionary: .*none.txt does not exist"),
         ({"benchmarks": "pubic"}, "did you mean 'public'"),

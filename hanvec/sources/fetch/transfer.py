@@ -88,8 +88,10 @@ def _continue(url: str, dest: Path, checksum: str | None, size: int | None) -> N
     """One request for the rest of the file."""
     partial, version, _ = leftovers(dest)
     have = bytes_in(partial) if version.exists() else 0
+    # A file with no published checksum may be a private one, whose name stays out of logs.
+    label = dest.name if checksum else "the download"
     if size is not None:
-        require_space(dest.parent, size - have, dest.name)
+        require_space(dest.parent, size - have, label)
     with request(url, have) as response:
         total = size if length(response) is None else length(response)
         if size is not None and total != size:
@@ -109,8 +111,8 @@ def _continue(url: str, dest: Path, checksum: str | None, size: int | None) -> N
             version.unlink()
             raise TryAgain("the part already here cannot be continued")
         if total is not None:
-            require_space(dest.parent, total - have, dest.name)
-        with partial.open("ab") as file, progress(dest.name, total, "B", done=have) as advance:
+            require_space(dest.parent, total - have, label)
+        with partial.open("ab") as file, progress(label, total, "B", done=have) as advance:
             for chunk in response.iter_raw():
                 file.write(chunk)
                 advance(len(chunk))
