@@ -1,17 +1,15 @@
 """The files inside zip and tar archives, read without unpacking them to disk."""
 
 import io
-import lzma
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
 
 from hanvec.errors import HanvecError
-from hanvec.io.compression import as_file, peek, pieces_of, read_bytes, unpack
+from hanvec.io.compression import Advance, as_file, damage_of, peek, pieces_of, read_bytes, unpack
 from hanvec.io.text import NotText, too_large
 
 # An archive may hold an archive, and so on, to this depth.
@@ -22,6 +20,7 @@ RATIO, FREE = 200, 256_000_000
 # The most bytes of a file that is held in memory whole.
 LARGEST = 512_000_000
 HIDDEN = "hidden files"
+_FAULTS = (zipfile.BadZipFile, tarfile.TarError, OSError)
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 # A zip file that holds one of these is a document: Office's, OpenDocument's or an EPUB book.
 _MANIFESTS = {"[Content_Types].xml", "mimetype", "META-INF/container.xml", "word/document.xml"}
@@ -38,7 +37,7 @@ def _unless_hidden(error: NotText) -> None:
 
 def files_in(
     path: Path,
-    advance: Callable[[float], object] | None = None,
+    advance: Advance | None = None,
     on_skip: Callable[[NotText], None] = _unless_hidden,
 ) -> Iterator[Member]:
     """Yield each file of an archive, decompressed, or the file itself if it is no archive.
@@ -72,9 +71,7 @@ def seekable(path: Path, pieces: Iterator[bytes]) -> IO[bytes]:
 class _Walk:
     """Goes through one file on disk and the archives inside it, and stops if they unpack to too much."""
 
-    def __init__(
-        self, path: Path, advance: Callable[[float], object] | None, on_skip: Callable[[NotText], None]
-    ) -> None:
+    def __init__(self, path: Path, advance: Advance | None, on_skip: Callable[[NotText], None]) -> None:
         self.path, self.report, self.on_skip = path, advance, on_skip
         self.unread: float = path.stat().st_size if path.exists() else 0
         self.limit = max(FREE, RATIO * self.unread)
@@ -86,7 +83,7 @@ class _Walk:
             yield from self._inside(path, _tar_members(pieces, path, self), depth)
         elif head.startswith(_ZIP) and path.suffix.lower() not in _DOCUMENTS:
             with seekable(path, pieces) as file:
-                with _damage(path):
+                with damage_of(path, *_FAULTS):
                     archive = zipfile.ZipFile(file)
                 if _MANIFESTS.isdisjoint(archive.namelist()):
                     yield from self._inside(path, _zip_members(archive, path, self), depth)
@@ -143,7 +140,10 @@ def _zip_members(archive: zipfile.ZipFile, path: Path, walk: _Walk) -> Iterator[
 def _tar_members(pieces: Iterator[bytes], path: Path, walk: _Walk) -> Iterator[Member]:
     """The files in their stored order. Links are passed over."""
     file = as_file(walk.metered(pieces))
-    with _damage(path), tarfile.open(None, "r|", file, tarinfo=_CheckedHeader, encoding="utf-8") as archive:
+    with (
+        damage_of(path, *_FAULTS),
+        tarfile.open(None, "r|", file, tarinfo=_CheckedHeader, encoding="utf-8") as archive,
+    ):
         for entry in archive:
             walk.spend(members=1)
             if entry.isfile() and (content := archive.extractfile(entry)):
@@ -179,7 +179,7 @@ def _zip_bytes(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: Path) -> 
     if entry.flag_bits & 1:
         raise NotText(name, "needs a password. Unpack the archive.", "files that cannot be opened")
     try:
-        with _damage(name), archive.open(entry) as file:
+        with damage_of(name, *_FAULTS), archive.open(entry) as file:
             yield from pieces_of(file)
     except NotImplementedError:
         raise NotText(
@@ -188,16 +188,8 @@ def _zip_bytes(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: Path) -> 
 
 
 def _tar_bytes(file: IO[bytes], path: Path) -> Iterator[bytes]:
-    with _damage(path):
+    with damage_of(path, *_FAULTS):
         yield from pieces_of(file)
-
-
-@contextmanager
-def _damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError):
-        raise HanvecError(f"{path} is damaged or incomplete. Fetch or copy it again.") from None
 
 
 def _zip_name(entry: zipfile.ZipInfo) -> str:

@@ -1,24 +1,26 @@
-"""A file's bytes, decompressed, with every cut and every damaged stream reported.
+"""Read a file's bytes, decompressed, and report every cut and every damaged stream.
 
 The standard readers of bz2 and xz stop in silence at a damaged later stream, and zstandard's at a cut.
-So their decompressors are driven from here.
+fsspec and smart_open wrap those readers, so the decompressors are driven from here.
 """
 
+import bz2
 import io
 import lzma
 import re
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from functools import partial
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from hanvec.errors import HanvecError
+from hanvec.io import bzip2
 
 CHUNK = 1 << 20
-# Decompressors are fed this little at a time, which bounds what one call can expand to.
-SIP = 1 << 12
+# A bz2 file of this many bytes goes to the fast decoder.
+LARGE = 1 << 18
 SIGNATURES = {
     "gz": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
@@ -28,26 +30,54 @@ SIGNATURES = {
 SUFFIXES = {".gz", ".gzip", ".bz2", ".bzip2", ".xz", ".zst", ".zstd"}
 # Browsers unpack a download and keep its name. But a file that starts like this has been cut or damaged.
 _BROKEN = re.compile(
-    rb"(?s)\Z|BZh|BZ?\Z|\(\xb5?/?\Z|[\0\xfd\x1f]|(?!\xff\xfe|\xfe\xff).*[\x01-\x08\x0e-\x1a]"
+    rb"(?s)\Z|BZh|BZ?\Z|\(\xb5?/?\Z|[\0\xfd\x1f]|(?!\xff\xfe|\xfe\xff).{0,4096}[\x01-\x08\x0e-\x1a]"
 )
+
+# Is told each number of bytes that was read from the disk.
+Advance = Callable[[float], object]
 
 
 def plain_name(path: Path) -> Path:
-    """The path without a suffix of compression."""
+    """Return the path without a suffix of compression."""
     return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
-def read_bytes(path: Path, advance: Callable[[float], None] | None = None) -> Generator[bytes, None, None]:
-    """The content in pieces. The first bytes tell the compression; `advance` is told each amount read."""
+def read_bytes(path: Path, advance: Advance | None = None) -> Generator[bytes, None, None]:
+    """Yield the content of a plain, gz, bz2, xz or zst file in pieces. Its first bytes tell which it is."""
     try:
         file = path.open("rb")
     except OSError as error:
         raise HanvecError(f"{path}: {error.strerror}") from None
-    with file:
-        yield from unpack(pieces_of(file, advance), path)
+    with file, damage_of(path):
+        if re.match(SIGNATURES["bz2"], file.peek(10)) and path.stat().st_size >= LARGE:
+            yield from bzip2.decompress(file, CHUNK, advance or bool)
+            yield from _decompress("bz2", pieces_of(file, advance))
+        else:
+            yield from unpack(pieces_of(file, advance), path)
 
 
-def pieces_of(file: IO[bytes], advance: Callable[[float], None] | None = None) -> Iterator[bytes]:
+def unpack(pieces: Iterator[bytes], path: Path) -> Iterator[bytes]:
+    """Decompress the bytes of the file `path`, if they are compressed."""
+    head, pieces = peek(pieces)
+    kind = next((kind for kind, signature in SIGNATURES.items() if re.match(signature, head)), None)
+    with damage_of(path):
+        if not kind and path.suffix.lower() in SUFFIXES and _BROKEN.match(head):
+            raise ValueError
+        yield from _decompress(kind, pieces) if kind else pieces
+
+
+@contextmanager
+def damage_of(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    """Turn what decompressors raise, and `errors`, into one that names the file."""
+    try:
+        yield
+    except EOFError:
+        raise HanvecError(f"{path} is incomplete: it ends too early. Fetch or copy it again.") from None
+    except (ValueError, zlib.error, lzma.LZMAError, *errors):
+        raise HanvecError(f"{path} is damaged or incomplete. Fetch or copy it again.") from None
+
+
+def pieces_of(file: IO[bytes], advance: Advance | None = None) -> Iterator[bytes]:
     while piece := file.read(CHUNK):
         if advance:
             advance(len(piece))
@@ -61,6 +91,7 @@ def peek(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 
 def as_file(pieces: Iterator[bytes]) -> BinaryIO:
+    """Return a file that reads the pieces. It cannot seek, but it can `peek`."""
     return io.BufferedReader(_Stream(pieces), 1 << 16)
 
 
@@ -78,48 +109,17 @@ class _Stream(io.RawIOBase):
         return size
 
 
-def unpack(pieces: Iterator[bytes], path: Path) -> Iterator[bytes]:
-    """Decompress the bytes of the file `path`, if they are compressed."""
-    head = next(pieces, b"")
-    kind = next((kind for kind, signature in SIGNATURES.items() if re.match(signature, head)), None)
-    try:
-        if kind:
-            yield from _decompress(kind, chain([head], pieces))
-        elif path.suffix.lower() in SUFFIXES and _BROKEN.match(head[:SIP]):
-            raise ValueError
-        else:
-            yield from chain([head], pieces)
-    except EOFError:
-        raise HanvecError(f"{path} is incomplete: it ends too early. Fetch or copy it again.") from None
-    except (ValueError, zlib.error, lzma.LZMAError):
-        raise HanvecError(f"{path} is damaged or incomplete. Fetch or copy it again.") from None
-
-
 def _decompress(kind: str, pieces: Iterator[bytes]) -> Iterator[bytes]:
-    if kind == "gz":
-        yield from _streams(partial(zlib.decompressobj, 31), pieces)
-    elif kind == "xz":
-        yield from _streams(partial(lzma.LZMADecompressor, lzma.FORMAT_XZ), pieces)
-    elif kind == "bz2":
-        from hanvec.io.bzip2 import decompress
-
-        yield from decompress(pieces)
-    else:
-        import zstandard
-
-        try:
-            yield from _streams(zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj, pieces)
-        except zstandard.ZstdError as error:
-            raise ValueError from error
-
-
-def _streams(start: Callable[[], Any], pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Streams end to end, with nothing but zeros of padding between them."""
+    """Decompress streams that lie end to end, with only zeros or line ends between and after them."""
+    sip = 256 if kind == "bz2" else 4096  # bounds what one call can expand to
     stream, out = None, bytearray()
-    for data in (piece[at : at + SIP] for piece in pieces for at in range(0, len(piece), SIP)):
-        while data := (data if stream else data.lstrip(b"\0")):
-            stream = stream or start()
-            out += stream.decompress(data)
+    for data in (piece[at : at + sip] for piece in pieces for at in range(0, len(piece), sip)):
+        while data := (data if stream else data.lstrip(b"\0\r\n")):
+            stream = stream or _decompressor(kind)
+            try:
+                out += stream.decompress(data)
+            except Exception as error:  # each library has its own
+                raise ValueError from error
             stream, data = (None, stream.unused_data) if stream.eof else (stream, b"")
         if len(out) >= CHUNK:
             yield from (bytes(out[at : at + CHUNK]) for at in range(0, len(out), CHUNK))
@@ -127,3 +127,13 @@ def _streams(start: Callable[[], Any], pieces: Iterator[bytes]) -> Iterator[byte
     if stream:
         raise EOFError
     yield bytes(out)
+
+
+def _decompressor(kind: str) -> Any:
+    if kind == "zst":
+        import zstandard
+
+        return zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj()
+    if kind == "gz":
+        return zlib.decompressobj(31)
+    return bz2.BZ2Decompressor() if kind == "bz2" else lzma.LZMADecompressor(lzma.FORMAT_XZ)

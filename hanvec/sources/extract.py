@@ -3,8 +3,6 @@
 import codecs
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from hanvec.io.compression import read_bytes
 from hanvec.io.files import staged
 from hanvec.io.funnel import MAIN, Tally, write_funnel
 from hanvec.io.places import Batch
@@ -22,12 +21,15 @@ from hanvec.privacy.scrub import Scrubber
 from hanvec.progress import progress
 from hanvec.sources.batches import Cleaned, Cleaner, count_text, group_pages
 from hanvec.sources.deduplicate import Seen
-from hanvec.sources.pieces import Piece, cut_dump
 from hanvec.sources.read.formats import read_pages
-from hanvec.sources.resume import Unreadable, clean_pieces, marks_folder
+from hanvec.sources.read.mediawiki import is_plain_export, split_export
+from hanvec.sources.resume import checkpoints, clean_pieces
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
 from hanvec.text.settings import ConvertSettings
+
+# How many bytes of a dump's XML a worker takes at a time.
+PIECE = 3_000_000
 
 
 def extract(
@@ -49,15 +51,9 @@ def extract(
     cleaner = _cleaner(files, settings, tally, root, convert, hints=True)
     with blanked_messages(cleaner.scrubber.forget), staged(out) as folder:
         folder.mkdir()
-        with marks_folder(work, folder) as store:
-            pieces = cut_dump(files) if _may_be_cut(settings) else []
-            if pieces and (counted := _write_pieces(pieces, cleaner, store, folder, tally)):
-                tally = counted
-                tally.taken["files"] = tally.given["files"] = len(files)
-            else:
-                # Also when a piece had a fault, which this reader can place, or skip if it is told to.
-                cleaned = _read_in_order(files, cleaner, tally)
-                write_shards(folder, _deduplicated(cleaned, settings.deduplicate, tally))
+        is_dump = _is_dump(files, settings)
+        with checkpoints(work if is_dump else None, files, cleaner) as store:
+            write_shards(folder, _batches(files, cleaner, tally, is_dump, store))
         require_text(tally)
         write_funnel(folder, {name: [tally]})
     return tally
@@ -77,7 +73,7 @@ def paragraphs(
     With `hints` they carry what their page says about conversion. The rest is as for `extract`.
     """
     cleaner = _cleaner(files, settings, tally, root, convert, hints)
-    yield from _deduplicated(_read_in_order(files, cleaner, tally), settings.deduplicate, tally)
+    yield from _batches(files, cleaner, tally, _is_dump(files, settings))
 
 
 def _cleaner(
@@ -109,31 +105,26 @@ def _label(settings: SourceSettings) -> str:
     return " ".join(Path(source).name.encode(errors="replace").decode().split())
 
 
-def _may_be_cut(settings: SourceSettings) -> bool:
-    """Pieces are read in UTF-8, and know nothing of the pages before them."""
-    in_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
-    return in_utf8 and not (settings.max_articles or settings.format or settings.document)
+def _is_dump(files: list[Path], settings: SourceSettings) -> bool:
+    """Whether the files are exports whose pieces can be read with no knowledge of the pages before them."""
+    is_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8" and settings.errors == "strict"
+    is_plain = is_utf8 and not (settings.max_articles or settings.format or settings.document)
+    return is_plain and all(file.is_file() and is_plain_export(file) for file in files)
 
 
-def _write_pieces(
-    pieces: list[Piece], cleaner: Cleaner, store: Path, out: Path, start: Tally
-) -> Tally | None:
-    """Write the shards, and return `start` with their counts. After a fault, leave none and return None."""
-    tally = deepcopy(start)
-    try:
-        with closing(clean_pieces(pieces, cleaner, store)) as cleaned:
-            write_shards(out, _deduplicated(cleaned, cleaner.settings.deduplicate, tally))
-    except Unreadable:
-        for shard in out.glob("*.zst"):
-            shard.unlink()
-        return None
-    return tally
-
-
-def _read_in_order(files: list[Path], cleaner: Cleaner, tally: Tally) -> Iterator[Cleaned]:
+def _batches(
+    files: list[Path], cleaner: Cleaner, tally: Tally, is_dump: bool, store: Path | None = None
+) -> Iterator[Batch]:
+    settings = cleaner.settings
     with progress("extract", sum(file.stat().st_size for file in files), "B") as advance:
-        pages = islice(read_pages(files, cleaner.settings, tally, advance), cleaner.settings.max_articles)
-        yield from ordered_map(cleaner, group_pages(pages))
+        if is_dump:
+            tally.taken["files"] = tally.given["files"] = len(files)
+            pieces = (piece for f in files for piece in split_export(read_bytes(f, advance), f, PIECE))
+            cleaned = clean_pieces(pieces, cleaner, store)
+        else:
+            pages = islice(read_pages(files, settings, tally, advance), settings.max_articles)
+            cleaned = ordered_map(cleaner, group_pages(pages))
+        yield from _deduplicated(cleaned, settings.deduplicate, tally)
 
 
 def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -> Iterator[Batch]:
@@ -142,10 +133,8 @@ def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -
     for part in cleaned:
         tally.add(part.tally)
         documents = [last_document + number for number in part.batch.places.documents]
-        batch, last_document = (
-            Batch(part.batch, replace(part.batch.places, documents=documents)),
-            documents[-1],
-        )
+        batch = Batch(part.batch, replace(part.batch.places, documents=documents))
+        last_document = documents[-1]
         if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
             repeats = [without_hints(batch[n]) for n in np.delete(np.arange(len(batch)), new).tolist()]
             lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}

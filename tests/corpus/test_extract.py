@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.io.bzip2 import decompress
 from hanvec.io.funnel import Tally
 from hanvec.io.jsonlines import json_values
 from hanvec.io.text import LIMIT
@@ -268,14 +267,3 @@ def test_seen_admits_each_key_once(batches):
     seen = Seen()
     admitted = [keys[place] for keys in batches for place in seen.admit(np.array(keys, np.uint64))]
     assert admitted == list(dict.fromkeys(key for keys in batches for key in keys))
-
-
-@given(st.lists(st.binary(max_size=200), min_size=1, max_size=4), st.integers(8, 90))
-def test_bzip2_across_any_cuts(streams, size):
-    data = b"".join(map(bz2.compress, streams))
-    assert b"".join(decompress(data[at : at + size] for at in range(0, len(data), size))) == b"".join(streams)
-
-
-def test_bzip2_of_many_blocks():
-    data = np.random.RandomState(0).bytes(450_000)
-    assert b"".join(decompress(iter([bz2.compress(data, 1)]))) == data

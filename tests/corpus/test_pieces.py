@@ -2,6 +2,7 @@
 
 import bz2
 import random
+from contextlib import nullcontext
 
 import pytest
 from dump_site import dump_xml
@@ -9,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.io import shards
+from hanvec.io import compression, shards
 from hanvec.io.funnel import Tally
 from hanvec.io.shards import list_shards, map_shards, read_places, read_shard
-from hanvec.sources import batches, pieces
-from hanvec.sources import resume as marks
+from hanvec.sources import batches, resume
+from hanvec.sources import extract as stage
 from hanvec.sources.extract import extract, paragraphs
+from hanvec.sources.read import mediawiki
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
@@ -25,8 +27,9 @@ SETTINGS = SourceSettings(source="zhwiki")
 @pytest.fixture(autouse=True)
 def small(monkeypatch):
     monkeypatch.setenv("HANVEC_WORKERS", "1")
-    monkeypatch.setattr(pieces, "SMALLEST", 1200)
-    monkeypatch.setattr(pieces, "_READ", 97)
+    monkeypatch.setattr(stage, "PIECE", 1200)
+    monkeypatch.setattr(compression, "CHUNK", 397)
+    monkeypatch.setattr(compression, "LARGE", 0)
     monkeypatch.setattr(batches, "BATCH", 300)
 
 
@@ -43,6 +46,10 @@ def streams(xml, size):
     return b"".join(bz2.compress(xml[at : at + size]) for at in range(0, len(xml), size))
 
 
+def pieces(path):
+    return list(mediawiki.split_export(compression.read_bytes(path), path, stage.PIECE))
+
+
 def placed(batch, places):
     pages = places.pages_of_paragraphs().tolist()
     return [(places.name(p), places.documents[p], text) for p, text in zip(pages, batch, strict=True)]
@@ -53,9 +60,10 @@ def stored(folder):
 
 
 def assert_same_as_in_order(files, out):
-    tally = Tally("extract")
-    expected = [row for batch in paragraphs(files, SETTINGS, tally) for row in placed(batch, batch.places)]
-    assert extract(files, out, SETTINGS) == tally
+    tally, in_order = Tally("extract"), SourceSettings(source="zhwiki", max_articles=10**9)
+    expected = [row for batch in paragraphs(files, in_order, tally) for row in placed(batch, batch.places)]
+    counted = extract(files, out, SETTINGS)
+    assert (counted.taken, counted.given, counted.dropped) == (tally.taken, tally.given, tally.dropped)
     assert stored(out) == expected
 
 
@@ -67,21 +75,56 @@ def test_pieces_may_start_anywhere(tmp_path_factory, seed, size, plain):
     for number, file in enumerate(files):
         xml = export(36, seed + number)
         file.write_bytes(xml if plain else streams(xml, size))
-    cut = pieces.cut_dump(files)
-    assert len(cut) > len(files)
-    assert sum(len(list(piece.read(Tally("extract")))) for piece in cut) > 20  # no piece has a fault
+    assert all(len(pieces(file)) > 2 and mediawiki.is_plain_export(file) for file in files)
     assert_same_as_in_order(files, folder / "out")
 
 
-def test_one_stream_is_cut_at_its_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "SMALLEST", 150_000)
-    monkeypatch.setattr(pieces, "COMPILED", 0)
-    monkeypatch.setattr(pieces, "_READ", 1 << 14)
-    (tmp_path / "a.xml.bz2").write_bytes(bz2.compress(export(170, length=7000), 1))
-    cut = pieces.cut_dump([tmp_path / "a.xml.bz2"])
-    assert any(piece.start % 8 for piece in cut)
-    assert all(list(piece.read(Tally("extract"))) for piece in cut)
-    assert_same_as_in_order([tmp_path / "a.xml.bz2"], tmp_path / "out")
+PARTS = ["&lt;", "&gt;", "&amp;", "&quot;", "lt;", "amp;", ">", '"', "\n", "甲", "𠮷", "a", "#重定向 [["]
+RARE = ["&#10;", "&apos;", "\r\n", "\ufeff", "<![CDATA[<b>]]>", "<!-- 注 -->"]
+
+
+@given(
+    st.lists(st.tuples(*[st.lists(st.sampled_from(PARTS)).map("".join)] * 2, st.integers(0, 3))), st.data()
+)
+def test_scanning_the_bytes_gives_what_the_parser_gives(pages, data):
+    rare = data.draw(st.sampled_from(["", *RARE]))
+    xml = "".join(
+        f"\n <page><title>{title}</title> <ns>{4 * (kind == 1)}</ns><id>1</id>"
+        + '<redirect title="a" />' * (kind == 2)
+        + "<revision><id>2</id><contributor><ip>x</ip></contributor><minor /><comment>&#39;</comment>"
+        + ('<text bytes="0" />' if kind == 3 else f'<text xml:space="preserve">{text}{rare}</text>')
+        + "<sha1>a</sha1></revision></page>"
+        for title, text, kind in pages
+    )
+    piece = mediawiki.Piece(xml.encode(), "a.xml", 1, frozenset(), False, False)
+    parsed = [(title, "" if why else text, why) for title, text, why in mediawiki._parsed(piece)]
+    assert mediawiki._scanned(piece) in ([parsed, []] if rare else [parsed])
+
+
+@pytest.mark.parametrize("between", [b"", b"\n", b'<?xml version="1.0"?>'])
+def test_parts_that_were_joined_are_all_read_unless_one_is_cut(tmp_path, between):
+    parts = [export(30, seed) for seed in range(3)]
+    for number, part in enumerate(parts):
+        (tmp_path / f"{number}.xml").write_bytes(part)
+    extract(sorted(tmp_path.iterdir()), tmp_path / "apart", SETTINGS)
+    (path := tmp_path / "all.bz2").write_bytes(b"".join(bz2.compress(between + p) + b"\n" for p in parts))
+    assert_same_as_in_order([path], tmp_path / "out")
+    assert [row[2] for row in stored(tmp_path / "out")] == [row[2] for row in stored(tmp_path / "apart")]
+    path.write_bytes(parts[0].removesuffix(b"</mediawiki>\n") + parts[1])
+    with pytest.raises(HanvecError, match="damaged or incomplete"):
+        extract([path], tmp_path / "out", SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"), [(b"\xff", "not valid utf-8"), (b"<", "damaged"), (b"&", "damaged")]
+)
+def test_a_fault_in_a_late_piece_is_placed(tmp_path, harm, cause):
+    xml = dump_xml({str(number): f"第{number}篇" for number in range(60)})
+    at = xml.index("第50篇".encode())
+    (tmp_path / "a.xml").write_bytes(xml[:at] + harm + xml[at:])
+    line = xml.count(b"\n", 0, at) + 1
+    with pytest.raises(HanvecError, match=f"a.xml, line {line}: .*{cause}"):
+        extract([tmp_path / "a.xml"], tmp_path / "out", SETTINGS)
 
 
 def test_a_page_longer_than_a_piece_is_still_read(tmp_path):
@@ -104,17 +147,10 @@ def test_a_damaged_dump_is_still_an_error(tmp_path, fault):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_late_fault_leaves_nothing_of_the_pieces_before_it(tmp_path, monkeypatch):
-    (tmp_path / "a.xml").write_bytes(export(60))
-    clean = marks._clean_piece
-    monkeypatch.setattr(marks, "_clean_piece", lambda cleaner, piece: piece.stop and clean(cleaner, piece))
-    assert_same_as_in_order([tmp_path / "a.xml"], tmp_path / "out")
-
-
 def test_tabs_in_a_title_or_a_page_survive_the_file_of_a_piece(tmp_path):
     pages = {f"条\t目{n}": f"第{n}段有\t制表符。\n\n第{n}段还有&#9;另一种。" for n in range(60)}
     (tmp_path / "a.xml").write_bytes(dump_xml(pages))
-    assert len(pieces.cut_dump([tmp_path / "a.xml"])) > 1
+    assert len(pieces(tmp_path / "a.xml")) > 1
     assert_same_as_in_order([tmp_path / "a.xml"], tmp_path / "out")
     assert [text for _, _, text in stored(tmp_path / "out")[:2]] == ["第0段有 制表符。", "第0段还有 另一种。"]
 
@@ -122,12 +158,12 @@ def test_tabs_in_a_title_or_a_page_survive_the_file_of_a_piece(tmp_path):
 def test_an_interrupted_extraction_does_only_what_is_left(tmp_path, monkeypatch):
     files, work = [tmp_path / "a.xml"], tmp_path / "work"
     files[0].write_bytes(export(60))
-    whole, count = extract(files, tmp_path / "whole", SETTINGS), len(pieces.cut_dump(files))
-    clean, done = marks._clean_piece, []
+    whole, count = extract(files, tmp_path / "whole", SETTINGS), len(pieces(files[0]))
+    clean, done, shown = resume._clean_piece, [], []
 
     def until_killed(cleaner, piece):
-        done.append(piece)
-        if len(done) == 5:
+        done.extend([piece] if piece else [])
+        if piece and len(done) == 5:
             raise KeyboardInterrupt
         return clean(cleaner, piece)
 
@@ -136,14 +172,16 @@ def test_an_interrupted_extraction_does_only_what_is_left(tmp_path, monkeypatch)
         with pytest.raises(KeyboardInterrupt):
             extract(files, tmp_path / "out", SETTINGS, work=work)
 
-    monkeypatch.setattr(marks, "_clean_piece", until_killed)
+    monkeypatch.setattr(resume, "_clean_piece", until_killed)
     interrupt()
-    damaged = next(work.glob("*.zst"))
+    damaged = next(work.rglob("*.zst"))
     damaged.write_bytes(damaged.read_bytes()[:-5])
+    monkeypatch.setattr(stage, "progress", lambda *_: nullcontext(shown.append))
     assert extract(files, tmp_path / "out", SETTINGS, work=work) == whole
+    assert sum(shown) == files[0].stat().st_size and max(shown) < stage.PIECE  # also through the old pieces
     assert len(done) - 5 == count - 3
     assert stored(tmp_path / "out") == stored(tmp_path / "whole")
-    assert not list(work.glob("*.zst"))
+    assert not list(work.rglob("*.zst"))
 
     interrupt()  # pieces that were cleaned without a guard must not serve a run with one
     extract(files, tmp_path / "out", SourceSettings(source="zhwiki", redact=["到处.有"]), work=work)
@@ -158,9 +196,9 @@ def test_places_follow_their_paragraphs_through_shards_and_slices(tmp_path, monk
     (tmp_path / "a.txt").write_text("\n".join(lines), "utf-8")
     source = SourceSettings(source="a.txt", deduplicate=False)
     extract([tmp_path / "a.txt"], tmp_path / "0", source, root=tmp_path)
-    for number, stage in enumerate(["convert", "segment", "filter"]):
-        step = Tokenizer(TextSettings()).step(stage)
-        map_shards(stage, step, tmp_path / str(number), tmp_path / str(number + 1))
+    for number, name in enumerate(["convert", "segment", "filter"]):
+        step = Tokenizer(TextSettings()).step(name)
+        map_shards(name, step, tmp_path / str(number), tmp_path / str(number + 1))
     assert 3 < len(list_shards(tmp_path / "3")) < 7
     found = [(place, document, text.replace(" ", "")) for place, document, text in stored(tmp_path / "3")]
     assert found == [(f"a.txt, line {n + 1}", n + 1, lines[n]) for n in range(0, 90, 3)]

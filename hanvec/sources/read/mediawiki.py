@@ -1,14 +1,21 @@
-"""The articles of a MediaWiki XML export, one at a time."""
+"""Read the articles of a MediaWiki XML export.
+
+The export is first split, as bytes, into pieces of whole pages, which workers can parse by themselves.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers.expat import ErrorString, ExpatError, ParserCreate, XMLParserType
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.parsers.expat import ErrorString
+
+import numpy as np
 
 from hanvec.errors import HanvecError
+from hanvec.io.compression import read_bytes
 from hanvec.io.funnel import Tally
 from hanvec.io.text import LIMIT, exceeds, read_text, too_long
 from hanvec.sources.read.page import Page
@@ -17,72 +24,134 @@ START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<mediawiki[\s>]", 
 _REDIRECT = re.compile(r"\s*[#＃](?:redirect|重定向|重新導向|重新导向)\s*[:：]?\s*\[\[", re.IGNORECASE)
 # In XML one character of a page can take six, as &quot; does.
 _LONGEST_XML = 6 * LIMIT
+_END = b"</page>"
+_NAMESPACE = re.compile(rb"<namespace [^<>]*(?<!/)>([^<]+)")
+# A page as Wikimedia writes it: its title, namespace, mark of a redirect, and text.
+_PAGE = re.compile(
+    rb"\s*+<page>\s*+<title>([^<]*+)</title>\s*+<ns>(\d++)</ns>\s*+<id>\d++</id>\s*+(<redirect[ /])?"
+    rb"(?:[^<]*+<(?!text[ >]|/page>|!))*+[^<]*+<text(?: [^<>]*+)?(?:(?<=/)>|>([^<]*+)</text>)"
+    rb"\s*+(?:<sha1[^<]*+(?:</sha1>\s*+)?)?</revision>\s*+</page>"
+)
+_RARE_ENTITY = re.compile(rb"&(?!lt;|gt;|amp;|quot;)")
+# The four usual entities, by their first letter: the character that each stands for, and its length.
+_ENTITIES = np.zeros((256, 2), np.uint8)
+_ENTITIES[list(b"lgaq")] = [(ord("<"), 4), (ord(">"), 4), (ord("&"), 5), (ord('"'), 6)]
+
+# A page's title, its text, and why it is no article, if it is none.
+_Entry = tuple[str, str, str]
 
 
-def read_articles(pieces: Iterable[str], path: Path, tally: Tally) -> Iterator[Page]:
-    """Raises unless the export is whole, so that a cut dump never passes for a shorter one."""
-    builder = TreeBuilder()
-    # Under an element of our own we can take the finished pages away, with no event for every tag.
-    top, parser = builder.start("top", {}), _parser(builder)
-    namespaces: set[str] = set()
-    line = pending = 0
-    try:
-        for piece in pieces:
-            parser.Parse(piece if line or pending else piece.lstrip())
-            line, pending = line + piece.count("\n"), pending + len(piece.strip())
-            if len(top) and len(top[0]) > 1:
-                yield from _articles(top[0][:-1], namespaces, path, tally)
-                del top[0][:-1]
-                pending = 1
-            elif pending > _LONGEST_XML:
-                raise too_long(f"{path}, line {line + 1}", "page")
-    except ExpatError as error:
-        raise HanvecError(
-            f"{path}, line {error.lineno}: the dump is damaged ({ErrorString(error.code)})"
-        ) from None
-    try:
-        parser.Parse("", True)
-    except ExpatError:
-        raise HanvecError(
-            f"{path} is incomplete: it ends before </mediawiki>. Fetch or copy it again."
-        ) from None
-    yield from _articles(top[0][:], namespaces, path, tally)
+class Piece(NamedTuple):
+    """Whole pages of an export, in UTF-8. The first piece also has its opening, and the last its end."""
+
+    xml: bytes
+    path: Path
+    line: int  # where it starts
+    namespaces: frozenset[str]
+    is_first: bool
+    is_last: bool
+
+    def articles(self, tally: Tally) -> Iterator[Page]:
+        """Yield the articles, and count the other pages."""
+        for title, text, reason in _scanned(self) or _parsed(self):
+            if reason or _REDIRECT.match(text):
+                tally.skip(reason or "redirects", title, pages=1)
+            elif exceeds(text):
+                raise too_long(f"{self.path}, page {title[:80]!r}", "page")
+            else:
+                yield Page(text, title, str(self.path), "article", is_document=True)
 
 
-def _parser(builder: TreeBuilder) -> XMLParserType:
-    """Unlike ElementTree's own parser, this makes no string of each line and each entity in a page."""
-    parser = ParserCreate()
-    parser.buffer_text, parser.buffer_size = True, 1 << 18
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler = builder.data
-    parser.SkippedEntityHandler = lambda name, _: builder.data(f"&{name};")
-    return parser
+def is_plain_export(path: Path) -> bool:
+    """Whether a file, compressed or not, is an export in UTF-8."""
+    with closing(read_bytes(path)) as pieces, suppress(UnicodeDecodeError):
+        return bool(START.match(next(pieces).rpartition(b">")[0].decode("utf-8-sig") + ">"))
+    return False
+
+
+def split_export(data: Iterable[bytes], path: Path, size: int) -> Iterator[Piece]:
+    """Yield pieces that end with the first page to reach `size` bytes. Raises if the export is cut."""
+    rest, line, namespaces = bytearray(), 1, None
+    for chunk in data:
+        searched = max(len(rest) - len(_END), size)
+        rest += chunk
+        while (end := rest.find(_END, searched)) >= 0:
+            xml, is_first = bytes(memoryview(rest)[: end + len(_END)]), namespaces is None
+            del rest[: len(xml)]
+            namespaces = _namespaces(xml) if namespaces is None else namespaces
+            yield Piece(xml, path, line, namespaces, is_first, False)
+            line += int(np.count_nonzero(np.frombuffer(xml, np.uint8) == ord("\n")))
+            searched = size
+        if len(rest) > size + _LONGEST_XML:
+            raise too_long(f"{path}, after line {line}", "page")
+    if b"</mediawiki>" not in rest.rpartition(_END)[2]:
+        raise HanvecError(f"{path} is incomplete: it ends before </mediawiki>. Fetch or copy it again.")
+    yield Piece(bytes(rest), path, line, namespaces or _namespaces(bytes(rest)), namespaces is None, True)
+
+
+def read_articles(text: Iterable[str], path: Path, tally: Tally, size: int = 0) -> Iterator[Page]:
+    """Yield the articles of an export in order, reading about `size` bytes ahead."""
+    for piece in split_export((part.encode(errors="replace") for part in text), path, size):
+        yield from piece.articles(tally)
 
 
 def count_articles(dump: Path, limit: int) -> int:
     """Count the articles of a dump, up to `limit`."""
-    with closing(read_text(dump, "utf-8")) as pieces:
-        return sum(1 for _ in islice(read_articles(pieces, dump, Tally("extract")), limit))
+    with closing(read_text(dump, "utf-8")) as text:
+        return sum(1 for _ in islice(read_articles(text, dump, Tally("extract"), 1 << 16), limit))
 
 
-def _articles(elements: list[Element], namespaces: set[str], path: Path, tally: Tally) -> Iterator[Page]:
-    for element in elements:
-        schema, colon, tag = element.tag.rpartition(":")
-        schema += colon
-        if tag != "page":
-            namespaces.update(filter(None, (name.text for name in element.iter(f"{schema}namespace"))))
-            continue
-        title, namespace = element.findtext(f"{schema}title", ""), element.findtext(f"{schema}ns")
-        revision = [element, *element.findall(f"{schema}revision")][-1]
-        text = revision.findtext(f"{schema}text", "")
+def _namespaces(header: bytes) -> frozenset[str]:
+    return frozenset(name.decode(errors="replace") for name in _NAMESPACE.findall(header))
+
+
+def _scanned(piece: Piece) -> list[_Entry]:
+    """Read pages of the usual form without a parser, decoding only articles. Gives none if any is unusual."""
+    fields, reasons, at = [], [], 0
+    while page := _PAGE.match(piece.xml, at):
+        reasons.append("not an article" if page[2] != b"0" else "redirects" if page[3] else "")
+        fields += [page[1], b"" if reasons[-1] else page[4] or b""]
+        at = page.end()
+    joined = b"\0".join(fields)
+    if at < len(piece.xml) or b"\r" in joined or _RARE_ENTITY.search(joined):
+        return []
+    try:
+        texts = [field.decode().replace("\ufeff", "") for field in _unescaped(joined).split(b"\0")]
+        return list(zip(texts[::2], texts[1::2], reasons, strict=True))
+    except ValueError:  # bad bytes, or zeros, which the parser will place
+        return []
+
+
+def _unescaped(xml: bytes) -> bytes:
+    """Resolve the four usual entities in one pass, which takes a third of the time of four `replace`."""
+    data = np.frombuffer(xml, np.uint8).copy()
+    starts = np.flatnonzero(data == ord("&"))
+    data[starts], lengths = _ENTITIES[data[starts + 1]].T
+    kept = np.ones(len(data), bool)
+    for offset in range(1, 6):
+        kept[starts[lengths > offset] + offset] = False
+    return data[kept].tobytes()
+
+
+def _parsed(piece: Piece) -> Iterator[_Entry]:
+    """Parse any piece. Exports that were joined may end and begin inside it."""
+    opening, ending = "" if piece.is_first else "<mediawiki>", "" if piece.is_last else "</mediawiki>"
+    try:
+        xml = re.sub(r"<\?xml[^>]*>", "", piece.xml.decode().replace("\ufeff", ""))
+        top = ElementTree.fromstring(f"<top>{opening}{xml}{ending}</top>")
+    except UnicodeDecodeError as error:
+        line = piece.line + piece.xml.count(b"\n", 0, error.start)
+        cure = "Fetch it again, or set `errors: replace` (--errors replace)."
+        raise HanvecError(f"{piece.path}, line {line}: not valid utf-8. {cure}") from None
+    except ElementTree.ParseError as error:
+        where = f"{piece.path}, line {piece.line + error.position[0] - 1}"
+        raise HanvecError(f"{where}: the dump is damaged or incomplete ({ErrorString(error.code)})") from None
+    for page in top.iterfind("*/{*}page"):
+        title, namespace = page.findtext("{*}title", ""), page.findtext("{*}ns")
+        text = [page, *page.findall("{*}revision")][-1].findtext("{*}text", "")
         # Exports from before 2011 give the namespace only in the title.
-        if namespace.strip() != "0" if namespace else ":" in title and title.partition(":")[0] in namespaces:
-            reason = "not an article"
-        elif element.find(f"{schema}redirect") is not None or _REDIRECT.match(text):
-            reason = "redirects"
-        elif exceeds(text):
-            raise too_long(f"{path}, page {title[:80]!r}", "page")
+        is_prefixed = ":" in title and title.partition(":")[0] in piece.namespaces
+        if namespace.strip() != "0" if namespace else is_prefixed:
+            yield title, "", "not an article"
         else:
-            yield Page(text, title, str(path), "article", is_document=True)
-            continue
-        tally.skip(reason, title, pages=1)
+            yield title, text, "" if page.find("{*}redirect") is None else "redirects"

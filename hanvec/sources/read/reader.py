@@ -50,7 +50,7 @@ class Reader:
         field, tally, remark = self.settings.text_field, self.tally, self.remarks.add
         match kind or kinds.by_start(head, path):
             case "dump":
-                return mediawiki.read_articles(pieces, path, tally)
+                return mediawiki.read_articles(pieces, path, tally, 1 << 18)
             case "extracted":
                 return blocks.read_extracted(lines, path, tally)
             case "tagged":
