@@ -1,12 +1,10 @@
-"""From a source's files to plain paragraphs."""
+"""Extract plain paragraphs from a source's files."""
 
 import codecs
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
@@ -16,8 +14,7 @@ from hanvec.io.funnel import MAIN, Tally, write_funnel
 from hanvec.io.places import Batch
 from hanvec.io.shards import require_text, write_shards
 from hanvec.parallel import ordered_map
-from hanvec.privacy.messages import blanked_messages
-from hanvec.privacy.scrub import Scrubber
+from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.progress import progress
 from hanvec.sources.batches import Cleaned, Cleaner, count_text, group_pages
 from hanvec.sources.deduplicate import Seen
@@ -41,15 +38,18 @@ def extract(
     work: Path | None = None,
     root: Path | None = None,
     convert: ConvertSettings | None = None,
+    forget: ForgetList | None = None,
 ) -> Tally:
     """Write a folder of shards. `name` is the source's name in the funnel.
 
     With `work`, a folder for this source alone, a killed extraction of a dump goes on where it stopped.
-    The settings' relative paths start at `root`. `convert` is the conversion that will follow.
+    The settings' relative paths start at `root`. `convert` is the conversion that will follow, and
+    `forget` the names to remove, by default those of the source's own list.
     """
     tally = Tally("extract")
-    cleaner = _cleaner(files, settings, tally, root, convert, hints=True)
-    with blanked_messages(cleaner.scrubber.forget), staged(out) as folder:
+    cleaner = Cleaner.of(files, settings, forget or _own_list(settings, root), convert, root, hints=True)
+    cleaner.start(tally)
+    with cleaner.messages(name), staged(out) as folder:
         folder.mkdir()
         is_dump = _is_dump(files, settings)
         with checkpoints(work if is_dump else None, files, cleaner) as store:
@@ -67,42 +67,22 @@ def paragraphs(
     *,
     root: Path | None = None,
     convert: ConvertSettings | None = None,
+    forget: ForgetList | None = None,
 ) -> Iterator[Batch]:
-    """The paragraphs in order, in batches. `tally` is complete once they have all been taken.
+    """Yield the paragraphs in order, in batches. `tally` is complete once they have all been taken.
 
     With `hints` they carry what their page says about conversion. The rest is as for `extract`.
     """
-    cleaner = _cleaner(files, settings, tally, root, convert, hints)
+    cleaner = Cleaner.of(files, settings, forget or _own_list(settings, root), convert, root, hints)
+    cleaner.start(tally)
     yield from _batches(files, cleaner, tally, _is_dump(files, settings))
 
 
-def _cleaner(
-    files: list[Path],
-    settings: SourceSettings,
-    tally: Tally,
-    root: Path | None,
-    convert: ConvertSettings | None,
-    hints: bool,
-) -> Cleaner:
-    """Also notes the source's guards in `tally`, from where every later stage learns of them."""
-    scrubber = Scrubber.of(settings, root, convert)
-    tally.guards |= scrubber.guards()
-    if settings.min_documents:
-        tally.guards["min_documents"] = Counter(least=settings.min_documents)
-    tally.label = _label(settings)
-    if scrubber:
-        (tally.label,) = scrubber.blank([tally.label])
-    visible = [str(file) for file in files if not file.name.startswith((".", "~$"))] or list(map(str, files))
-    lone = visible[0] if len(visible) == 1 else None
-    return Cleaner(settings, scrubber, root or Path.cwd(), lone, hints)
-
-
-def _label(settings: SourceSettings) -> str:
-    """Only the last name, since a path tells of this machine, and a URL may hold a password."""
-    source = settings.source
-    if settings.kind == "url":
-        source = unquote(urlsplit(source).path)
-    return " ".join(Path(source).name.encode(errors="replace").decode().split())
+def _own_list(settings: SourceSettings, root: Path | None) -> ForgetList | None:
+    if not settings.forget:
+        return None
+    path = (root or Path()) / Path(settings.forget).expanduser()
+    return ForgetList(read_forget_file(path, settings.forget_encoding))
 
 
 def _is_dump(files: list[Path], settings: SourceSettings) -> bool:
@@ -128,7 +108,7 @@ def _batches(
 
 
 def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -> Iterator[Batch]:
-    """The batches without repeated paragraphs, and with their documents numbered through the source."""
+    """Yield the batches without repeated paragraphs, and with their documents numbered through the source."""
     seen, last_document = Seen(), 0
     for part in cleaned:
         tally.add(part.tally)

@@ -12,7 +12,7 @@ from hanvec.io import digests
 from hanvec.io.files import remove, staged
 from hanvec.io.funnel import Tally
 from hanvec.parallel import ordered_map
-from hanvec.sources.batches import Cleaned, Cleaner
+from hanvec.sources.batches import Cleaned, Cleaner, Pages
 from hanvec.sources.read.mediawiki import Piece
 
 _LOCK = "lock"
@@ -52,8 +52,8 @@ def _clean_piece(cleaner: Cleaner, piece: Piece | None) -> bytes:
     if piece is None:
         return b""
     skipped = Tally("extract")
-    cleaned = cleaner((list(piece.articles(skipped)), None))
-    cleaned.tally.add(skipped.unquoted() if cleaner.scrubber else skipped)
+    cleaned = cleaner(Pages(list(piece.articles(skipped))))
+    cleaned.tally.add(cleaner.quotable(skipped))
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(cleaned.to_line())
 
 
@@ -61,8 +61,7 @@ def _digest(files: list[Path], cleaner: Cleaner) -> str:
     """Digest all that decides the pieces' content."""
     code = digests.of_code(["sources", "privacy", "io", "text"], ["babel", "opencc", "zhconv"])
     stamps = [(file.absolute(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    forget = cleaner.scrubber.forget
-    return hashlib.sha256(ascii((code, stamps, cleaner, forget and forget.entries)).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii((code, stamps, cleaner)).encode()).hexdigest()[:32]
 
 
 def _is_whole(path: Path) -> bool:

@@ -55,7 +55,9 @@ FILES = {
 
 
 def read(path, tally=None, **settings):
-    found = paragraphs(list_files(path), SourceSettings(source="x", **settings), tally or Tally("extract"))
+    found = paragraphs(
+        list_files(path), SourceSettings(source="x", public=True, **settings), tally or Tally("extract")
+    )
     return [paragraph for batch in found for paragraph in batch]
 
 
@@ -108,7 +110,7 @@ def test_a_cut_or_damaged_dump_leaves_no_output(tmp_path, fault):
     broken = {"half": data[: len(data) // 2], "boundary": data[:third]}.get(fault)
     path = write(tmp_path / "a.xml.bz2", broken or data[: second + 1] + b"X" * 8 + data[second + 9 :])
     with pytest.raises(HanvecError, match=r"a\.xml\.bz2 is (incomplete|damaged)"):
-        extract([path], tmp_path / "out", SourceSettings(source="x"))
+        extract([path], tmp_path / "out", SourceSettings(source="x", public=True))
     assert list(tmp_path.iterdir()) == [path]
 
 
@@ -199,7 +201,9 @@ def test_bad_bytes_can_be_replaced_and_counted(tmp_path, capsys):
     ],
 )
 def test_each_page_knows_its_place(tmp_path, name, places):
-    pages = list(read_pages([write(tmp_path / name, FILES[name])], SourceSettings(source="x"), Tally("")))
+    pages = list(
+        read_pages([write(tmp_path / name, FILES[name])], SourceSettings(source="x", public=True), Tally(""))
+    )
     assert [(page.unit, page.number, page.is_document) for page in pages] == places
     assert {page.file for page in pages} == {str(tmp_path / name)}
 
