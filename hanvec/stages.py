@@ -96,15 +96,24 @@ def download(out: Folder, source: str = MAIN) -> None:
 def extract(raw: Folder, out: Folder, source: str = MAIN) -> None:
     """Read a source's files, and write them as shards of plain paragraphs."""
     from hanvec.sources import extract as reading
-    from hanvec.sources.files import source_files
+    from hanvec.sources.files import source_files, withheld_messages
     from hanvec.text.settings import ConvertSettings
 
     corpus = _corpus()
     settings = corpus.sources()[source]
-    files = source_files(settings, Path(raw), work(), home())
-    conversion = params.section(ConvertSettings, "convert") if settings.forget else None
-    pieces = work() / "extract" / source
-    tally = reading.extract(files, Path(out), settings, source, work=pieces, root=home(), convert=conversion)
+    with withheld_messages(settings, source, home()):
+        files = source_files(settings, Path(raw), work(), home())
+    forget = corpus.forget_list(home())
+    tally = reading.extract(
+        files,
+        Path(out),
+        settings,
+        source,
+        work=work() / "extract" / source,
+        root=home(),
+        convert=params.section(ConvertSettings, "convert") if forget else None,
+        forget=forget,
+    )
     print(tally.summary())
 
 

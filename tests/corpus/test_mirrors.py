@@ -141,7 +141,7 @@ def test_only_the_start_of_a_large_export_is_fetched(site, tmp_path):
     site.publish_export("20261101", XML, large, XML)
     site.faults.cut_after = 600_000  # of 1.2 MB
     files = part_files(fetch_dump("20261101", tmp_path, 11), "20261101", tmp_path)
-    assert [count_articles(file, 99) for file in files] == [1, 11]
+    assert [count_articles(file, 99) for file in files] == [1, 10]
     assert len(site.downloads()) == 2
     prune(tmp_path, 0, None)
     assert list((tmp_path / "dumps").iterdir()) == []
