@@ -1,14 +1,16 @@
 """Open a model by any of its names. `docs/api.md` describes what `hanvec` exports from here."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from hanvec.errors import warn
 from hanvec.model import query
-from hanvec.registry.locate import find_model
+from hanvec.registry.locate import find_model, find_workspace, space_note
 
 if TYPE_CHECKING:
     from hanvec.model.keyed import ChineseVectors
     from hanvec.model.search import Documents, Hit
+    from hanvec.scoring.evaluation import Evaluation
 
 
 class Vectors(query.Vectors):
@@ -17,7 +19,10 @@ class Vectors(query.Vectors):
     @classmethod
     def open(cls, model: str | Path) -> "Vectors":
         """Open a name in the workspace, a folder, a vectors file, `champion` or a `models:/` address."""
-        return cls(find_model(model))
+        vectors = cls(find_model(model))
+        if note := space_note(vectors.space, find_workspace()):
+            warn(note)
+        return vectors
 
     def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
         """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""
@@ -31,3 +36,19 @@ def load(model: str | Path) -> "ChineseVectors":
     from hanvec.model.keyed import ChineseVectors
 
     return ChineseVectors.of(Vectors.open(model))
+
+
+def evaluate(model: Any, benchmarks: Any = "builtin", *, against: Any = None, **options: Any) -> "Evaluation":
+    """Score a model, a vectors file, a `Vectors` or any `KeyedVectors`. It needs no workspace.
+
+    `benchmarks` is as the key of `params.yaml`, and `against` is another model, to compare with. The options
+    are `rows` ("odd" or "even"), `top` (keep only the first words) and `encoding` (of a vectors file).
+    """
+    from hanvec.scoring import evaluation
+
+    return evaluation.evaluate(_located(model), benchmarks, against=_located(against), **options)
+
+
+def _located(model: Any) -> Any:
+    """Resolve a model's name. Vectors in memory, and a pipe, are passed on as they are."""
+    return find_model(model) if isinstance(model, str | Path) and not Path(model).is_fifo() else model

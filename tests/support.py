@@ -54,9 +54,8 @@ def write_tokens(folder, paragraphs, name=MAIN):
 
 def encoded(folder, paragraphs, tokenizer=None):
     tokenizer = tokenizer or Tokenizer(TextSettings())
-    tokenizer.save(folder / "text")
     source = Source(write_tokens(folder / "tokens", paragraphs))
-    encode({MAIN: source}, folder / "encoded", folder / "text", tokenizer.terms)
+    encode({MAIN: source}, folder / "encoded", tokenizer)
     return folder / "encoded"
 
 

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.compression import read_bytes
-from hanvec.io.encodings import superset
-from hanvec.io.text import decode, open_binary, split_lines
+from hanvec.io.archives import files_in
+from hanvec.io.compression import as_file, pieces_of
+from hanvec.io.text import decode, split_lines, superset
 from hanvec.model.folder import Model, check_finite, read_model
 from hanvec.progress import progress
 
@@ -26,10 +27,14 @@ TITLE_LINES = 10
 _GAP = re.compile(r"[ \t]+")
 _HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*")
 _NUMBER = re.compile(r"[-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+# In an archive, vectors are a file that starts with a header, or has a word and numbers in its first lines.
+_VECTORS = re.compile(
+    rb"[^ -~]*\d+[ \t]+\d+[ \t\r]*\n|(.*\n){0,10}[^ \t\n]+([ \t]+[-+]?\.?\d[\d.eE+-]*){2,}[ \t\r]*(\n|$)"
+)
+_NOTES = re.compile(r"^(readme|licen[cs]e)|\.md$", re.IGNORECASE)
 _NOT_VECTORS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
     b"\x93NUMPY": "a NumPy array, which has no words. Give the model's folder",
-    b"PK\x03\x04": "a zip archive. Unpack it, and give the vectors file inside",
     **dict.fromkeys(
         (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
         "a pickle, which could run code and is never opened. Save it with gensim's save_word2vec_format",
@@ -41,21 +46,39 @@ _Block = tuple[list[int], list[str], np.ndarray]
 
 
 def read_vectors(path: Path, encoding: str | None = None) -> Model:
-    """A model folder, or a vectors file, compressed or not. A file gives no counts: they are all 0."""
+    """Read a model folder, or a vectors file, which may be compressed or in an archive.
+
+    A file gives no counts: they are all 0.
+    """
     if path.is_dir():
         model = read_model(path)
         check_finite(model)
         return model
-    with open_binary(path) as file:
+    found: dict[str, Model] = {}
+    for member, pieces in files_in(path):
+        file = as_file(pieces)
         head = file.read(1 << 20)
+        if member != path and (_NOTES.search(member.name) or not _VECTORS.match(head.replace(b"\0", b""))):
+            continue
+        if found:
+            raise HanvecError(f"{path} holds both {min(found)} and {member.name}. Unpack it, and give one.")
+        found[member.name] = _read_file(member, head, chain([head], pieces_of(file)), encoding)
+    if not found:
+        raise HanvecError(f"{path} holds no vectors file. If it holds a model's folder, unpack it.")
+    return found.popitem()[1]
+
+
+def _read_file(path: Path, head: bytes, pieces: Iterator[bytes], encoding: str | None) -> Model:
     for magic, what in _NOT_VECTORS.items():
         if head.startswith(magic):
             raise HanvecError(f"{path} is {what}.")
     first, _, body = head.partition(b"\n")
     header = _HEADER.fullmatch(first.decode("latin-1"))
     if header and _is_binary(body, size := _checked_size(path, int(header[2]))):
-        return _gather(path, "row", int(header[1]), _binary_blocks(path, size, superset(encoding or "utf-8")))
-    count, size, lines = _text_layout(path, encoding)
+        blocks = _binary_blocks(path, as_file(pieces), size, superset(encoding or "utf-8"))
+        return _gather(path, "row", int(header[1]), blocks)
+    text = decode(pieces, path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
+    count, size, lines = _text_layout(path, split_lines(text, path))
     return _gather(path, "line", count, _text_blocks(path, size, lines))
 
 
@@ -105,7 +128,7 @@ def _checked_size(path: Path, size: int) -> int:
 
 
 def _is_binary(body: bytes, size: int) -> bool:
-    """Whether raw floats follow the header. File names do not tell: `.bin` and `.vec` are used for both."""
+    """Tell whether raw floats follow the header. Both kinds of file are named `.bin` and `.vec`."""
     row = body.lstrip().partition(b"\n")[0]
     if _trailing_numbers(_fields(row.decode("latin-1").rstrip())) >= min(size, 2):
         return False
@@ -113,34 +136,32 @@ def _is_binary(body: bytes, size: int) -> bool:
     return bool(re.search(r"[\x00-\x08\x0e-\x1f\ufffd]", values[:-1]) or re.search(rb"[\x00-\x08]", body))
 
 
-def _binary_blocks(path: Path, size: int, encoding: str) -> Iterator[_Block]:
+def _binary_blocks(path: Path, file: BinaryIO, size: int, encoding: str) -> Iterator[_Block]:
     width, data, done = 4 * size, b"", 0
-    with open_binary(path) as file:
-        file.readline()
-        while chunk := file.read(4 * BLOCK):
-            data += chunk
-            start, names, values = 0, [], []
-            while (gap := data.find(b" ", start)) >= 0 and gap + width < len(data):
-                # The C program ends each row with a line feed, and gensim does not.
-                names.append(data[start:gap].lstrip(b"\n").decode(encoding, "replace"))
-                start = gap + 1 + width
-                values.append(data[gap + 1 : start])
-            data = data[start:]
-            if len(data) > LONGEST_WORD + width:
-                break
-            vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, size)
-            yield list(range(done + 1, done + len(names) + 1)), names, vectors
-            done += len(names)
+    file.readline()
+    while chunk := file.read(4 * BLOCK):
+        data += chunk
+        start, names, values = 0, [], []
+        while (gap := data.find(b" ", start)) >= 0 and gap + width < len(data):
+            # The C program ends each row with a line feed, and gensim does not.
+            names.append(data[start:gap].lstrip(b"\n").decode(encoding, "replace"))
+            start = gap + 1 + width
+            values.append(data[gap + 1 : start])
+        data = data[start:]
+        if len(data) > LONGEST_WORD + width:
+            break
+        vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, size)
+        yield list(range(done + 1, done + len(names) + 1)), names, vectors
+        done += len(names)
     if data.strip():
         raise HanvecError(
             f"{path} is incomplete or damaged: row {done + 1} is not a word and {size} binary values"
         )
 
 
-def _text_layout(path: Path, encoding: str | None) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
-    """The header's count if there is one, the vectors' size, and the rows with their line numbers."""
-    text = decode(read_bytes(path), path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
-    lines = ((n, line) for n, line in enumerate(split_lines(text, path), 1) if line.strip(" \t"))
+def _text_layout(path: Path, text: Iterator[str]) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
+    """Return the header's count if there is one, the vectors' size, and the rows with their line numbers."""
+    lines = ((number, line) for number, line in enumerate(text, 1) if line.strip(" \t"))
     title = []
     for number, line in islice(lines, TITLE_LINES):
         header, fields = _HEADER.fullmatch(line), _fields(line)
@@ -173,7 +194,7 @@ def _text_blocks(path: Path, size: int, lines: Iterator[tuple[int, str]]) -> Ite
 
 
 def _parse_block(rows: list[str], size: int) -> np.ndarray | None:
-    """The quick way, for rows of exactly `size` numbers."""
+    """Parse rows of exactly `size` numbers quickly, or return None."""
     if not all(rows):
         return None
     try:
@@ -184,7 +205,7 @@ def _parse_block(rows: list[str], size: int) -> np.ndarray | None:
 
 
 def _parse_row(where: str, line: str, size: int) -> tuple[str, list[float]]:
-    """The careful way. Published files hold words such as `. . .`, and a word that is only a space."""
+    """Parse one row with care: published files hold words such as `. . .`, or a lone space."""
     fields = _fields(line)
     if len(fields) == size and line[0] in " \t":
         fields.insert(0, "")
@@ -201,5 +222,5 @@ def _fields(line: str) -> list[str]:
 
 
 def _trailing_numbers(fields: list[str]) -> int:
-    """The first field is the word, even if it looks like a number."""
+    """Count the numbers that end a row. The first field is the word, even if it looks like a number."""
     return next((n for n, field in enumerate(fields[:0:-1]) if not _NUMBER.fullmatch(field)), len(fields) - 1)

@@ -1,4 +1,6 @@
 import gzip
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +60,44 @@ def test_what_we_write_reads_back_exactly_here_and_in_gensim(tmp_path_factory, w
     ours, theirs = read_vectors(path), KeyedVectors.load_word2vec_format(path, binary=binary)
     assert ours.words == theirs.index_to_key == words
     assert ours.vectors.tobytes() == theirs.vectors.tobytes() == vectors.tobytes()
+
+
+def archive(tmp_path, kind, files):
+    (tmp_path / "in/sub").mkdir(parents=True)
+    for name, data in files.items():
+        (tmp_path / "in" / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return Path(shutil.make_archive(tmp_path / "vectors", kind, tmp_path / "in"))
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "2 2\n医生 1 2\n护士 3 -4e0\n",
+        "医生 1 2\r\n护士 3 -4".encode("utf-16"),
+        gzip.compress("词向量\n医生\t1\t2\n护士\t3\t-4\n".encode()),
+        b"2 2\n%s %s%s %s"
+        % ("医生".encode(), np.float32([1, 2]).tobytes(), "护士".encode(), np.float32([3, -4]).tobytes()),
+    ],
+    ids=["text", "utf-16", "gzip", "binary"],
+)
+def test_vectors_among_other_files_in_an_archive(tmp_path, kind, data):
+    others = {"README.txt": "ws240 0.5 0.6\n", "counts.txt": "医生 7\n护士 5\n", "sub/._v": b"\0\5", "z": ""}
+    model = read_vectors(archive(tmp_path, kind, {"sub/v": data, **others}))
+    assert (model.words, model.vectors.tolist()) == (["医生", "护士"], [[1, 2], [3, -4]])
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.txt": "甲 1 2\n", "b.txt": "甲 1 2 3\n"}, "holds both a.txt and b.txt"),
+        ({"a.txt": "甲 1 2\n乙 3\n", "counts.txt": "甲 1\n"}, "a.txt, line 2: expected 2 values"),
+        ({"model.json": "{}"}, "holds no vectors file"),
+    ],
+)
+def test_an_archive_without_exactly_one_good_vectors_file(tmp_path, files, message):
+    with pytest.raises(HanvecError, match=message):
+        read_vectors(archive(tmp_path, "zip", files))
 
 
 def test_gensim_drops_the_rows_that_we_refuse_to_lose(tmp_path):
