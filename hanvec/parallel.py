@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from hanvec.errors import HanvecError
@@ -22,7 +23,7 @@ Result = TypeVar("Result")
 
 
 def workers() -> int:
-    """How many processes or threads to use. No output depends on it."""
+    """Return how many processes or threads to use. No output depends on it."""
     value = os.environ.get("HANVEC_WORKERS", "").strip()
     if not value:
         return _cpus()
@@ -33,14 +34,14 @@ def workers() -> int:
 
 @cache
 def _cpus() -> int:
-    """The CPUs that this process may use. joblib also knows of a container's quota."""
+    """Count the CPUs that this process may use. joblib also knows of a container's quota."""
     from joblib import cpu_count
 
     return min(int(cpu_count()), MOST_WORKERS)
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, with only a few items in flight, so that `items` may be a stream of any length.
+    """Yield `function` of each item, in order. Only a few are in flight, so `items` may be of any length.
 
     Both arguments must pickle, paths must be absolute, and `function` must be safe to run twice on an
     item, as a cluster does when it loses a worker.
@@ -74,19 +75,13 @@ def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], ahead: int) 
 
 def _start_worker() -> None:
     gc.freeze()  # or each collection would walk, and so copy, all that the parent had imported
-    _end_with_parent()
+    threading.Thread(target=_end_with, args=[parent_process()], daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    """A pool's workers would otherwise wait for ever after `kill -9` of their parent."""
-    parent = parent_process()
-
-    def watch() -> None:
-        if parent:
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _end_with(parent: BaseProcess) -> None:
+    """End this worker when its parent ends. After `kill -9` of that, it would otherwise wait for ever."""
+    parent.join()
+    os._exit(1)
 
 
 def _on_cluster(function: Callable[[Item], Result], items: Iterator[Item], address: str) -> Iterator[Result]:
@@ -105,15 +100,9 @@ def _on_cluster(function: Callable[[Item], Result], items: Iterator[Item], addre
             raise HanvecError(f"the Dask cluster at {address} has no workers (HANVEC_DASK)") from None
         ahead = 2 * max(sum(client.nthreads().values()), 1)
         try:
-            # Wrapped in `_Call`, or Dask would search the item for tasks and futures.
-            yield from _in_order(lambda item: client.submit(_Call(function, item), pure=False), items, ahead)
+            # Wrapped in `partial`, or Dask would search the item for tasks and futures.
+            yield from _in_order(
+                lambda item: client.submit(partial(function, item), pure=False), items, ahead
+            )
         except KilledWorker:
             raise HanvecError("one shard keeps killing Dask workers, most often for lack of memory") from None
-
-
-class _Call:
-    def __init__(self, function: Callable[[Any], Any], item: object) -> None:
-        self.function, self.item = function, item
-
-    def __call__(self) -> Any:
-        return self.function(self.item)

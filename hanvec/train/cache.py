@@ -20,7 +20,7 @@ WANTED = 0.25
 def cached(
     encode: Callable[[list[Any]], np.ndarray], items: Sequence[Sequence[Any]], width: int, folder: Path
 ) -> np.ndarray:
-    """A row for each item. Those that `folder` lacks are given to `encode`, the shortest first, and kept.
+    """Return a row for each item. Those that `folder` lacks go to `encode`, the shortest first, and are kept.
 
     `folder` is named for the encoder's version, and the folders beside it are deleted.
     """
@@ -77,5 +77,5 @@ def _write(folder: Path, keys: np.ndarray, rows: np.ndarray) -> None:
 
 
 def _name(data: bytes) -> str:
-    """A file is named for its digest, which shows the holes that a power cut leaves."""
+    """Name a file for its digest, which shows the holes that a power cut leaves."""
     return f"{hashlib.sha256(data).hexdigest()[:32]}.npy"

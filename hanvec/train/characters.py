@@ -24,7 +24,7 @@ _HAN = re.compile(f"[{HAN}]")
 
 
 def with_characters(model: Model, strength: float) -> Model:
-    """`trained` keeps the vectors as they were, for `init_from`."""
+    """Return the model blended with its characters. `trained` keeps its own vectors, for `init_from`."""
     chars, spelling = spelling_of(model.words)
     vectors = model.vectors - model.vectors.mean(axis=0, dtype=float).astype(np.float32)
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(vectors), _BLOCK)]
@@ -41,7 +41,7 @@ def with_characters(model: Model, strength: float) -> Model:
 
 
 def ridge(features: sparse.csr_array, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The `x` that minimises Σ weight ‖features x − targets‖² + PENALTY ‖x‖², by conjugate gradients."""
+    """Find the `x` that minimises Σ weight ‖features x − targets‖² + PENALTY ‖x‖², by conjugate gradients."""
     weighted = (sparse.diags_array(weights) @ features).T.tocsr()
     gram, residual = sparse_times(weighted, features), times(weighted, targets)
     scale = (gram.diagonal() + np.float32(PENALTY))[:, None]
@@ -56,7 +56,7 @@ def ridge(features: sparse.csr_array, targets: np.ndarray, weights: np.ndarray) 
 
 
 def spelling_of(words: list[str]) -> tuple[list[str], sparse.csr_array]:
-    """The Han characters, and each one's share of each word. A Latin letter says nothing about meaning."""
+    """Return the Han characters, and each one's share of each word. Latin letters say little of meaning."""
     numbers: dict[str, int] = {}
     spelt = [[numbers.setdefault(char, len(numbers)) for char in _HAN.findall(word)] for word in words]
     sizes = np.array([len(row) for row in spelt])

@@ -1,103 +1,108 @@
 """Save a training's arrays now and then, so that a killed run resumes and ends with the same bytes."""
 
-import hashlib
-import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
 from hanvec.errors import warn
-from hanvec.io.files import remove, staged
+from hanvec.io import digests
+from hanvec.io.files import remove, remove_drafts, staged
+from hanvec.progress import progress
 
 # Saves are this many seconds apart for a small model, and up to five minutes for a large one.
-# With 0, every chance is taken.
+# With 0, every step is saved.
 SECONDS = 5.0
 _LONGEST_SECONDS = 300.0
 _BYTES_A_SECOND = 3e6
 
 
+def training_key(inputs: object) -> str:
+    """Return a short digest of `inputs`, which are JSON, and of the code and libraries that train."""
+    return digests.of_value([inputs, _code_digest()])[:16]
+
+
+@cache
+def _code_digest() -> str:
+    return digests.of_code(["train", "corpus/encoded.py"], ["numpy", "numba", "gensim"])
+
+
 class Checkpoint:
     def __init__(self, work: Path, inputs: object) -> None:
-        """`inputs` is JSON for all that decides the result. What other inputs left in `work` is deleted."""
-        digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode())
-        for source in sorted(Path(__file__).parent.rglob("*.py")):
-            digest.update(source.read_bytes())
+        """Open the checkpoint of the training that `inputs` describe, and delete others' from `work`."""
         # A trainer may keep other files of this run here too.
-        self.folder = work / f"checkpoint-{digest.hexdigest()[:16]}"
-        self._file = self.folder / "state.bin"
-        work.mkdir(parents=True, exist_ok=True)
+        self.folder = work / f"checkpoint-{training_key(inputs)}"
+        self._file = self.folder / "state.npz"
         # Held until `clear`, or the end of the process. A second run with the same inputs waits here.
         self._lock = _lock_of(self.folder)
         self._lock.acquire()
-        for old in work.glob("checkpoint-" + "?" * 16):
-            if old != self.folder:
-                _remove_unless_in_use(old)
-        for draft in self.folder.glob(".*.part"):
-            remove(draft)
+        for old in set(work.glob("checkpoint-" + "?" * 16)) - {self.folder}:
+            with suppress(Timeout):  # its run is alive, as a parallel experiment is
+                _remove(old, _lock_of(old).acquire(blocking=False).lock)
         self.folder.mkdir(exist_ok=True)
+        remove_drafts(self.folder)
         self._saved = time.monotonic()
+
+    def steps(
+        self, count: int, state: Sequence[np.ndarray], label: str, size: float, unit: str = "words"
+    ) -> Iterator[int]:
+        """Restore `state`, and yield the number of each step that is left. Save and show progress between.
+
+        A step reads `size` of `unit`, and must change nothing that later steps read but `state`.
+        """
+        done = self.restore(state)
+        with progress(label, count * size, unit, done * size) as advance:
+            for step in range(done, count):
+                yield step
+                advance(size)
+                self.offer(step + 1, state)
 
     def restore(self, arrays: Sequence[np.ndarray]) -> int:
         """Fill `arrays` as they were last saved and return that step; or leave them, and return 0."""
         if not self._file.exists():
             return 0
-        size = sum(array.nbytes for array in arrays)
-        if self._file.stat().st_size == size + 16:
-            with self._file.open("rb") as file:
-                step, expected = np.fromfile(file, np.uint64, 2).tolist()
-                pieces = iter(lambda: file.read(1 << 22), b"")
-                if _checksum(step, [_sum(np.frombuffer(piece, np.uint8)) for piece in pieces]) == expected:
-                    file.seek(16)
-                    for array in arrays:
-                        file.readinto(array.data)
-                    return step
-        warn(f"{self._file} is damaged, so training starts again")
-        return 0
+        if not _is_whole(self._file, len(arrays) + 1):
+            warn(f"{self._file} is damaged, so training starts again")
+            return 0
+        with np.load(self._file) as saved:
+            for number, array in enumerate(arrays):
+                array[:] = saved[f"arr_{number}"]
+            return int(saved["step"])
 
     def offer(self, step: int, arrays: Sequence[np.ndarray]) -> None:
-        """Save the state after `step` steps if a save is due. Arrays are contiguous, of 4 or 8 byte items."""
+        """Save the state after `step` steps, if a save is due."""
         size = sum(array.nbytes for array in arrays)
         pause = max(SECONDS, min(size / _BYTES_A_SECOND, _LONGEST_SECONDS))
         if SECONDS and time.monotonic() < self._saved + pause:
             return
         with staged(self._file) as draft, draft.open("wb") as file:
-            file.write(np.array([step, _checksum(step, [_sum(a) for a in arrays])], np.uint64).data)
-            for array in arrays:
-                file.write(array.data)
+            np.savez(file, *arrays, step=step)
         self._saved = time.monotonic()
 
     def clear(self) -> None:
-        remove(self.folder)
-        _release(self._lock)
+        """Delete the checkpoint."""
+        _remove(self.folder, self._lock)
+
+
+def _is_whole(file: Path, arrays: int) -> bool:
+    """Check the archive's checksums, which show the holes that a power cut leaves."""
+    with suppress(BadZipFile, OSError, EOFError), ZipFile(file) as archive:
+        return len(archive.namelist()) == arrays and archive.testzip() is None
+    return False
 
 
 def _lock_of(folder: Path) -> BaseFileLock:
     return FileLock(folder.absolute().with_suffix(".lock"), is_singleton=True)
 
 
-def _release(lock: BaseFileLock) -> None:
+def _remove(folder: Path, lock: BaseFileLock) -> None:
+    """Delete a checkpoint whose `lock` is held, and the lock."""
+    remove(folder)
     with suppress(OSError):  # Windows cannot delete an open file
         Path(lock.lock_file).unlink()
     lock.release(force=True)
-
-
-def _remove_unless_in_use(folder: Path) -> None:
-    """Delete another run's checkpoint, unless that run is alive, as a parallel experiment is."""
-    lock = _lock_of(folder)
-    with suppress(Timeout):
-        lock.acquire(blocking=False)
-        remove(folder)
-        _release(lock)
-
-
-def _sum(array: np.ndarray) -> int:
-    return int(array.reshape(-1).view(np.uint32).sum(dtype=np.uint32))
-
-
-def _checksum(step: int, sums: list[int]) -> int:
-    """Catches the holes that a power cut leaves, for far less than `fsync` or a real hash would cost."""
-    return (step + sum(sums)) % 2**32

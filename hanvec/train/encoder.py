@@ -26,18 +26,18 @@ Tokens = list[int]  # a word as the encoder reads it
 
 class Encoder:
     def __init__(self, name: str | Path, with_last: bool = False) -> None:
-        """`name` is a name on the Hugging Face Hub, or a folder.
+        """Load the encoder `name`, a name on the Hugging Face Hub, or a folder.
 
         If `with_last`, each vector is followed by a second: the mean of the last layer over all the tokens,
         which is what a sentence encoder is trained to give.
         """
         self.name, self._with_last = name, with_last
         self._tokenizer, self._network = _load(name)
-        self._marks = self._tokens([""])[0]  # such as [CLS] and [SEP]
+        self._special = self._tokens([""])[0]  # such as [CLS] and [SEP]
         self.width: int = self._network.config.hidden_size
 
     def vectors(self, words: list[str], cache: Path) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each word, and whether the encoder has all of the word's characters."""
+        """Return a row for each word, and whether the encoder has all of the word's characters."""
         tokens = self._tokens(words)
         readable = np.array([self._tokenizer.unk_token_id not in word for word in tokens])
         _check_readable(self.name, words, readable)
@@ -54,7 +54,7 @@ class Encoder:
 
     @cached_property
     def _fingerprint(self) -> str:
-        """Changes with the weights, and with any library or processor that would give other bytes."""
+        """A digest of the weights and of one output, which another library or processor may change."""
         digest = hashlib.sha256(self._encode(self._tokens(["中华人民共和国"])).data)
         for weights in self._network.parameters():
             digest.update(weights.detach().cpu().contiguous().numpy().data)
@@ -79,7 +79,7 @@ class Encoder:
         # Every batch of this length has one shape, so that a word's bytes do not depend on its company.
         filled = words + words[:1] * (BATCH // len(words[0]) - len(words))
         ids = torch.tensor(filled, device=self._network.device)
-        own = ~torch.isin(ids, torch.tensor(self._marks, device=ids.device))[..., None]
+        own = ~torch.isin(ids, torch.tensor(self._special, device=ids.device))[..., None]
         with torch.inference_mode():
             layers = self._network(ids, torch.ones_like(ids), output_hidden_states=True).hidden_states[1:]
             vectors = (torch.stack(layers).mean(0) * own).sum(1) / own.sum(1).clamp(min=1)
@@ -89,7 +89,7 @@ class Encoder:
 
 
 def distil(name: str | Path, words: list[str], size: int, cache: Path) -> np.ndarray:
-    """The encoder's vector for each of `words`, cut to `size` by PCA."""
+    """Return the encoder's vector for each of `words`, cut to `size` by PCA."""
     encoder = Encoder(name)
     if size > encoder.width:
         raise HanvecError(f"size is {size}, but the encoder {name} has only {encoder.width} dimensions")

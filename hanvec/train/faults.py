@@ -2,19 +2,18 @@
 
 from hanvec.errors import HanvecError
 from hanvec.train.checkpoint import Checkpoint
-from hanvec.train.settings import ModelSettings
 
 
-def diverged(settings: ModelSettings, epoch: int, checkpoint: Checkpoint) -> HanvecError:
-    """`epoch` counts from 0. The checkpoint goes, since resuming it would only diverge again."""
+def diverged(rate: float, epoch: int, checkpoint: Checkpoint) -> HanvecError:
+    """Return the error for `epoch`, counted from 0, and delete the checkpoint, which would diverge again."""
     checkpoint.clear()
     return HanvecError(
-        f"training diverged in epoch {epoch + 1}: learning_rate {settings.rate:g} is too high. "
-        "No model was written."
+        f"training diverged in epoch {epoch + 1}: learning_rate {rate:g} is too high. No model was written."
     )
 
 
 def no_pairs() -> HanvecError:
+    """Return the error for a corpus in which no word has a context."""
     return HanvecError(
         "the train stage has nothing to learn from: no paragraph holds two words of the vocabulary."
     )

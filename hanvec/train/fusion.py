@@ -29,9 +29,10 @@ _BLOCK = 1 << 15
 
 
 def with_encoder(model: Model, rows: np.ndarray, encoded: np.ndarray, weight: float) -> Model:
-    """`encoded` has what `Encoder(with_last=True)` gives for these `rows` of the vocabulary, and is spent.
+    """Return the model with `encoded` blended in, which is overwritten.
 
-    `trained` keeps the vectors as the trainer left them, for `init_from`.
+    `encoded` is what `Encoder(with_last=True)` gives for these `rows` of the vocabulary. The array `trained`
+    keeps the vectors as the trainer left them, for `init_from`.
     """
     _, spelling = spelling_of(model.words)
     arrays = {"trained": model.vectors} | model.arrays
@@ -58,7 +59,7 @@ def with_encoder(model: Model, rows: np.ndarray, encoded: np.ndarray, weight: fl
 
 
 def _shares(model: Model, rows: np.ndarray, agreement: np.ndarray) -> np.ndarray:
-    """How much of its weight the encoder keeps for each word, given its cosine with the trained vector.
+    """Return the share of its weight that the encoder keeps for each word, given their cosine.
 
     The encoder reads a field's term, such as the law's 善意 or 自首, by its characters or in its everyday
     sense. That shows as a low agreement, though the corpus has seen the word often. A single character has so
@@ -74,7 +75,7 @@ def _shares(model: Model, rows: np.ndarray, agreement: np.ndarray) -> np.ndarray
 
 
 def _centred_unit(vectors: np.ndarray) -> np.ndarray:
-    """In place, since a million words take 0.8 GB."""
+    """Centre the vectors and scale them to length 1: in place, since a million words take 0.8 GB."""
     vectors -= vectors.mean(axis=0, dtype=float).astype(np.float32)
     for start in range(0, len(vectors), _BLOCK):
         vectors[start : start + _BLOCK] = unit(vectors[start : start + _BLOCK])
@@ -84,7 +85,7 @@ def _centred_unit(vectors: np.ndarray) -> np.ndarray:
 def _fit(
     vectors: np.ndarray, spelling: sparse.csr_array, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Ridge regression of `targets` on the vectors and on the characters, each in turn on what is left."""
+    """Fit `targets` by ridge regression on the vectors and on the characters, each on what the other left."""
     gram = (vectors.T @ vectors).astype(float) + PENALTY * np.eye(vectors.shape[1])
     left = targets
     for _ in range(2):

@@ -13,14 +13,13 @@ from gensim.models.word2vec_inner import MAX_WORDS_IN_BATCH
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.parallel import workers
-from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.kernels.maths import key
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
+from hanvec.train.word2vec.chunks import Chunk, divide
 from hanvec.train.word2vec.loss import STRETCH, Sample
-from hanvec.train.word2vec.passage import Passage, divide
 
 ROUND = 10_000_000
 LINE = 990
@@ -36,8 +35,8 @@ def fit(
     checkpoint: Checkpoint,
 ) -> list[float]:
     """Train `weights` in place. Returns the loss after each epoch."""
-    passages = (Passage.read(corpus, vocabulary, span) for span in divide(corpus, STRETCH))
-    if all(np.diff(passage.paragraphs).all() for passage in passages):
+    chunks = (Chunk.read(corpus, vocabulary, span) for span in divide(corpus, STRETCH))
+    if all(np.diff(chunk.paragraphs).all() for chunk in chunks):
         raise no_pairs()
     spellings = spell(len(vocabulary.words))
     model = _build(settings, vocabulary, spellings)
@@ -46,36 +45,34 @@ def fit(
     spans, loss = divide(corpus, ROUND), np.zeros(settings.epochs_for(corpus.info["tokens"]))
     state, steps = [model.wv.vectors, output, loss], len(loss) * len(spans)
     rates = np.linspace(settings.rate, settings.rate * LAST_RATE, steps + 1).tolist()
-    done, share = checkpoint.restore(state), len(corpus.ids) / len(spans)
     sample = Sample(settings, corpus, vocabulary, partial(_paths, model) if model.hs else None)
     path = checkpoint.folder / "round.txt"
-    with progress(f"{settings.algorithm} (gensim)", steps * share, "words", done * share) as advance:
-        for step in range(done, steps):
-            epoch, number = divmod(step, len(spans))
-            words = write_lines(Passage.read(corpus, vocabulary, spans[number]), spellings, path)
-            # A worker runs up to a batch past its share, so a share must be many batches.
-            model.workers = min(workers(), 1 + words // (10 * MAX_WORDS_IN_BATCH))
-            model.random.seed(key(settings.seed, step) % 2**32)
-            with chdir(path.parent):  # on Windows, gensim hangs on a path that is not ASCII
-                model.train(
-                    corpus_file=path.name,
-                    total_words=words + model.workers,
-                    epochs=1,
-                    start_alpha=rates[step],
-                    end_alpha=rates[step + 1],
-                )
-            if number == len(spans) - 1:
-                loss[epoch], blind = sample.measure(model.wv.vectors, output)
-                if not loss[epoch] <= 10 * blind:
-                    raise diverged(settings, epoch, checkpoint)
-            advance(share)
-            checkpoint.offer(step + 1, state)
+    for step in checkpoint.steps(
+        steps, state, f"{settings.algorithm} (gensim)", len(corpus.ids) / len(spans)
+    ):
+        epoch, number = divmod(step, len(spans))
+        words = write_lines(Chunk.read(corpus, vocabulary, spans[number]), spellings, path)
+        # A worker runs up to a batch past its share, so a share must be many batches.
+        model.workers = min(workers(), 1 + words // (10 * MAX_WORDS_IN_BATCH))
+        model.random.seed(key(settings.seed, step) % 2**32)
+        with chdir(path.parent):  # on Windows, gensim hangs on a path that is not ASCII
+            model.train(
+                corpus_file=path.name,
+                total_words=words + model.workers,
+                epochs=1,
+                start_alpha=rates[step],
+                end_alpha=rates[step + 1],
+            )
+        if number == len(spans) - 1:
+            loss[epoch], blind = sample.measure(model.wv.vectors, output)
+            if not loss[epoch] <= 10 * blind:
+                raise diverged(settings.rate, epoch, checkpoint)
     weights.vectors[:, : settings.size], weights.context[:, : settings.size] = model.wv.vectors, output
     return loss.tolist()
 
 
 def spell(words: int) -> np.ndarray:
-    """For each word, ASCII bytes of one length and a space.
+    """Spell each word as ASCII bytes of one length, and a space.
 
     gensim's workers start at equal shares of the file's bytes and read equal shares of its words. With words
     of different lengths, they would skip some text and repeat some.
@@ -85,14 +82,14 @@ def spell(words: int) -> np.ndarray:
     return np.column_stack([digits, np.full(words, ord(" "))]).astype(np.uint8)
 
 
-def write_lines(passage: Passage, spellings: np.ndarray, path: Path) -> int:
-    """A line a paragraph, or several for a long one. Returns the number of tokens in the file.
+def write_lines(chunk: Chunk, spellings: np.ndarray, path: Path) -> int:
+    """Write a line for each paragraph, or several for a long one, and return the number of tokens written.
 
     gensim reads lines until it has over 10,000 tokens, and silently skips the known words past the 10,000th.
     With an unknown token in every ten, and lines of under a thousand words, there are never any.
     """
-    text = spellings.take(passage.words, axis=0)
-    ends = np.flatnonzero(np.diff(passage.paragraphs, append=-1))
+    text = spellings.take(chunk.words, axis=0)
+    ends = np.flatnonzero(np.diff(chunk.paragraphs, append=-1))
     text[ends, -1] = ord("\n")
     starts = np.append(0, ends[:-1] + 1)
     for paragraph in np.flatnonzero(ends - starts >= LINE):
@@ -122,7 +119,7 @@ def _build(settings: ModelSettings, vocabulary: Vocabulary, spellings: np.ndarra
 
 
 def _paths(model: Word2Vec, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's nodes in the hierarchical softmax's tree, and the turn that it takes at each."""
+    """Return each word's nodes in the hierarchical softmax's tree, and the turn that it takes at each."""
     points, codes = (model.wv.expandos[name][words] for name in ("point", "code"))
     rows = np.zeros((len(words), max(map(len, points), default=0)), np.int64)
     signs = np.zeros(rows.shape)

@@ -9,16 +9,15 @@ from hanvec.io.files import read_json
 from hanvec.model.folder import Model
 from hanvec.model.read import read_vectors
 from hanvec.text.tokenizer import Tokenizer
-from hanvec.train.settings import ModelSettings
 
 
-def imported(path: Path, settings: ModelSettings, text: Path) -> Model:
-    """The vectors at `path`, with their words spelt as the saved tokenizer in `text` spells a query.
+def imported(path: Path, text: Path, limit: int | None, encoding: str | None) -> Model:
+    """Read the vectors at `path`, and spell their words as the saved tokenizer in `text` spells a query.
 
     Where two words then become one, the one that was spelt so already stays, or else the first.
     """
-    theirs = read_vectors(path, settings.encoding)
-    given = theirs.words[: settings.limit]
+    theirs = read_vectors(path, encoding)
+    given = theirs.words[:limit]
     spelt = Tokenizer.load(text, read_json(text / "text.json")).words(given)
     unchanged = {word for word, before in zip(spelt, given, strict=True) if word == before}
     rows: dict[str, int] = {}

@@ -1,17 +1,15 @@
 """Train one model: an encoded corpus in, a model folder out."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from hanvec.corpus.encoded import EncodedCorpus
-from hanvec.io.files import remove, sha256
+from hanvec.io.files import read_json, remove, sha256
 from hanvec.model.folder import Model, read_model, write_model
 from hanvec.model.pooling import FIXED, FIXED_IF_FUSED, with_pooling
-from hanvec.train.checkpoint import Checkpoint
+from hanvec.train.checkpoint import Checkpoint, training_key
 from hanvec.train.settings import ENCODED_WORDS, ModelSettings
 from hanvec.train.start import Start
 from hanvec.train.weights import Weights
@@ -31,10 +29,9 @@ def train(
 ) -> Model:
     """Train a model on the encoded `corpus`, and write it to `out`.
 
-    `work` is this model's own folder for checkpoints and encoded words. `start` and `encoder` are what
-    `ModelSettings.start` and `ModelSettings.encoder_folder` give.
-    In the folder `shared`, trainings that follow one another and differ only in their finishing steps
-    share their learnt vectors.
+    `work` is this model's own folder for checkpoints and encoded words. `start` and `encoder` are as
+    `ModelSettings.paths` gives them. The folder `shared` keeps the latest learnt vectors, so that a training
+    which differs only in its finishing steps need not learn them again.
     """
     settings.check_installed()
     encoded = EncodedCorpus(corpus)
@@ -53,7 +50,7 @@ def train(
     elif settings.vectors:
         from hanvec.train.imported import imported
 
-        model = imported(start or Path(settings.vectors), settings, corpus / "text")
+        model = imported(start or Path(settings.vectors), corpus / "text", settings.limit, settings.encoding)
     else:
         learn = partial(_learn, settings, encoded, start, checkpoint)
         learning = {key: value for key, value in parameters.items() if key not in _FINISHING}
@@ -69,6 +66,8 @@ def train(
     if settings.pooling == "weighted":
         model = with_pooling(model, FIXED_IF_FUSED if fuse else FIXED)
     about = encoded.about(settings.min_count)
+    if start and start.is_dir():
+        about["start"] = read_json(start / "model.json").get("corpus")  # `purge` judges a model by its origin
     model.info, model.folder = {"parameters": parameters, "corpus": about, **model.info}, out
     write_model(model, out, corpus / "text")
     checkpoint.clear()
@@ -76,6 +75,7 @@ def train(
 
 
 def _fuser(settings: ModelSettings, name: str | Path, cache: Path) -> Callable[[Model], Model]:
+    """Load the encoder, and return the function that fuses it into a model."""
     from hanvec.train.encoder import Encoder
     from hanvec.train.fusion import with_encoder
 
@@ -89,8 +89,8 @@ def _fuser(settings: ModelSettings, name: str | Path, cache: Path) -> Callable[[
 
 
 def _learn_once(learn: Callable[[], Model], shared: Path, key: object, text: Path) -> Model:
-    """What `learn` gives. The latest result is kept in `shared`, under `key`."""
-    folder = shared / f"learnt-{hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:16]}"
+    """Return the model that `shared` keeps under `key`; or call `learn`, and keep its model there instead."""
+    folder = shared / f"learnt-{training_key(key)}"
     if folder.is_dir():
         kept = read_model(folder)
         return replace(kept, info={"loss": kept.info["loss"]})
@@ -104,11 +104,12 @@ def _learn_once(learn: Callable[[], Model], shared: Path, key: object, text: Pat
 def _learn(
     settings: ModelSettings, corpus: EncodedCorpus, begin: Path | None, checkpoint: Checkpoint
 ) -> Model:
+    """Learn the words' vectors from the corpus, continuing from the model at `begin` if there is one."""
     start = Start.read(begin, settings, corpus) if begin else None
     vocabulary = corpus.vocabulary(settings.min_count, set(start.model.words if start else ()))
     weights = Weights.fresh(len(vocabulary.words), settings.size, settings.seed)
     if start:
-        weights = start.load(weights, vocabulary, settings)
+        weights = start.load(weights, vocabulary, settings.size)
     loss = _trainer(settings)(settings, corpus, vocabulary, weights, checkpoint)
     if start and (settings.algorithm == "glove" or settings.engine == "gensim" or settings.loss == "softmax"):
         start.hold_back(weights, vocabulary, settings.size)
@@ -124,6 +125,7 @@ def _learn(
 
 
 def _trainer(settings: ModelSettings) -> Callable[..., list[float]]:
+    """Import the trainer that the settings name, and return its `fit`."""
     if settings.engine == "gensim":
         from hanvec.train import gensim_engine
 

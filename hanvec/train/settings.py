@@ -210,7 +210,7 @@ class ModelSettings(Settings):
         return find_start(self.init_from, root)
 
     def epochs_for(self, tokens: int) -> int:
-        """The number of epochs on a corpus of `tokens`."""
+        """Return the number of epochs on a corpus of `tokens`."""
         usual = 15 if self.algorithm == "glove" or self.characters else 5
         return self.epochs or max(usual, min(usual * LARGE_CORPUS // max(tokens, 1), usual + EXTRA_EPOCHS))
 

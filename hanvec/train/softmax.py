@@ -9,13 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.errors import HanvecError
-from hanvec.progress import progress
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.kernels.maths import key
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.word2vec.passage import NO_WORD, Passage, divide
+from hanvec.train.word2vec.chunks import NO_WORD, Chunk, divide
 from hanvec.train.word2vec.windows import keep_chances
 
 # Every example costs a pass over both matrices: at this many words, some minutes for a million tokens.
@@ -25,7 +24,7 @@ LARGEST_BATCH = 256
 
 
 def one_hot(words: np.ndarray, size: int) -> np.ndarray:
-    """For each row of `words`, the sum of its words' one-hot vectors."""
+    """Return, for each row of `words`, the sum of its words' one-hot vectors."""
     x = np.zeros((len(words), size), np.float32)
     examples, places = np.nonzero(words != NO_WORD)
     np.add.at(x, (examples, words[examples, places]), 1)
@@ -35,7 +34,7 @@ def one_hot(words: np.ndarray, size: int) -> np.ndarray:
 def examples(
     algorithm: str, centres: np.ndarray, contexts: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The inputs `x` and the targets `t`."""
+    """Return the inputs `x` and the targets `t`."""
     centre, context = one_hot(centres[:, None], size), one_hot(contexts, size)
     if algorithm == "skipgram":
         return centre, context
@@ -45,7 +44,7 @@ def examples(
 def gradients(
     w: np.ndarray, c: np.ndarray, x: np.ndarray, t: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """The loss, and its gradients by the word vectors `w` and the context vectors `c` (a row a word)."""
+    """Return the loss, and its gradients by the word vectors `w` and the context vectors `c`."""
     h = x @ w  # the hidden layer:  h = Wᵀx
     u = h @ c.T  # each word's score:  u = C h
     u -= u.max(axis=1, keepdims=True)  # changes nothing below, but keeps exp in range
@@ -81,17 +80,15 @@ def fit(
     spans, epochs = divide(corpus, ROUND), settings.epochs_for(corpus.info["tokens"])
     loss, predictions = np.zeros(epochs), np.zeros(epochs)
     state, steps = [w, c, loss, predictions], epochs * len(spans)
-    done, share = checkpoint.restore(state), len(corpus.ids) / len(spans)
-    bar = progress(settings.algorithm, steps * share, "words", done * share)
     # One BLAS thread, so that the order of its sums is always the same.
-    with threadpool_limits(1), np.errstate(all="ignore"), bar as advance:
-        for step in range(done, steps):
+    with threadpool_limits(1), np.errstate(all="ignore"):
+        for step in checkpoint.steps(steps, state, settings.algorithm, len(corpus.ids) / len(spans)):
             epoch, number = divmod(step, len(spans))
             random = np.random.RandomState(key(settings.seed, step) % 2**32)
-            passage = Passage.read(corpus, vocabulary, spans[number]).subsampled(keep, random)
-            positions = random.permutation(len(passage.words))
+            chunk = Chunk.read(corpus, vocabulary, spans[number]).subsampled(keep, random)
+            positions = random.permutation(len(chunk.words))
             for first in range(0, len(positions), batch):
-                windows = passage.windows(positions[first : first + batch], settings.window, random)
+                windows = chunk.windows(positions[first : first + batch], settings.window, random)
                 x, t = examples(settings.algorithm, *windows, size)
                 batch_loss, by_w, by_c = gradients(w, c, x, t)
                 rate = settings.rate * (1 - (step + first / len(positions)) / steps)
@@ -101,9 +98,7 @@ def fit(
                 predictions[epoch] += t.sum()
             # Guessing blindly costs log(size).
             if not loss[epoch] <= 10 * np.log(size) * predictions[epoch]:
-                raise diverged(settings, epoch, checkpoint)
-            advance(share)
-            checkpoint.offer(step + 1, state)
+                raise diverged(settings.rate, epoch, checkpoint)
     if not predictions.any():
         raise no_pairs()
     return (loss / np.maximum(predictions, 1)).tolist()

@@ -51,12 +51,12 @@ class Start:
         return cls(model, vectors - context if settings.algorithm == "glove" else vectors, context)
 
     def rows(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The places in `words` of those that the starting model knows, and their rows there."""
+        """Return the places in `words` of those that the starting model knows, and their rows there."""
         index = {word: row for row, word in enumerate(self.model.words)}
         rows = np.array([index.get(word, -1) for word in words])
         return np.flatnonzero(rows >= 0), rows[rows >= 0]
 
-    def load(self, weights: Weights, vocabulary: Vocabulary, settings: ModelSettings) -> Weights:
+    def load(self, weights: Weights, vocabulary: Vocabulary, size: int) -> Weights:
         """Copy the known words into `weights`, and give each row its rate."""
         here, there = self.rows(vocabulary.words)
         if vocabulary.seen[here].sum() < vocabulary.seen.sum() / 2:
@@ -66,14 +66,14 @@ class Start:
         seen, before = vocabulary.seen[here], self.model.counts[there]
         rates = np.ones(len(vocabulary.words), np.float32)
         rates[here] = PACE * seen / (seen + np.where(before > 0, before, UNKNOWN_COUNT * seen))
-        weights.vectors[here, : settings.size] = self.vectors[there]
+        weights.vectors[here, :size] = self.vectors[there]
         if self.context is None:
             return weights._replace(vector_rates=rates, context_rates=np.ones_like(rates))
-        weights.context[here, : settings.size] = self.context[there]
+        weights.context[here, :size] = self.context[there]
         return weights._replace(vector_rates=rates, context_rates=rates)
 
     def hold_back(self, weights: Weights, vocabulary: Vocabulary, size: int) -> None:
-        """For a trainer that has no rates: known words keep only the new text's share of their change."""
+        """Undo all but the new text's share of each known word's change, for a trainer that has no rates."""
         here, there = self.rows(vocabulary.words)
         assert weights.vector_rates is not None
         share = weights.vector_rates[here, None] / PACE
@@ -82,7 +82,7 @@ class Start:
                 after[here, :size] = before[there] + share * (after[here, :size] - before[there])
 
     def merged(self, new: Model) -> Model:
-        """`new`, whose vectors are still apart from its context, with the words that only the start has."""
+        """Return `new` with the words that only the start has. GloVe's two matrices are not yet added."""
         here, there = self.rows(new.words)
         absent = np.setdiff1d(np.arange(len(self.model.words)), there)
         counts = np.concatenate([new.counts, self.model.counts[absent]])

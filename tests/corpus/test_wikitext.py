@@ -10,8 +10,8 @@ from hanvec.sources.read.page import Page
 from hanvec.sources.wikitext.arithmetic import evaluate
 from hanvec.sources.wikitext.clean import clean
 from hanvec.sources.wikitext.inline import NOTES, SIGNS, TEMPLATES
-from hanvec.sources.wikitext.marks import MARKS
 from hanvec.sources.wikitext.names import name_key
+from hanvec.sources.wikitext.sentinels import SENTINELS
 from hanvec.text.convert import convert
 from hanvec.text.hints import without_hints
 from hanvec.text.settings import ConvertSettings
@@ -21,7 +21,7 @@ _PIECES = """{{ }} {{{ }}} [[ ]] [ ] <!-- --> <ref> </ref> <ref/> {| |} |- -{ }-
     zh-cn: zh-tw: H| A| &amp; &#0; &#5; &#16;hints: &#xD800; &#xFDD0; &#x2028; <br> <gallery> </gallery>
     <poem> </poem> <math> </math> http://a.b 甲 雲 著 1 。 ， （ ） {{未知}} -{雲}- ==参见==
     -{H|zh-cn:乙;zh-tw:甲}-"""
-MARKUP = [*_PIECES.split(), *MARKS, "\n", "\n\n", " ", "<ref group=a>"]
+MARKUP = [*_PIECES.split(), *SENTINELS, "\n", "\n\n", " ", "<ref group=a>"]
 WRAPPERS = [
     *(
         "%s",
@@ -222,7 +222,7 @@ def test_no_mark_is_left_and_every_character_is_counted(markup):
     assert all(line and line == " ".join(line.split()) for line in plain)
     converted = convert(ConvertSettings(locale="zh-cn"), "\n".join(hinted))
     assert len(converted.splitlines()) == len(plain)
-    assert set(converted).isdisjoint(MARKS + "\x10")
+    assert set(converted).isdisjoint(SENTINELS + "\x10")
     dropped = sum(amounts["characters"] for amounts in tally.dropped.values())
     assert tally.taken["characters"] - dropped == len("".join(plain).replace(" ", ""))
 

@@ -202,7 +202,9 @@ def test_cbow_averages_each_window_and_spreads_its_gradient(seed, window):
 def _descend(rows, scalars, target, weight, size, rate):
     pair = 0, 1
     sums = glove.sweep(rows, pair, np.float32(0), np.float32(0), pair, pair)
-    word, context, cost = glove.steps(scalars, pair, sums, np.float32(target), np.float32(weight), size, rate)
+    word, context, cost = glove.adagrad(
+        scalars, pair, sums, np.float32(target), np.float32(weight), size, rate
+    )
     glove.sweep(rows, pair, word, context, pair, pair)
     return cost
 

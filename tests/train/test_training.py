@@ -167,7 +167,7 @@ def test_a_damaged_checkpoint_is_not_used(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(checkpoint, "SECONDS", 0)
     saver, state = checkpoint.Checkpoint(tmp_path, "inputs"), np.zeros(10)
     saver.offer(3, [np.arange(10.0)])
-    file = saver.folder / "state.bin"
+    file = saver.folder / "state.npz"
     file.write_bytes(file.read_bytes()[:-8] + bytes(8))
     assert saver.restore([state]) == 0
     assert not state.any()

@@ -4,9 +4,9 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from hanvec.sources.wikitext.marks import BREAK, GAP
 from hanvec.sources.wikitext.names import name_key
 from hanvec.sources.wikitext.prose import is_prose
+from hanvec.sources.wikitext.sentinels import BREAK, GAP
 
 # Headings are matched in Simplified characters, without spaces or punctuation.
 _LINK = "[链连联][接结]"
@@ -59,7 +59,10 @@ class _Keep(Enum):
 
 
 def drop_appendices(text: str) -> str:
-    """The page without its appendices and lines of navigation. The text must start with a line feed."""
+    """Return the page without its appendices and lines of navigation.
+
+    The text must start with a line feed.
+    """
     before, *parts = _HEADING.split(text)
     out = [before]
     # The level of each heading that is still open, and what is kept under it.

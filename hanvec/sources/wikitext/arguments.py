@@ -38,7 +38,7 @@ def split_parts(inner: str) -> list[str]:
 
 
 def read_arguments(inner: str) -> Arguments:
-    """The arguments by name. Those that have none are numbered from "1"."""
+    """Return the arguments by name. Those that have none are numbered from "1"."""
     arguments, number = {}, 0
     for part in split_parts(inner)[1:]:
         if "=" in part and (named := _NAMED.match(part)):
@@ -50,13 +50,13 @@ def read_arguments(inner: str) -> Arguments:
 
 
 def positional(arguments: Arguments) -> list[str]:
-    """The numbered arguments that are not empty, in order."""
+    """Return the numbered arguments that are not empty, in order."""
     keys = takewhile(arguments.__contains__, map(str, count(1)))
     return [arguments[key] for key in keys if arguments[key]]
 
 
 def compile_pattern(pattern: str) -> Show:
-    """The function that fills a pattern with a template's arguments."""
+    """Return the function that fills a pattern with a template's arguments."""
     fields = [
         (fixed, before, (optional or required).split("|"), after)
         for before, optional, after, required, fixed in _FIELD.findall(pattern)

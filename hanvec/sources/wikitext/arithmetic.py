@@ -48,7 +48,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 
 def evaluate(expression: str) -> str | None:
-    """The value as MediaWiki prints it; None if the expression is faulty or too long."""
+    """Return the value as MediaWiki prints it; None if the expression is faulty or too long."""
     if len(expression) > _LONGEST:
         return None
     # Reversed, so that the next token is the one to pop.

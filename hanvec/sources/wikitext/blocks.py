@@ -2,7 +2,7 @@
 
 import re
 
-from hanvec.sources.wikitext.marks import BREAK, CELL, GAP, RELEASE, WALL
+from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, RELEASE, WALL
 
 _BLANK = " \t" + GAP
 _AFTER_WORDS = _BLANK + WALL + RELEASE
@@ -38,7 +38,7 @@ def join_blocks(text: str) -> str:
 
 
 def _block(line: str) -> str | None:
-    """What a line adds to the page, starting with its separator; None if it is prose."""
+    """Return what a line adds to the page, starting with its separator; None if it is prose."""
     bare = line.strip(_BLANK)
     first = bare[:1]
     if not first:

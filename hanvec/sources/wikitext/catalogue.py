@@ -34,7 +34,7 @@ class Template(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def look_up(written: str) -> Template:
-    """The template that a page calls by this name."""
+    """Return the template that a page calls by this name."""
     name = _PREFIX.sub("", tidy_name(written))
     key = name_key(name)
     if fixed := country_template(name) or SIGNS.get(key):

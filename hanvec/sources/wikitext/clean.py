@@ -1,17 +1,16 @@
 """A page of wikitext as plain paragraphs. Every pass is linear, whatever is nested or unclosed."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from hanvec.sources.wikitext.appendices import drop_appendices
 from hanvec.sources.wikitext.blocks import join_blocks
 from hanvec.sources.wikitext.gaps import close_gaps
 from hanvec.sources.wikitext.links import resolve_links
-from hanvec.sources.wikitext.marks import BREAK, CELL, GAP, WALL, unmarked
 from hanvec.sources.wikitext.prose import is_prose
 from hanvec.sources.wikitext.sentences import Breakage
-from hanvec.sources.wikitext.spans import pair_marks, unprotected
+from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, WALL, without_sentinels
+from hanvec.sources.wikitext.spans import pair_sentinels, unprotected
 from hanvec.sources.wikitext.tags import decode_entities, strip_extensions, strip_html
 from hanvec.sources.wikitext.templates import Expander
 from hanvec.sources.wikitext.variants import choose_variants
@@ -31,7 +30,7 @@ _WORD = re.compile(r"[^\W_]")
 class Cleaned(NamedTuple):
     """A page's text, and an account of what it lost. Spaces and line feeds are never counted."""
 
-    # A paragraph a line, with marks around what must not be converted.
+    # A paragraph a line, with sentinels around what must not be converted.
     text: str
     # The page's own conversion rules, as they are written.
     rules: list[str]
@@ -43,19 +42,16 @@ class Cleaned(NamedTuple):
     lost: dict[str, int]
 
 
-def clean(text: str, title: str = "", dropped: Counter[str] | None = None) -> list[str]:
-    """The page's paragraphs as plain text. `dropped` is told about how many characters went, by reason."""
+def clean(text: str, title: str = "") -> list[str]:
+    """Return the page's paragraphs as plain text."""
     page = clean_page(text, title)
-    if dropped is not None:
-        dropped.update(page.dropped)
-        dropped[BROKEN] += sum(page.breakage.characters.values())
     return list(filter(None, map(str.strip, unprotected(page.text).split("\n"))))
 
 
 def clean_page(wikitext: str, title: str) -> Cleaned:
     """Run every pass on a page."""
     footnotes: list[str] = []
-    bare = strip_extensions("\n" + unmarked(wikitext), footnotes)
+    bare = strip_extensions("\n" + without_sentinels(wikitext), footnotes)
 
     expander = Expander(title)
     expanded = expander.expand(bare)
@@ -81,9 +77,9 @@ def clean_page(wikitext: str, title: str) -> Cleaned:
 
 
 def _finish(text: str) -> str:
-    """Turn the marks into the spaces and line feeds that they stand for, and keep the lines with words."""
+    """Turn the sentinels into spaces and line feeds, and keep the lines with words."""
     text = close_gaps(text).replace(WALL, "").replace(CELL, " ").replace(BREAK, "\n")
-    lines = filter(None, pair_marks(decode_entities(text)).splitlines())
+    lines = filter(None, pair_sentinels(decode_entities(text)).splitlines())
     return "\n".join(filter(_WORD.search, lines))
 
 

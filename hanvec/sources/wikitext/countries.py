@@ -27,14 +27,17 @@ _TEMPLATE = re.compile(r"([A-Z]{3,5}|UK|US|HK|EU|UN)(?:[- ]?\d{4})?")
 
 
 def country_template(name: str) -> str | None:
-    """What a template such as {{JPN}} shows. Its name must be in capitals, since {{jpn}} marks a language."""
+    """Return what a template such as {{JPN}} shows.
+
+    Its name must be in capitals, since {{jpn}} marks a language.
+    """
     if code := _TEMPLATE.fullmatch(name):
         return _names().get(code[1])
     return None
 
 
 def flagged_country(arguments: Arguments) -> str:
-    """The country that {{flag|MLT}} and its like name, by code, in English or in Chinese."""
+    """Return the country that {{flag|MLT}} and its like name, by code, in English or in Chinese."""
     name = arguments.get("name") or arguments.get("1", "")
     if name.isascii():
         return _names().get(name.upper(), name)
@@ -43,7 +46,7 @@ def flagged_country(arguments: Arguments) -> str:
 
 @cache
 def _names() -> dict[str, str]:
-    """Chinese names by code and by English name, both in capitals."""
+    """Return Chinese names by code and by English name, both in capitals."""
     from babel import Locale
     from babel.core import get_global
 

@@ -25,7 +25,7 @@ _SILENT = str.maketrans("", "", "{}_~ \t\n")
 
 
 def plain_formula(tex: str) -> str:
-    """A formula in TeX as one short line, such as `v`, `E=hν` or `H2O`; empty if it has no such form."""
+    """Return a formula in TeX as one short line, such as `v`, `E=hν` or `H2O`; or "" if it has none."""
     if len(tex) > _LONGEST_SOURCE:
         return ""
     text = _FRACTION.sub(r"\1/\2", _STYLE.sub(" ", tex))

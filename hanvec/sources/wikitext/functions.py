@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from hanvec.sources.wikitext.arithmetic import evaluate
 from hanvec.sources.wikitext.formulas import plain_formula
-from hanvec.sources.wikitext.marks import GAP, HOLES, literal
 from hanvec.sources.wikitext.names import by_name
+from hanvec.sources.wikitext.sentinels import GAP, HOLES, literal
 
 
 def _part(parts: list[str], place: int) -> str:

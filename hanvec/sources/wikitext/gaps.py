@@ -2,7 +2,7 @@
 
 import re
 
-from hanvec.sources.wikitext.marks import GAP, WALL
+from hanvec.sources.wikitext.sentinels import GAP, WALL
 
 _FILLER = f"，；、,;：: {WALL}"
 # An opening bracket before a gap, and the closing one if nothing is left between them.
@@ -31,7 +31,7 @@ def _reopen(match: re.Match[str]) -> str:
 
 
 def _between(run: re.Match[str]) -> str:
-    """What joins the two sides of a gap: a space if they are separate words, and else nothing."""
+    """Return what joins the two sides of a gap: a space if they are separate words, and else nothing."""
     text, (start, end) = run.string, run.span()
     before, after = text[start - 1 : start], text[end : end + 1]
     if before in _PUNCTUATION or after in _PUNCTUATION:

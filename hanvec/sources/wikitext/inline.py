@@ -8,9 +8,9 @@ import re
 
 from hanvec.sources.wikitext.arguments import Arguments, Show, positional
 from hanvec.sources.wikitext.countries import flagged_country
-from hanvec.sources.wikitext.marks import BREAK, PROTECT, RELEASE
 from hanvec.sources.wikitext.names import by_name, pairs
 from hanvec.sources.wikitext.quantities import age, coordinates, date, measure
+from hanvec.sources.wikitext.sentinels import BREAK, PROTECT, RELEASE
 
 _REGIONS = ("cn", "hans", "sg", "my", "tw", "hant", "hk", "mo")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*")
@@ -20,7 +20,10 @@ _WORDS = re.compile("(?![年月日])[\u4e00-\u9fff]")
 
 
 def _interlanguage(arguments: Arguments) -> str:
-    """The title that {{ill}} shows. Its older form has the language first, and the titles in either order."""
+    """Return the title that {{ill}} shows.
+
+    Its older form has the language first, and the titles in either order.
+    """
     titles = positional(arguments)
     if titles and _LANGUAGE.fullmatch(titles[0]):
         titles = sorted(titles[1:3], key=str.isascii)
@@ -28,7 +31,10 @@ def _interlanguage(arguments: Arguments) -> str:
 
 
 def _regional_word(arguments: Arguments) -> str:
-    """The mainland's word for a thing. A region may name another whose word it shares, as in `cn=tw`."""
+    """Return the mainland's word for a thing.
+
+    A region may name another whose word it shares, as in `cn=tw`.
+    """
     words = {key.removeprefix("zh-"): word for key, word in arguments.items() if word}
     word = next((words[region] for region in _REGIONS if region in words), "")
     for _ in _REGIONS:
@@ -39,13 +45,16 @@ def _regional_word(arguments: Arguments) -> str:
 
 
 def _page_rules(arguments: Arguments) -> str:
-    """The rules of {{NoteTA}} as conversion blocks. Its shared groups, `G1=IT`, are not in the articles."""
+    """Return the rules of {{NoteTA}} as conversion blocks.
+
+    Its shared groups, `G1=IT`, are not in the articles.
+    """
     rules = (rule for key, rule in arguments.items() if key.isdecimal() and rule)
     return "".join("-{H|" + " ".join(rule.split()) + "}-" for rule in rules)
 
 
 def _line(arguments: Arguments) -> str:
-    """The name of a railway line, which the second argument gives, often by its number alone."""
+    """Return the name of a railway line, which the second argument gives, often by its number alone."""
     line = arguments.get("2", "")
     if line.isdecimal():
         return line + "号线"
@@ -53,13 +62,13 @@ def _line(arguments: Arguments) -> str:
 
 
 def _queried(arguments: Arguments) -> str:
-    """The words in doubt that a tag such as "citation needed" may wrap. Most give only a date."""
+    """Return the words in doubt that a tag such as "citation needed" may wrap. Most give only a date."""
     text = arguments.get("text") or arguments.get("1", "")
     return text if _WORDS.search(text) else ""
 
 
 def _captions(arguments: Arguments) -> str:
-    """The captions of a template that shows pictures: those of its arguments that are words, and no file."""
+    """Return the captions of a template of pictures: its arguments that are words, and no file."""
     texts = (text for key, text in arguments.items() if not key.startswith(("alt", "link")))
     return _block(BREAK.join(text for text in texts if _CAPTION.search(text) and not _FILE.search(text)))
 

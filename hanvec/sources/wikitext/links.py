@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from hanvec.sources.wikitext.marks import GAP, WALL, Brackets, Placeholders
+from hanvec.sources.wikitext.sentinels import GAP, WALL, Brackets, Placeholders
 
 _FILES = "file image 文件 档案 檔案 图像 圖像 图片 圖片"
 _CATEGORIES = "category cat 分类 分類"
@@ -95,7 +95,10 @@ def _shown(captions: list[str], link: str) -> str:
 
 
 def _caption(options: str) -> list[str]:
-    """A file's caption, if it has one: the last part that is no option. Without a frame it is a tooltip."""
+    """Return a file's caption, if it has one: the last part that is no option.
+
+    Without a frame it is a tooltip.
+    """
     parts = [part.strip(" \t\n" + GAP) for part in options.split("|")]
     if any(map(_FRAMED.match, parts)):
         for part in reversed(parts):

@@ -11,12 +11,15 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\ud800-\udfff\
 
 
 def tidy_name(written: str) -> str:
-    """A name with single spaces, as MediaWiki reads it."""
+    """Return a name with single spaces, as MediaWiki reads it."""
     return " ".join(_UNPRINTABLE.sub("", written).replace("_", " ").split())
 
 
 def name_key(written: str) -> str:
-    """A name in lower case and Simplified characters. MediaWiki finds a page by its name in either script."""
+    """Return a name in lower case and Simplified characters.
+
+    MediaWiki finds a page by its name in either script.
+    """
     name = tidy_name(written).lower()
     if name.isascii():
         return name
@@ -32,11 +35,11 @@ def _to_simplified() -> Callable[[str], str]:
 
 
 def by_name(rows: dict[str, T]) -> dict[str, T]:
-    """A table with one entry for each name, from rows whose keys list several, with commas between."""
+    """Return a table with one entry for each name, from rows whose keys list several, with commas between."""
     return {name.strip(): value for names, value in rows.items() for name in names.split(",")}
 
 
 def pairs(text: str) -> dict[str, str]:
-    """A table from words that alternate between key and value."""
+    """Return a table from words that alternate between key and value."""
     words = text.split()
     return dict(zip(words[::2], words[1::2], strict=True))

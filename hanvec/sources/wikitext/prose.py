@@ -11,10 +11,10 @@ _SHORTEST_PASSAGE = 20
 
 
 def is_prose(note: str) -> bool:
-    """Whether a note says something in Chinese, and does not only name a source."""
+    """Return whether a note says something in Chinese, and does not only name a source."""
     return bool(_CLAUSE.search(note)) and not _CITATION.search(note)
 
 
 def is_passage(text: str) -> bool:
-    """Whether text is surely prose, even if nothing is known of where it stands."""
+    """Return whether text is surely prose, even if nothing is known of where it stands."""
     return len(text) >= _SHORTEST_PASSAGE and "。" in text and is_prose(text)

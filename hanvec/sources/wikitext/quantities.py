@@ -15,7 +15,7 @@ _HEMISPHERES = pairs("N 北纬 S 南纬 E 东经 W 西经")
 
 
 def measure(arguments: Arguments) -> str:
-    """The value or range of {{convert}} as it is written, with its unit in Chinese."""
+    """Return the value or range of {{convert}} as it is written, with its unit in Chinese."""
     shown: list[str] = []
     kinds: list[str] = []
     for part in positional(arguments):
@@ -40,7 +40,7 @@ def _kind(part: str) -> str:
 
 
 def date(arguments: Arguments) -> str:
-    """A date from its year, month and day, of which the last may be left out."""
+    """Return a date from its year, month and day, of which the last may be left out."""
     parts = positional(arguments)[:3]
     if len(parts) == 1 and parts[0].replace("-", "").isdecimal():
         parts = parts[0].split("-")
@@ -50,7 +50,7 @@ def date(arguments: Arguments) -> str:
 
 
 def age(arguments: Arguments) -> str | None:
-    """The whole years between two dates. With one date the answer depends on the day of reading."""
+    """Return the whole years between two dates. With one date the answer depends on the day of reading."""
     parts = positional(arguments)
     if len(parts) != 6 or not all(part.isdecimal() and len(part) < 5 for part in parts):
         return None
@@ -59,7 +59,7 @@ def age(arguments: Arguments) -> str | None:
 
 
 def coordinates(arguments: Arguments) -> str:
-    """A position as latitude and longitude; nothing if it is shown only beside the page's title."""
+    """Return a position as latitude and longitude; nothing if it is shown only beside the page's title."""
     if arguments.get("display") in ("title", "t"):
         return ""
     parts = [part for part in positional(arguments)[:8] if ":" not in part]

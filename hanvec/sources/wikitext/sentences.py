@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from hanvec.sources.wikitext.marks import BREAK, CELL, GAP, HOLE, HOLES, unmarked
+from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, HOLE, HOLES, without_sentinels
 
 _BRACKETS = re.compile(rf"[（(]([^（）(){CELL}]*+)[）)]")
 _CLAUSES = re.compile("[^，；]++[，；]?")
@@ -30,7 +30,7 @@ class Breakage:
         self.example = ""
 
     def drop(self, text: str) -> str:
-        """The text without holes, and without the sentences that they broke."""
+        """Return the text without holes, and without the sentences that they broke."""
         if HOLE not in text:
             return text
         paragraphs = text.split(BREAK)
@@ -41,7 +41,10 @@ class Breakage:
         return BREAK.join(paragraphs)
 
     def _bracket(self, match: re.Match[str]) -> str:
-        """A remark in brackets without its broken clauses. The sentence around it is whole without them."""
+        """Return a remark in brackets without its broken clauses.
+
+        The sentence around it is whole without them.
+        """
         if HOLE not in match[1]:
             return match[0]
         kept = ""
@@ -57,7 +60,7 @@ class Breakage:
         if HOLE not in sentence:
             return sentence
         parts = HOLES.split(sentence)
-        texts = [unmarked(text).strip() for text in parts[::2]]
+        texts = [without_sentinels(text).strip() for text in parts[::2]]
         worded = [place for place, text in enumerate(texts) if _WORD.search(text)]
         if not worded:
             return GAP
@@ -67,12 +70,12 @@ class Breakage:
             if self._is_missed(number, before, after, place < worded[0], is_label):
                 self.sentences += 1
                 self._count(number, sentence)
-                self.example = self.example or unmarked(HOLES.sub(self._named, sentence)).strip()
+                self.example = self.example or without_sentinels(HOLES.sub(self._named, sentence)).strip()
                 return GAP
         return (GAP + " ").join(parts[::2])
 
     def _is_missed(self, number: str, before: str, after: str, is_first: bool, is_label: bool) -> bool:
-        """Whether a hole stands for words, and not for an icon, a banner or the mark of a footnote."""
+        """Return whether a hole stands for words, and not for an icon, a banner or the mark of a footnote."""
         if before.endswith(_EXPECTS) or after.startswith(_CONTINUES):
             return True
         if is_label:
@@ -85,4 +88,6 @@ class Breakage:
         return "{{" + self.holes[int(hole[1])] + "}}"
 
     def _count(self, number: str, text: str) -> None:
-        self.characters[self.holes[int(number)]] += len("".join(unmarked(HOLES.sub("", text)).split()))
+        self.characters[self.holes[int(number)]] += len(
+            "".join(without_sentinels(HOLES.sub("", text)).split())
+        )

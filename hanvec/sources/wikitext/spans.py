@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from hanvec.sources.wikitext.marks import PROTECT, RELEASE
+from hanvec.sources.wikitext.sentinels import PROTECT, RELEASE
 from hanvec.text.hints import Hint, with_hints
 
 # The rules of one page may replace no more words than this, since each is sought in the whole page.
@@ -12,12 +12,12 @@ _PROTECTED = re.compile(f"{PROTECT}([^{PROTECT}{RELEASE}]*+){RELEASE}")
 
 
 def unprotected(text: str) -> str:
-    """The text without the marks around what is protected."""
+    """Return the text without the sentinels around what is protected."""
     return text.replace(PROTECT, "").replace(RELEASE, "")
 
 
-def pair_marks(text: str) -> str:
-    """Make the marks pair up within each line. One whose partner was dropped with other text goes too."""
+def pair_sentinels(text: str) -> str:
+    """Make `PROTECT` and `RELEASE` pair up within each line. One whose partner was dropped goes too."""
     if PROTECT not in text and RELEASE not in text:
         return text
     parts = _PROTECTED.split(text)
@@ -31,7 +31,7 @@ def _protect_lines(text: str) -> str:
 
 
 def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:
-    """A page's paragraphs as they are stored: each one's text without marks, and then its hints."""
+    """Return a page's paragraphs as they are stored: each one's plain text, and then its hints."""
     page = "\n".join(paragraphs)
     # Seeking one character is several times as fast as seeking a word.
     sources = [source for source in islice(rules, _MOST_WORDS) if source[0] in page and source in page]
@@ -52,7 +52,7 @@ def _hinted(pieces: list[str], rules: dict[str, str]) -> str:
     length = 0
     for place, piece in enumerate(pieces):
         text = unprotected(piece)
-        # A mark may have stood between two spaces, or before the first.
+        # A sentinel may have stood between two spaces, or before the first.
         if not texts or texts[-1].endswith(" "):
             text = text.lstrip(" ")
         if place % 2:

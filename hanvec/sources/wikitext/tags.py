@@ -4,7 +4,7 @@ import re
 from html.entities import html5
 
 from hanvec.sources.wikitext.formulas import plain_formula
-from hanvec.sources.wikitext.marks import BREAK, CELL, GAP, MARKS, WALL, literal
+from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, SENTINELS, WALL, literal
 
 # Those that `_shown` does not name show nothing.
 _EXTENSIONS = """ref references math chem ce hiero syntaxhighlight source nowiki pre poem gallery includeonly
@@ -79,7 +79,10 @@ def strip_extensions(text: str, notes: list[str]) -> str:
 
 
 def _skip_comment(text: str, before: str, start: int) -> tuple[str, int]:
-    """What stays of the text before a comment, and where to go on. A comment alone takes its line with it."""
+    """Return what stays of the text before a comment, and where to go on.
+
+    A comment alone takes its line with it.
+    """
     end = text.find("-->", start)
     if end < 0:
         return before, len(text)
@@ -90,12 +93,15 @@ def _skip_comment(text: str, before: str, start: int) -> tuple[str, int]:
 
 
 def _is_displayed(text: str, before: str, end: int) -> bool:
-    """Whether a formula has a line to itself, and so is no part of a sentence."""
+    """Return whether a formula has a line to itself, and so is no part of a sentence."""
     return before.rstrip(": \t").endswith("\n") and bool(_AFTER_DISPLAY.match(text, end))
 
 
 def _shown(name: str, attributes: str, content: str, notes: list[str]) -> str:
-    """What an extension tag leaves in its place. Its content is wikitext only if the extension says so."""
+    """Return what an extension tag leaves in its place.
+
+    Its content is wikitext only if the extension says so.
+    """
     match name:
         case "ref":
             # Editors put their remarks in a group, to list them apart from the sources.
@@ -141,6 +147,6 @@ def _character(entity: re.Match[str]) -> str:
     if name:
         return html5.get(name + ";", entity[0])
     code = int(decimal) if decimal else int(hexadecimal, 16)
-    if 0xD800 <= code < 0xE000 or code > 0x10FFFF or chr(code) in MARKS:
+    if 0xD800 <= code < 0xE000 or code > 0x10FFFF or chr(code) in SENTINELS:
         return ""
     return chr(code)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from hanvec.sources.wikitext.arguments import read_arguments, split_parts
 from hanvec.sources.wikitext.catalogue import Role, look_up
 from hanvec.sources.wikitext.functions import FUNCTIONS
-from hanvec.sources.wikitext.marks import GAP, HOLE, HOLES, Placeholders, literal, unmarked
 from hanvec.sources.wikitext.names import name_key
 from hanvec.sources.wikitext.prose import is_passage
+from hanvec.sources.wikitext.sentinels import GAP, HOLE, HOLES, Placeholders, literal, without_sentinels
 
 # A run of opening braces, or a whole template if it has no brace inside, as most do.
 _OPENING = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)")
@@ -42,7 +42,7 @@ class Expander:
         self._placeholders = Placeholders()
 
     def expand(self, text: str) -> str:
-        """The text with every template replaced."""
+        """Return the text with every template replaced."""
         first_note = len(self.notes)
         text = self._placeholders.restore(self._replace_all(text))
         for place in range(first_note, len(self.notes)):
@@ -93,7 +93,7 @@ class Expander:
             out.append("}")
 
     def _template(self, inner: str) -> str:
-        """What a template shows, given all that is between its braces."""
+        """Return what a template shows, given all that is between its braces."""
         written = inner.partition("|")[0]
         if ":" in written and (shown := self._function(inner)) is not None:
             return shown
@@ -103,7 +103,7 @@ class Expander:
         if role is Role.SILENT:
             return GAP
         if role is Role.TITLE:
-            return literal(unmarked(self.title[:_LONGEST_TITLE]))
+            return literal(without_sentinels(self.title[:_LONGEST_TITLE]))
         if role is Role.UNKNOWN:
             return self._unknown(name, inner)
         shown = show(read_arguments(inner))
@@ -115,7 +115,7 @@ class Expander:
         return shown or GAP
 
     def _function(self, inner: str) -> str | None:
-        """What a parser function shows; None if this is none, or one that asks the wiki."""
+        """Return what a parser function shows; None if this is none, or one that asks the wiki."""
         name, _, rest = inner.partition(":")
         function = FUNCTIONS.get(name_key(name.strip()[:_LONGEST_NAME]))
         if function is None:
@@ -140,7 +140,7 @@ class Expander:
 
 
 def _silent_template(text: str, start: int) -> re.Match[str] | None:
-    """The whole template that starts here, if it is silent: those inside an infobox need not be expanded."""
+    """Return the whole template that starts here, if it is silent. Those inside it need no expanding."""
     name = _NAME.match(text, start + 2)
     if name and look_up(name[0].strip()).role is Role.SILENT:
         return _NESTED.match(text, start)
@@ -148,5 +148,5 @@ def _silent_template(text: str, start: int) -> re.Match[str] | None:
 
 
 def _count_wide(text: str) -> int:
-    """The characters outside ASCII, which stand for the words among a template's codes and numbers."""
+    """Return the characters outside ASCII, which stand for the words among a template's codes and numbers."""
     return len(text) - len(text.encode("ascii", "ignore"))

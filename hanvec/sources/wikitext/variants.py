@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from hanvec.sources.wikitext.marks import PROTECT, RELEASE, WALL, Brackets, Placeholders
+from hanvec.sources.wikitext.sentinels import PROTECT, RELEASE, WALL, Brackets, Placeholders
 
 # MediaWiki's fallbacks for zh-cn, in its order.
 _SIMPLIFIED = ("zh-cn", "zh-hans", "zh-sg", "zh-my")
@@ -56,7 +56,7 @@ def _shown(rules: list[str], block: str) -> str:
 
 
 def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
-    """The text for each variant, and each rule of the form `source=>variant:target`."""
+    """Return the text for each variant, and each rule of the form `source=>variant:target`."""
     variants: dict[str, str] = {}
     one_way: list[tuple[str, str, str]] = []
     before, *parts = _RULE.split(block)
@@ -78,7 +78,10 @@ def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]
 
 
 def regional_words(rules: list[str]) -> dict[str, str]:
-    """What a page's rules show for zh-cn, by the word that it replaces. A later rule overrules an earlier."""
+    """Return what a page's rules show for zh-cn, by the word that it replaces.
+
+    A later rule overrules an earlier.
+    """
     words: dict[str, str] = {}
     for variants, one_way in map(_read_block, rules):
         mainland = next((variants[code] for code in _SIMPLIFIED if code in variants), "")
@@ -92,7 +95,10 @@ def regional_words(rules: list[str]) -> dict[str, str]:
 
 
 def _words(written: str) -> str:
-    """One side of a rule as plain text. It may be linked or in bold; with other markup it is left out."""
+    """Return one side of a rule as plain text.
+
+    It may be linked or in bold; with other markup it is left out.
+    """
     if len(written) > _LONGEST_RULE:
         return ""
     if written.isalnum():

@@ -23,8 +23,8 @@ from hanvec.io.files import remove
 from hanvec.parallel import workers
 from hanvec.progress import progress
 from hanvec.train.kernels.jit import kernel
-from hanvec.train.kernels.schedule import GROUPS
 
+GROUPS = 32
 BLOCKS = [(first, second) for first in range(GROUPS) for second in range(first, GROUPS)]
 # What a pair at distance 1 adds. Every distance up to 16 divides it.
 UNIT = 720_720 * 16
@@ -45,7 +45,7 @@ class Block:
 
 
 def memory_budget() -> int:
-    """In bytes. No output depends on it."""
+    """Return the bytes that counting may use. No output depends on it."""
     value = os.environ.get("HANVEC_MEMORY", "").strip() or "4GB"
     try:
         budget = int(TypeAdapter(ByteSize).validate_python(value))
@@ -82,7 +82,7 @@ def count(
 def _list_pairs(
     corpus: EncodedCorpus, rows: np.ndarray, window: int, span: tuple[int, int], pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`pairs`, filled by block with those whose later word is in a span, and where each block starts."""
+    """Fill `pairs`, by block, with those whose later word is in a span. Return it, and the blocks' bounds."""
     # Mapped afresh, so that the pages of earlier spans do not stay in this process.
     ids, offsets = (np.load(corpus.folder / f"{name}.npy", "r") for name in ("ids", "offsets"))
     offsets = offsets[np.searchsorted(offsets, span[0], side="right") - 1 :]

@@ -7,21 +7,22 @@ by AdaGrad, with one accumulator for each vector and one for each bias.
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.io.files import remove, staged
-from hanvec.progress import progress
+from hanvec.parallel import workers
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.glove import cooccurrence
+from hanvec.train.glove.cooccurrence import GROUPS
 from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw, exp, key, log, shuffled
-from hanvec.train.kernels.pool import NONE, Jobs, ThreadPool, claim
-from hanvec.train.kernels.schedule import GROUPS, waves
 from hanvec.train.kernels.simd import LANES, aligned, clip, fma, load, prefetch, splat, store, total
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
@@ -76,16 +77,9 @@ class Records:
     def __len__(self) -> int:
         return int(np.diff(self.spans).sum())
 
-    def wave(self, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The records, and a row for each word group: it, its entry of `contexts`, and their span."""
-        # Mapped anew for each wave, so that the pages of earlier waves do not stay in this process.
-        records = np.memmap(self.path, RECORD, "r")
-        words = np.arange(GROUPS)
-        return records, np.column_stack([words, contexts, self.spans[words, contexts]])
-
 
 def shuffled_records(block: cooccurrence.Block, settings: ModelSettings) -> np.ndarray:
-    """A block's records, tile after tile, and in a random order within each."""
+    """Return a block's records, tile after tile, and in a random order within each."""
     size = len(block.counts)
     logs, weights = np.ones((2, size + LANES), np.float32)
     logs[:size] = block.counts
@@ -99,7 +93,7 @@ def shuffled_records(block: cooccurrence.Block, settings: ModelSettings) -> np.n
 
 
 def layout(words: int, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A matrix of all word vectors and then all context vectors, its scalars, and each word's row in a half.
+    """Make a matrix of word vectors and then context vectors, its scalars, and each word's row in a half.
 
     A group's rows lie together, so a block's rows spread evenly over the cache.
     """
@@ -108,6 +102,16 @@ def layout(words: int, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     scalars[:, BIAS] = 0
     numbers = np.arange(words)
     return aligned(len(scalars), size), scalars, numbers % GROUPS * height + numbers // GROUPS
+
+
+def waves() -> np.ndarray:
+    """Return the context group that each word group meets in each wave.
+
+    A wave's blocks share no rows, so threads can learn them in any order.
+    """
+    bits = GROUPS.bit_length() - 1
+    flips = [int(f"{wave:0{bits}b}"[::-1], 2) for wave in range(GROUPS)]
+    return np.bitwise_xor.outer(flips, np.arange(GROUPS))
 
 
 def fit(
@@ -124,21 +128,20 @@ def fit(
     matrix, scalars, rows = layout(len(vocabulary.words), settings.size)
     matrix[rows], matrix[len(matrix) // 2 + rows] = weights.vectors, weights.context
     loss = np.zeros(settings.epochs_for(corpus.info["tokens"]))
-    state = [matrix, scalars, loss]
-    done = checkpoint.restore(state)
-    plan, jobs, costs = waves(GROUPS), Jobs.independent(GROUPS), np.zeros(GROUPS)
-    bar = progress("glove", len(loss) * len(records), "pairs", done * len(records) / GROUPS)
-    with ThreadPool(GROUPS) as pool, bar as advance:
-        for step in range(done, len(loss) * GROUPS):
+    steps = checkpoint.steps(
+        len(loss) * GROUPS, [matrix, scalars, loss], "glove", len(records) / GROUPS, "pairs"
+    )
+    with ThreadPoolExecutor(workers()) as pool:
+        for step in steps:
             epoch, wave = divmod(step, GROUPS)
-            contexts = shuffled(GROUPS, key(settings.seed, "glove", epoch))[plan[wave]]
-            arguments = *records.wave(contexts), matrix, scalars, settings.size, settings.rate, costs
-            pool.run(_train_blocks, jobs, *arguments)
-            loss[epoch] += sum(costs.tolist()) / len(records)
+            contexts = shuffled(GROUPS, key(settings.seed, "glove", epoch))[waves()[wave]]
+            blocks = np.column_stack([range(GROUPS), contexts, records.spans[range(GROUPS), contexts]])
+            # Mapped anew for each wave, so that the pages of earlier waves do not stay in this process.
+            mapped = np.asarray(np.memmap(records.path, RECORD, "r"))
+            learn = partial(_learn_block, mapped, matrix, scalars, settings.size, settings.rate)
+            loss[epoch] += sum(pool.map(learn, blocks)) / len(records)
             if not loss[epoch] < 1e4:
-                raise diverged(settings, epoch, checkpoint)
-            advance(len(records) / GROUPS)
-            checkpoint.offer(step + 1, state)
+                raise diverged(settings.rate, epoch, checkpoint)
     # Written straight into place. NumPy's default mode would make a third copy of each matrix first.
     matrix.take(rows, axis=0, out=weights.vectors, mode="clip")
     matrix.take(len(matrix) // 2 + rows, axis=0, out=weights.context, mode="clip")
@@ -172,54 +175,41 @@ def _shuffle(
 
 
 @inline
-def rows_of(records: np.ndarray, at: int, job: np.ndarray, height: int) -> Rows:
-    """The two rows of the matrix that a record trains in a job."""
+def rows_of(records: np.ndarray, at: int, block: np.ndarray, height: int) -> Rows:
+    """Return the two rows of the matrix that a record of `block` trains."""
     word, context = records[at].word, records[at].context
-    if job[0] > job[1]:
+    if block[0] > block[1]:
         word, context = context, word
-    return job[0] * height + word, (GROUPS + job[1]) * height + context
+    return block[0] * height + word, (GROUPS + block[1]) * height + context
 
 
 @kernel
-def _train_blocks(
-    board: np.ndarray,
-    thread: int,
-    records: np.ndarray,
-    jobs: np.ndarray,
-    matrix: np.ndarray,
-    scalars: np.ndarray,
-    size: int,
-    rate: float,
-    costs: np.ndarray,
-) -> None:
-    height = len(matrix) // (2 * GROUPS)
-    number = claim(board, thread, NONE)
-    while number != NONE:
-        job, cost = jobs[number], 0.0
-        last = job[3] - 1
-        if job[2] <= last:
-            rows = rows_of(records, job[2], job, height)
-            sums = sweep(matrix, rows, np.float32(0), np.float32(0), rows, rows)
-            for at in range(job[2], job[3]):
-                following = rows_of(records, min(at + 1, last), job, height)
-                coming = rows_of(records, min(at + AHEAD, last), job, height)
-                prefetch(scalars, coming[0] * scalars.shape[1])
-                prefetch(scalars, coming[1] * scalars.shape[1])
-                record = records[at]
-                word_step, context_step, one = steps(
-                    scalars, rows, sums, record.log, record.weight, size, rate
-                )
-                sums = sweep(matrix, rows, word_step, context_step, following, coming)
-                rows, cost = following, cost + one
-        costs[number] = cost
-        number = claim(board, thread, number)
+def _learn_block(
+    records: np.ndarray, matrix: np.ndarray, scalars: np.ndarray, size: int, rate: float, block: np.ndarray
+) -> float:
+    """Learn a block's records, and return their cost. `block` holds its two groups, and then its span."""
+    height, cost, last = len(matrix) // (2 * GROUPS), 0.0, block[3] - 1
+    if last < block[2]:
+        return cost
+    rows = rows_of(records, block[2], block, height)
+    sums = sweep(matrix, rows, np.float32(0), np.float32(0), rows, rows)
+    for at in range(block[2], block[3]):
+        following = rows_of(records, min(at + 1, last), block, height)
+        coming = rows_of(records, min(at + AHEAD, last), block, height)
+        prefetch(scalars, coming[0] * scalars.shape[1])
+        prefetch(scalars, coming[1] * scalars.shape[1])
+        record = records[at]
+        word_step, context_step, one = adagrad(scalars, rows, sums, record.log, record.weight, size, rate)
+        sums = sweep(matrix, rows, word_step, context_step, following, coming)
+        rows, cost = following, cost + one
+    return cost
 
 
 @inline
-def steps(
+def adagrad(
     scalars: np.ndarray, rows: Rows, sums: Sums, target: float, weight: float, size: int, rate: float
 ) -> tuple[float, float, float]:
-    """AdaGrad on one record: step its biases, and return its two vectors' step sizes and its cost before."""
+    """Update one record's biases, and return its two vectors' step sizes and its cost before."""
     (word, context), (product, word_squares, context_squares) = rows, sums
     error = product + (scalars[word, BIAS] + scalars[context, BIAS] - target)
     gradient = weight * error

@@ -12,19 +12,19 @@ _LN2_HIGH = 0.693359375  # few enough bits that its multiples are exact
 
 
 def key(*coordinates: object) -> int:
-    """A seed for `draw`, from the model's seed and whatever names a piece of work."""
+    """Make a seed for `draw`, from the model's seed and whatever names a piece of work."""
     return int.from_bytes(hashlib.sha256(" ".join(map(str, coordinates)).encode()).digest()[:8]) >> 1
 
 
 def shuffled(count: int, seed: int) -> np.ndarray:
-    """The numbers below `count` in a random order."""
+    """Return the numbers below `count` in a random order."""
     # RandomState is the one generator whose stream NumPy promises never to change.
     return np.random.RandomState(seed % 2**32).permutation(count)
 
 
 @inline
 def draw(seed: int, index: int) -> int:
-    """The `index`th 63 random bits of a stream (SplitMix64). It has no state, so any thread can draw any."""
+    """Return the `index`th 63 random bits of a stream (SplitMix64). Any thread can draw any of them."""
     bits = np.uint64(seed) + np.uint64(index) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -41,7 +41,7 @@ def randomize(matrix: np.ndarray, size: int, bound: float, seed: int) -> None:
 
 @inline
 def exp(x: Vector) -> Vector:
-    """Within 3e-7 of the truth, relatively, for `x` up to 87 either way; it is clipped there."""
+    """Return e to the power `x`, within 3e-7 relatively. `x` is clipped at 87 either way."""
     x = clip(x, splat(-87), splat(87))
     rounder = splat(1.5 * 2**23)
     whole = fma(x, splat(1 / _LN2), rounder) - rounder
@@ -52,7 +52,7 @@ def exp(x: Vector) -> Vector:
 
 @inline
 def log(x: Vector) -> Vector:
-    """For `x` from 1e-37 to 1e37."""
+    """Return the natural logarithm, for `x` from 1e-37 to 1e37."""
     whole = exponent(x * splat(2**0.5))
     x = x * power_of_two(splat(0) - whole)
     ratio = (x - splat(1)) / (x + splat(1))

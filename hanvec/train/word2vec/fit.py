@@ -60,12 +60,12 @@ def fit(
                     rate = settings.rate * (1 - (done + 0.5) / total)
                     loss, predictions = model.learn(view, slices, weights, rate, key(seed, done))
                     if not loss <= _HOPELESS * predictions * (1 + settings.negative) * math.log(2):
-                        raise diverged(settings, epoch, checkpoint)
+                        raise diverged(settings.rate, epoch, checkpoint)
                     learnt += predictions
                     if (done + 1) % rounds == 0:
                         losses[epoch] = sample.measure(weights.vectors, weights.context, places)[0]
                         if not math.isfinite(losses[epoch]):  # the round's own last updates can do this
-                            raise diverged(settings, epoch, checkpoint)
+                            raise diverged(settings.rate, epoch, checkpoint)
                     if done + 1 < total:
                         checkpoint.offer(done + 1, saved)
                     advance(tokens / rounds)

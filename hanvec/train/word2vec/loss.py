@@ -1,6 +1,6 @@
 """word2vec's loss on a fixed sample of the corpus, which makes epochs and engines comparable.
 
-A sum kept while training would flatter the early epochs, whose large steps fit each passage as it goes by.
+A sum kept while training would flatter the early epochs, whose large steps fit each chunk as it goes by.
 gensim's own is also one thread's, in a float32 that stops growing on any real corpus.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.train.settings import ModelSettings
-from hanvec.train.word2vec.passage import NO_WORD, Passage, divide
+from hanvec.train.word2vec.chunks import NO_WORD, Chunk, divide
 from hanvec.train.word2vec.sampler import noise_mass
 from hanvec.train.word2vec.windows import keep_chances
 
@@ -33,11 +33,9 @@ class Sample:
         spans, mass = divide(corpus, STRETCH), noise_mass(vocabulary.seen).cumsum()
         self._parts = []
         for span in spans[:: -(-len(spans) // STRETCHES)]:
-            passage = Passage.read(corpus, vocabulary, span).subsampled(keep, random)
-            positions = random.permutation(len(passage.words))[
-                : max(5 * PLACES // max(settings.window, 5), 5)
-            ]
-            centres, contexts = passage.windows(positions, settings.window, random)
+            chunk = Chunk.read(corpus, vocabulary, span).subsampled(keep, random)
+            positions = random.permutation(len(chunk.words))[: max(5 * PLACES // max(settings.window, 5), 5)]
+            centres, contexts = chunk.windows(positions, settings.window, random)
             if outputs:
                 rows, signs = outputs(centres)
             else:

@@ -1,4 +1,4 @@
-"""What the passes share: invisible marks, and a way through nested brackets that copies no text twice."""
+"""What the passes share: sentinel characters, and a way through nested brackets that copies no text twice."""
 
 import re
 from collections.abc import Callable
@@ -18,17 +18,17 @@ HOLES = re.compile(rf"{HOLE}(\d+){HOLE}")
 PROTECT, RELEASE = "\ufdd0", "\ufdd1"
 _PLACEHOLDER = "\x04"
 _PLACEHOLDERS = re.compile(rf"{_PLACEHOLDER}(\d+){_PLACEHOLDER}")
-MARKS = GAP + WALL + BREAK + CELL + HOLE + PROTECT + RELEASE + _PLACEHOLDER
+SENTINELS = GAP + WALL + BREAK + CELL + HOLE + PROTECT + RELEASE + _PLACEHOLDER
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "<>[]{}|'=*:!_-"}
 _LINE_START = re.compile(r"^[#;]", re.MULTILINE)
 
 
-def unmarked(text: str) -> str:
-    """The text without any of the marks."""
-    for mark in MARKS:
+def without_sentinels(text: str) -> str:
+    """Return the text without any sentinel."""
+    for sentinel in SENTINELS:
         # Seeking a character is much faster than replacing it nowhere.
-        if mark in text:
-            text = text.replace(mark, "")
+        if sentinel in text:
+            text = text.replace(sentinel, "")
     return text
 
 
@@ -47,7 +47,7 @@ class Placeholders:
         self.held: list[str] = []
 
     def hold(self, text: str) -> str:
-        """A placeholder for the text, or the text itself if it is short and can split nothing."""
+        """Return a placeholder for the text, or the text itself if it is short and can split nothing."""
         if len(text) < 50 and "|" not in text and "=" not in text:
             return text
         self.held.append(text)
