@@ -3,7 +3,7 @@
 import numpy as np
 
 # The arrays that grow with the vocabulary.
-MATRICES = ("vectors", "chars")
+MATRICES = ("vectors", "chars", "tuned", "tuned_fixed")
 _BLOCK = 1 << 14
 
 

@@ -17,6 +17,8 @@ from hanvec.model.compact import expand
 FORMAT = 3
 # Arrays that only `init_from` reads.
 TRAINING_ARRAYS = ("context", "trained")
+# What tuning adds to a token's learnt part and to its fixed part, and the factor on its weight.
+TUNED_ARRAYS = ("tuned", "tuned_fixed", "tuned_weights")
 
 
 @dataclass
@@ -26,11 +28,13 @@ class Model:
     vectors: np.ndarray  # float32, a row a word
     # Of `model.json`: "parameters", "text", "corpus", and whatever else the trainer records.
     info: dict[str, Any] = field(default_factory=dict)
-    # Each saved as NAME.npy: "context" and "trained" have a row a word, "chars" a row for each of `chars`.
+    # Each saved as NAME.npy. The rows of "chars" go with `chars`, and those of TUNED_ARRAYS with `tuned`.
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     chars: list[str] = field(default_factory=list)
     char_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     folder: Path | None = None
+    tuned: list[str] = field(default_factory=list)
+    tuned_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @cached_property
     def char_rows(self) -> dict[str, int]:
@@ -43,10 +47,10 @@ class Model:
 
 
 def own_space(model: Model) -> str:
-    """The id of the space that `model` starts unless it is rotated into another: a digest of its vectors."""
+    """Return the id of the space that `model` starts unless it is rotated: a digest of its vectors."""
     digest = hashlib.sha256(np.ascontiguousarray(model.vectors).data)
-    if "pooling" in model.arrays:
-        digest.update(np.ascontiguousarray(model.arrays["pooling"]).data)
+    for name in sorted(model.arrays.keys() & {"pooling", *TUNED_ARRAYS}):
+        digest.update(np.ascontiguousarray(model.arrays[name]).data)
     return digest.hexdigest()[:12]
 
 
@@ -69,6 +73,8 @@ def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> N
         _write_counts(folder / "vocab.tsv", model.words, model.counts)
         if "chars" in model.arrays:
             _write_counts(folder / "chars.tsv", model.chars, model.char_counts)
+        if "tuned" in model.arrays:
+            _write_counts(folder / "tuned.tsv", model.tuned, model.tuned_counts)
         for file in word_lists.glob("*.txt"):
             shutil.copyfile(file, folder / file.name)
         info = {**model.info, **info, "format": FORMAT}
@@ -78,7 +84,7 @@ def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> N
 
 
 def read_model(folder: Path) -> Model:
-    """The model in `folder`, with its arrays memory-mapped. Refuses a newer or damaged one."""
+    """Read the model in `folder`, with its arrays memory-mapped. Refuse a newer or damaged one."""
     info = _read_info(folder)
     names = sorted({"vectors.npy", "vocab.tsv", *info.get("files", [])})
     for name in names:
@@ -87,25 +93,33 @@ def read_model(folder: Path) -> Model:
     arrays = expand({name[:-4]: _read_array(folder / name) for name in names if name.endswith(".npy")})
     words, counts = _read_counts(folder / "vocab.tsv")
     model = Model(words, counts, arrays.pop("vectors"), info, arrays, folder=folder)
-    _check_rows(folder, "vectors.npy", model.vectors, "vocab.tsv", words)
-    for name in sorted(arrays.keys() & TRAINING_ARRAYS):
-        _check_rows(folder, f"{name}.npy", arrays[name], "vocab.tsv", words)
     if "chars" in arrays:
         model.chars, model.char_counts = _read_counts(folder / "chars.tsv")
-        _check_rows(folder, "chars.npy", arrays["chars"], "chars.tsv", model.chars)
-    size = model.vectors.shape[1]
-    for name in (*TRAINING_ARRAYS, "chars"):
-        if name in arrays and arrays[name].shape[1] != size:
-            raise damaged(folder, f"the rows of {name}.npy and vectors.npy differ in size")
-    if "pooling" in arrays and (arrays["pooling"].shape, arrays["pooling"].dtype) != ((size + 1, size), "f4"):
-        raise damaged(folder, f"pooling.npy is not a float32 matrix of {size + 1} by {size}")
-    if "anchors" in arrays and arrays["anchors"].shape[1:] != (size,):
-        raise damaged(folder, "the rows of anchors.npy and vectors.npy differ in size")
+    if "tuned" in arrays:
+        model.tuned, model.tuned_counts = _read_counts(folder / "tuned.tsv")
+    _check_shapes(model)
     return model
 
 
+def _check_shapes(model: Model) -> None:
+    """Refuse arrays that do not fit the word lists, or one another."""
+    row = model.vectors.shape[-1:] or (0,)
+    lists = dict.fromkeys(("vectors", *TRAINING_ARRAYS), ("vocab.tsv", model.words))
+    lists |= {"chars": ("chars.tsv", model.chars)} | dict.fromkeys(TUNED_ARRAYS, ("tuned.tsv", model.tuned))
+    for name, array in {"vectors": model.vectors, **model.arrays}.items():
+        if array.shape[1:] != (() if name == "tuned_weights" else row) or not array.ndim:
+            raise damaged(model.folder, f"{name}.npy has rows of the wrong size")
+        if name != "anchors" and array.dtype != np.float32:
+            raise damaged(model.folder, f"{name}.npy is not of float32")
+        if name == "pooling" and len(array) != row[0] + 1:
+            raise damaged(model.folder, f"pooling.npy has {len(array):,} rows, and not {row[0] + 1:,}")
+        file, words = lists.get(name, ("", array))
+        if len(array) != len(words):
+            raise damaged(model.folder, f"{name}.npy has {len(array):,} rows, but {file} has {len(words):,}")
+
+
 def check_finite(model: Model) -> None:
-    """Reads every vector, so it is left to those who are about to do that anyway."""
+    """Refuse vectors that hold NaN or infinity. This reads them all, so opening a model does not."""
     # The least and the greatest show any NaN or infinity, and need no second array of the model's size.
     if model.vectors.size and not np.isfinite([model.vectors.min(), model.vectors.max()]).all():
         word = model.words[int(np.isfinite(model.vectors).all(axis=1).argmin())]
@@ -147,13 +161,6 @@ def _read_array(path: Path) -> np.ndarray:
         raise
     except Exception:  # NumPy parses the header as Python source, so damage there raises all sorts
         raise damaged(path.parent, f"{path.name} is cut short, or is not a NumPy array") from None
-
-
-def _check_rows(folder: Path, name: str, array: np.ndarray, list_name: str, words: list[str]) -> None:
-    if array.ndim != 2 or array.dtype != np.float32:
-        raise damaged(folder, f"{name} is not a matrix of float32")
-    if len(array) != len(words):
-        raise damaged(folder, f"{name} has {len(array):,} rows, but {list_name} has {len(words):,}")
 
 
 def _write_counts(path: Path, words: list[str], counts: np.ndarray) -> None:

@@ -36,7 +36,7 @@ class Alignment:
     since_start: float  # with the anchors
 
     def apply(self, model: Model) -> Model:
-        """`model` as it is served in that space, and so without the arrays that only training reads."""
+        """Return `model` as it is served in that space, without the arrays that only training reads."""
         served = {name: array for name, array in model.arrays.items() if name not in TRAINING_ARRAYS}
         turned = rotated(replace(model, arrays=served), self.rotation)
         turned.arrays["anchors"] = self.anchors
@@ -72,12 +72,15 @@ def check_alike(model: Model, other: Model) -> None:
         raise OtherSpace(f"vectors of size {size} cannot be aligned to size {other_size}")
     if ("pooling" in model.arrays) != ("pooling" in other.arrays):
         raise OtherSpace("only one of the two has `pooling: weighted`")
+    if bool(model.tuned) != bool(other.tuned):
+        raise OtherSpace("only one of the two is tuned")
 
 
 def rotated(model: Model, rotation: np.ndarray) -> Model:
-    """`model` with its words, characters and sentences all turned by the orthogonal matrix `rotation`."""
-    by_row = model.arrays.keys() & {"chars", *TRAINING_ARRAYS}
-    arrays = {name: model.arrays[name] @ rotation for name in sorted(by_row)}
+    """Turn all that `model` has learnt by the orthogonal matrix `rotation`. Tokens' fixed parts stay."""
+    turning = {"chars", "tuned", *TRAINING_ARRAYS}
+    arrays = {name: array @ rotation if name in turning else array for name, array in model.arrays.items()}
+    arrays.pop("anchors", None)
     if "pooling" in model.arrays:
         # The centre, and then the whitening, which takes turned rows in and gives turned rows out.
         turned = model.arrays["pooling"] @ rotation
@@ -86,7 +89,7 @@ def rotated(model: Model, rotation: np.ndarray) -> Model:
 
 
 def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The orthogonal matrix that brings the rows of `source` nearest to those of `target`."""
+    """Return the orthogonal matrix that brings the rows of `source` nearest to those of `target`."""
     return nearest_orthogonal(source.T.astype(float) @ target.astype(float))
 
 
@@ -96,7 +99,7 @@ def nearest_orthogonal(matrix: np.ndarray) -> np.ndarray:
 
 
 def shared_rows(words: list[str], others: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows in each list of the words that both have, in the order of `words`."""
+    """Return the rows in each list of the words that both have, in the order of `words`."""
     wanted = set(words)
     index = {word: row for row, word in enumerate(others) if word in wanted}
     ours = [row for row, word in enumerate(words) if word in index]
@@ -104,5 +107,5 @@ def shared_rows(words: list[str], others: list[str]) -> tuple[np.ndarray, np.nda
 
 
 def mean_cosine(first: np.ndarray, second: np.ndarray) -> float:
-    """The mean cosine of each row of `first` with the same row of `second`."""
+    """Return the mean cosine of each row of `first` with the same row of `second`."""
     return float((unit(first) * unit(second)).sum(axis=1).mean())

@@ -70,6 +70,7 @@ class WeightedPooling(MeanPooling):
             raise damaged(
                 model.folder, "'pooling' in model.json states no length for the fixed part"
             ) from None
+        self._tuned_rows = {token: row for row, token in enumerate(model.tuned)}
 
     def spell(self, tokens: list[str]) -> list[str | None]:
         kept = super().spell(tokens)
@@ -84,7 +85,18 @@ class WeightedPooling(MeanPooling):
         # With no learnt part, the fixed one is as long as both would be.
         pooled *= np.where(known, self._fixed, np.hypot(1, self._fixed)).astype(np.float32)[:, None]
         pooled[known] += pooling.learnt_rows(self.model, vectors[known])
-        return TokenRows(pooled, pooling.weights(np.where(rows >= 0, self._frequencies[rows], 0)), known)
+        weights = pooling.weights(np.where(rows >= 0, self._frequencies[rows], 0))
+        return self._tuned(words, TokenRows(pooled, weights, known))
+
+    def _tuned(self, words: list[str], found: TokenRows) -> TokenRows:
+        """Add to `found` what tuning has learnt about any of `words`."""
+        places = [place for place, word in enumerate(words) if word in self._tuned_rows]
+        if places:
+            rows, arrays = [self._tuned_rows[words[place]] for place in places], self.model.arrays
+            found.rows[places] += arrays["tuned"][rows] + arrays["tuned_fixed"][rows]
+            found.weights[places] *= arrays["tuned_weights"][rows]
+            found.known[places] = True
+        return found
 
     def _dropped(self, token: str) -> str | None:
         word = fold(token)
