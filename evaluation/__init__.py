@@ -1,1 +1,1 @@
-"""Scores for any word vectors, their comparison, and the report."""
+"""The command that scores any word vectors."""

@@ -2,7 +2,7 @@
 
 from itertools import permutations
 
-from hanvec.scoring.results.compare import Comparison, compare_results, judge, overall
+from hanvec.scoring.results.compare import Comparison, against_counting, compare_results, overall
 from hanvec.scoring.results.outcomes import Result
 from hanvec.scoring.results.scores import Scored
 from hanvec.scoring.results.summary import in_mean, lacking, mean_estimate, ranking
@@ -44,7 +44,3 @@ class Standings:
         for name, scored in zip(self.order, self.on_set(number), strict=True):
             groups[against_counting(scored).verdict].append(name)
         return groups
-
-
-def against_counting(scored: Scored) -> Comparison:
-    return judge(scored.name, scored.scores["items"], scored.lead)

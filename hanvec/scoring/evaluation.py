@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from hanvec.errors import HanvecError
 from hanvec.model.folder import Model
 from hanvec.model.query import Vectors
 from hanvec.model.read import read_vectors
-from hanvec.scoring.benchmarks.gather import Named, load
+from hanvec.scoring.benchmarks.gather import Named, gather
 from hanvec.scoring.benchmarks.sets import Half
-from hanvec.scoring.results.compare import Comparison, compare_results, judge, overall
+from hanvec.scoring.results.compare import Comparison, against_counting, compare_results, overall
 from hanvec.scoring.results.outcomes import Result
 from hanvec.scoring.results.scores import MEASURES, TITLES, Scored, estimate
 from hanvec.scoring.results.summary import in_mean, mean_estimate, percent, show
@@ -65,7 +66,9 @@ def evaluate(
     """
     if rows not in (None, "odd", "even") or (top is not None and top < 1):
         raise HanvecError("`rows` must be 'odd' or 'even', and `top` at least 1")
-    sets = [with_counting(one.half(rows) if rows else one) for one in load(benchmarks, Path(), Path(".work"))]
+    store = Path(".work") if Path("dvc.yaml").is_file() else user_cache_path("hanvec")
+    sets = gather(benchmarks, None, Path(), store, public=True)
+    sets = [with_counting(one.half(rows) if rows else one) for one in sets]
 
     def results_of(vectors: Any) -> list[Result]:
         space = Lookup(_as_model(vectors, encoding), top)
@@ -92,12 +95,14 @@ def _as_model(vectors: Any, encoding: str | None) -> Model:
 def _notes(one: Scored) -> list[str]:
     notes = []
     if one.counting:
-        lead = judge(one.name, one.scores["items"], one.lead)
-        notes.append(f"{one.counting_title} gets {one.counting.value:.3f}. Against it: {lead}.")
-    if search := estimate(one.scores, "search"):
-        lead = judge(one.name, one.scores["items"], estimate(one.scores, "search_lead"))
-        notes.append(f"search, by vectors and BM25 together, gets {show(search)}. Against BM25: {lead}.")
-    if recall := estimate(one.scores, "distant_recall"):
+        notes.append(
+            f"{one.counting_title} gets {one.counting.value:.3f}. Against it: {against_counting(one)}."
+        )
+    if one.search:
+        lead = against_counting(one, search=True)
+        notes.append(f"search, by vectors and BM25 together, gets {show(one.search)}. Against BM25: {lead}.")
+    recall = estimate(one.scores, "distant_recall")
+    if recall:
         notes.append(
             f"of {one.scores['distant_pairs']:,} highly rated pairs that share no character, "
             f"the ten nearest words hold {show(recall)}."

@@ -19,6 +19,7 @@ from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.retrieval import rank_by_bm25, score_retrieval
 from hanvec.scoring.scorers.sentences import score_sentences, tfidf_cosines
 from hanvec.scoring.scorers.similarity import score_similarity
+from hanvec.scoring.scorers.topics import score_topics, tfidf_outcomes
 
 
 def write_scores(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
@@ -26,37 +27,41 @@ def write_scores(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     space = Lookup(read_model(model))
     results = [score(space, benchmark) for benchmark in read_benchmarks(benchmarks)]
     write_results(results, out)
-    scored = [result.scored for result in results]
-    mean = mean_estimate(scored)
+    mean = mean_estimate([result.scored for result in results])
     brief: dict[str, Any] = {"mean": mean and round(mean.value, 4)}
-    for one in scored:
-        main = one.estimate and round(one.estimate.value, 4)
-        brief.setdefault(one.kind, {})[one.name] = {one.measure: main, "coverage": round(one.coverage, 4)}
+    for one, _ in results:
+        keys = [key for key in (MEASURES[one.kind].main, "search", "coverage") if key in one.scores]
+        brief.setdefault(one.kind, {})[one.name] = {
+            key: one.scores[key] and round(one.scores[key], 4) for key in keys
+        }
     return brief
 
 
 def score(space: Lookup, benchmark: Benchmark) -> Result:
-    match benchmark.kind:
-        case "analogy":
-            scores, items = score_analogy(space, benchmark.rows)
-        case "similarity":
-            scores, items = score_similarity(space, benchmark.rows)
-        case "sentences":
-            scores, items = score_sentences(space, benchmark.rows)
-        case "retrieval":
-            scores, items = score_retrieval(space, benchmark)
-        case "topics":
-            from hanvec.scoring.scorers.topics import score_topics
-
-            scores, items = score_topics(space, benchmark.rows)
+    """Score a model on one set. The result quotes the set only if that is public."""
+    if benchmark.kind == "retrieval":
+        scores, items = score_retrieval(space, benchmark)
+    else:
+        scorers: dict[str, Any] = {
+            "analogy": score_analogy,
+            "similarity": score_similarity,
+            "sentences": score_sentences,
+            "topics": score_topics,
+        }
+        scores, items = scorers[benchmark.kind](space, benchmark.rows)
+    scores |= _beside_counting(benchmark, items)
+    if benchmark.by_search:
+        items["value"] = items["search"]
     scored = Scored(
         name=benchmark.name,
         kind=benchmark.kind,
         origin=benchmark.origin,
         credit=benchmark.credit,
         digest=benchmark.digest(),
-        scores=scores | _beside_counting(benchmark, items),
+        scores=scores if benchmark.public else _unquoted(scores),
         objective=benchmark.objective,
+        by_search=benchmark.by_search,
+        public=benchmark.public,
     )
     return Result(scored, items)
 
@@ -65,29 +70,38 @@ def with_counting(benchmark: Benchmark) -> Benchmark:
     """Add each item's outcome by TF-IDF or BM25, to a set of a kind that has one."""
     if benchmark.counting or not MEASURES[benchmark.kind].counting:
         return benchmark
-    if benchmark.kind == "sentences":
-        outcomes = tfidf_cosines(benchmark.rows)
-    elif benchmark.kind == "retrieval":
-        outcomes = rank_by_bm25(benchmark)["ndcg"]
-    else:
-        from hanvec.scoring.scorers.topics import tfidf_outcomes
-
-        outcomes = tfidf_outcomes(benchmark.rows)
-    return replace(benchmark, counting=outcomes.tolist())
+    if benchmark.kind == "retrieval":
+        return replace(benchmark, counting=rank_by_bm25(benchmark)["ndcg"].tolist())
+    count = tfidf_cosines if benchmark.kind == "sentences" else tfidf_outcomes
+    return replace(benchmark, counting=count(benchmark.rows).tolist())
 
 
 def _beside_counting(benchmark: Benchmark, items: np.ndarray) -> Scores:
-    """Return the score by counting, and the model's lead over it."""
+    """Return the score by counting and the model's lead over it, and for retrieval those of `search`."""
     measures = MEASURES[benchmark.kind]
     if not measures.counting:
         return {}
     outcomes = np.array(with_counting(benchmark).counting)
-    if measures.main == "spearman":
-        found = estimate_correlation(spearman(outcomes, items["rating"]), items)
-    else:
-        found = estimate_mean(outcomes, items)
-    lead = difference(benchmark.kind, items, outcomes)
-    return with_interval(measures.counting, found) | with_interval("lead", lead)
+    is_rated = measures.main == "spearman"
+    found = (
+        estimate_correlation(spearman(outcomes, items["rating"]), items)
+        if is_rated
+        else estimate_mean(outcomes, items)
+    )
+    scores = with_interval(measures.counting, found)
+    scores |= with_interval("lead", difference(benchmark.kind, items, items["value"], outcomes))
+    if benchmark.kind == "retrieval":
+        scores |= with_interval("search", estimate_mean(items["search"], items))
+        scores |= with_interval("search_lead", difference(benchmark.kind, items, items["search"], outcomes))
+    return scores
+
+
+def _unquoted(scores: Scores) -> Scores:
+    """Return the figures without the sample mistakes, the unknown words and the sections' names."""
+    figures = {key: value for key, value in scores.items() if key not in ("mistakes", "unknown")}
+    if "sections" in scores:
+        figures["sections"] = {str(n): _unquoted(one) for n, one in enumerate(scores["sections"].values(), 1)}
+    return figures
 
 
 evaluate = write_scores

@@ -1,5 +1,6 @@
 """Which benchmarks score the models, and what the report shows."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -60,13 +61,15 @@ class BenchmarkSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
-        return {"source": value} if isinstance(value, str | int) else value
+        keys = {"source": value} if isinstance(value, str | int | Path) else value
+        is_path = isinstance(keys, dict) and isinstance(keys.get("source"), Path)
+        return keys | {"source": str(keys["source"])} if is_path else keys
 
 
 def _as_list(value: Any) -> Any:
     if value is None or value == []:
         raise ValueError("name at least one: builtin, public, or a list of names and files")
-    return value if isinstance(value, list) else [value]
+    return value if isinstance(value, list | tuple) else [value]
 
 
 Benchmarks = Annotated[

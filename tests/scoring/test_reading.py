@@ -5,12 +5,12 @@ from support import prose
 
 from hanvec import HanvecError
 from hanvec.scoring.benchmarks import catalog
-from hanvec.scoring.benchmarks.gather import load
+from hanvec.scoring.benchmarks.gather import gather
 from hanvec.scoring.benchmarks.reading import read_benchmark
 from hanvec.scoring.settings import BenchmarkSettings
 
-PAIRS = [["电脑", "计算机", 9.5], ["学校", "老师", 6.0], ["北京", "苹果", 0.25]]
-QUESTIONS = [["中国", "北京", "法国", "巴黎"], ["父亲", "母亲", "儿子", "女儿"]]
+PAIRS = [("电脑", "计算机", 9.5), ("学校", "老师", 6.0), ("北京", "苹果", 0.25)]
+QUESTIONS = [("中国", "北京", "法国", "巴黎"), ("父亲", "母亲", "儿子", "女儿")]
 ROWS = {"morphological": 10177, "semantic": 7636, "ca_translated": 953, "240": 240, "297": 297, "COS960": 960}
 
 
@@ -40,7 +40,7 @@ def test_sets_load_as_they_were_saved(tmp_path_factory, content, separator, titl
 
 
 def test_a_header_gives_the_order_of_the_columns(tmp_path):
-    assert read(tmp_path, "d,c,b,a\n巴黎,法国,北京,中国\n").rows == [[*QUESTIONS[0], "all"]]
+    assert read(tmp_path, "d,c,b,a\n巴黎,法国,北京,中国\n").rows == [(*QUESTIONS[0], "all")]
     with pytest.raises(HanvecError, match="holds no questions"):
         read(tmp_path, "a,b,c,d\n")
 
@@ -50,7 +50,7 @@ def test_a_header_gives_the_order_of_the_columns(tmp_path):
     [("甲 乙 a=1 丁", "a=1"), ("甲 乙 a,b 丁", "a,b"), ("甲, 乙 丙 丁", "丙"), ("甲：乙=丙：丁", "丙")],
 )
 def test_a_sign_parts_words_only_where_spaces_do_not(tmp_path, line, third):
-    assert read(tmp_path, f": s\n{line}\n").rows == [["甲", "乙", third, "丁", "s"]]
+    assert read(tmp_path, f": s\n{line}\n").rows == [("甲", "乙", third, "丁", "s")]
 
 
 def test_sections_and_decimal_commas(tmp_path):
@@ -80,7 +80,7 @@ def test_a_labelled_file_is_split_whatever_its_order(tmp_path):
 
 
 def test_the_builtin_sets(tmp_path):
-    analogy, similarity = load("builtin", tmp_path, tmp_path)
+    analogy, similarity = gather("builtin", None, tmp_path, tmp_path)
     assert len(analogy.rows) >= 500
     assert len(similarity.rows) >= 200
     assert analogy.origin == similarity.origin == "model-labelled"
@@ -93,12 +93,12 @@ def test_the_public_sets_by_url_or_from_a_mirror(shared, site, tmp_path, monkeyp
         site.files |= {
             entry.url(file).removeprefix(site.url): (folder / file).read_bytes() for file in entry.files
         }
-    sets = load("public", tmp_path, tmp_path / "a")
+    sets = gather("public", None, tmp_path, tmp_path / "a")
     assert {one.name: len(one.rows) for one in sets} == ROWS | {"sib200": 1004}
     site.files = {"/mirror/240.txt": (folder / "240.txt").read_bytes(), "/mirror/297.txt": b"wrong"}
     monkeypatch.setenv("HANVEC_MIRROR", str(folder))
-    assert load("public", tmp_path, tmp_path / "b") == sets
+    assert gather("public", None, tmp_path, tmp_path / "b") == sets
     monkeypatch.setenv("HANVEC_MIRROR", site.url + "/mirror")
-    assert load("240", tmp_path, tmp_path / "c") == sets[3:4]
+    assert gather("240", None, tmp_path, tmp_path / "c") == sets[3:4]
     with pytest.raises(HanvecError, match="cannot get the benchmark 297"):
-        load("297", tmp_path, tmp_path / "c")
+        gather("297", None, tmp_path, tmp_path / "c")

@@ -13,8 +13,9 @@ from hanvec.io.funnel import MAIN, Tally, read_funnel, write_funnel
 from hanvec.model.query import Vectors
 from hanvec.report import curves
 from hanvec.report.write import write_report
-from hanvec.scoring.benchmarks.gather import collect
-from hanvec.scoring.score import evaluate
+from hanvec.scoring.benchmarks.gather import gather
+from hanvec.scoring.benchmarks.sets import write_benchmarks
+from hanvec.scoring.score import write_scores
 from hanvec.scoring.settings import ReportSettings
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
@@ -36,14 +37,17 @@ def report(tmp_path_factory):
     write_funnel(corpus, {MAIN: [extract, *read_funnel(corpus)[MAIN]]})
     (root / "<i>own.txt").write_text(f": <u>\n经济\t市场\t{HOSTILE}\t银行\n")
     (root / "rare.csv").write_text("question,passage\n" + RARE)
-    collect(["builtin", "builtin-sentences", "<i>own.txt", "rare.csv"], root / "sets", root, root)
+    write_benchmarks(
+        gather(["builtin", "builtin-sentences", "<i>own.txt", "rare.csv"], None, root, root, True),
+        root / "sets",
+    )
     models = {name: root / name for name in MODELS}
     trained(corpus, models["good"], sample=0, min_count=3)
     trained(corpus, models["baseline"], epochs=1, learning_rate=1e-6)
     trained(corpus, models["cbow"], algorithm="cbow")
     scores = {name: root / "scores" / name for name in models}
     for name, folder in models.items():
-        evaluate(folder, root / "sets", scores[name])
+        write_scores(folder, root / "sets", scores[name])
     write_report(models, scores, corpus, root / "out", ReportSettings(projector_words=50))
     alone = {"good": models["good"]}
     write_report(alone, scores, corpus, root / "alone", ReportSettings(words=["經濟", "火星"]))
@@ -133,7 +137,7 @@ def test_the_page_is_one_file_and_keeps_text_as_text(page, report):
     assert page.inner_text("#missing") == "<b>未见</b>"
     page.fill("#word", HOSTILE)
     assert page.inner_text("#picked b").startswith(HOSTILE)
-    assert page.evaluate("window.hacked") is None
+    assert page.write_scores("window.hacked") is None
     assert not page.locator("img, i, u").count()
 
     page.goto((report / "alone/index.html").as_uri())
@@ -185,8 +189,8 @@ def test_the_page_shows_what_its_controls_say_after_back(page, report):
 def test_nothing_is_cut_off_or_overprinted(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.reload()
-    page.evaluate("for (const details of document.querySelectorAll('details')) details.open = true")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.write_scores("for (const details of document.querySelectorAll('details')) details.open = true")
+    assert page.write_scores("document.documentElement.scrollWidth") <= width
     assert "Right answer:" in page.inner_text("#set-1 .mistakes")
     assert all(left >= 0 and right <= width for left, _, right, _ in boxes(page, ".mistakes li, .hv-column"))
     headings, lists = boxes(page, "#near .hv-heading"), boxes(page, "#near ol")
@@ -244,7 +248,7 @@ def test_the_3d_view_turns_zooms_moves_and_picks(page):
 
 
 def test_the_views_speak_chinese(page):
-    page.evaluate("""() => {
+    page.write_scores("""() => {
         hanvecViews.columns(byId("near"), [{title: "a"}, {title: "b", neighbours: []}], {lang: "zh"});
         showCloud({points: [], lang: "zh"});
     }""")
@@ -253,7 +257,7 @@ def test_the_views_speak_chinese(page):
 
 
 def test_the_menu_works_in_a_sandboxed_frame_such_as_mlflows(page, report):
-    page.evaluate(
+    page.write_scores(
         """html => document.body.replaceChildren(Object.assign(document.createElement("iframe"), {
             sandbox: "allow-scripts", width: 900, height: 400,
             src: URL.createObjectURL(new Blob([html], {type: "text/html"}))}))""",
@@ -263,6 +267,6 @@ def test_the_menu_works_in_a_sandboxed_frame_such_as_mlflows(page, report):
     frame.locator("#near li").first.wait_for()
     for link in frame.locator("nav a").all():
         link.click()
-        top = frame.locator(link.get_attribute("href")).evaluate("e => e.getBoundingClientRect().top")
+        top = frame.locator(link.get_attribute("href")).write_scores("e => e.getBoundingClientRect().top")
         assert abs(top) < 2
     assert not frame.locator("a.card").count()

@@ -1,6 +1,5 @@
 import hashlib
 import json
-import pickle
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from support import TOPICS, run, saved, topical
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
 from hanvec.report.drift import drift, write_aligned
+from hanvec.scoring.benchmarks.rows import Analogy, Labelled, Pair
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.correlation import pearson, spearman
 from hanvec.scoring.score import score
@@ -53,7 +53,7 @@ def test_accuracy_equals_gensims(tmp_path):
     model, rng = random_model(0, 12), np.random.RandomState(0)
     rows = [[*(f"w{n}" for n in rng.choice(14, 4, replace=False)), f"s{i // 200}"] for i in range(400)]
     (tmp_path / "q").write_text("".join(f": {row[4]}\n{' '.join(row[:4])}\n" for row in rows))
-    scores = score(Lookup(model), Benchmark("q", "analogy", rows)).scored.scores
+    scores = score(Lookup(model), Benchmark("q", "analogy", list(map(Analogy._make, rows)))).scored.scores
     assert 0 < scores["accuracy"] == keyed(model).evaluate_word_analogies(tmp_path / "q")[0]
     assert (
         scores["accuracy_all"] == keyed(model).evaluate_word_analogies(tmp_path / "q", dummy4unknown=True)[0]
@@ -85,7 +85,7 @@ def test_the_command_on_a_traditional_set_with_unknown_words(tmp_path):
     )
     assert found["similarity"]["mine"]["coverage"] == 0.6
     assert [found["analogy"]["few"][key] for key in ("accuracy", "accuracy_all", "coverage")] == [None, 0, 0]
-    assert "No such file" in run(*command[:3], tmp_path / "none.vec", ok=False).stderr
+    assert "none.vec does not exist" in run(*command[:3], tmp_path / "none.vec", ok=False).stderr
 
 
 def test_topics_beside_one_hot(tmp_path):
@@ -95,19 +95,18 @@ def test_topics_beside_one_hot(tmp_path):
         ["，".join(text[:3]), str(words.index(text[0]) // 10), "train" if n < 30 else ("dev", "test")[n % 2]]
         for n, text in enumerate(topical(300))
     ]
-    scores = score(Lookup(read_model(model.folder)), Benchmark("t", "topics", rows)).scored.scores
+    scores = score(
+        Lookup(read_model(model.folder)), Benchmark("t", "topics", list(map(Labelled._make, rows)))
+    ).scored.scores
     assert scores["accuracy"] == scores["coverage"] == 1
     assert 0.5 < scores["one_hot_accuracy"] < 1
     assert 0.5 < scores["tfidf"] == pytest.approx(1 - scores["lead"])
 
 
-def test_rows_have_named_fields_and_are_still_the_lists_that_were_stored():
-    rows = [["电脑", "计算机", 9.5]]
-    benchmark = Benchmark("s", "similarity", rows)
-    assert benchmark.rows == rows
-    assert (benchmark.rows[0].second, benchmark.rows[0].rating) == ("计算机", 9.5)
-    assert benchmark.digest() == hashlib.sha256(json.dumps(rows).encode()).hexdigest()
-    assert pickle.loads(pickle.dumps(benchmark)) == benchmark
+def test_a_sets_digest_is_that_of_its_rows():
+    rows = [Pair("电脑", "计算机", 9.5)]
+    expected = hashlib.sha256(json.dumps([["电脑", "计算机", 9.5]]).encode()).hexdigest()
+    assert Benchmark("s", "similarity", rows).digest() == expected
 
 
 def test_drift_sees_through_a_rotation(tmp_path):

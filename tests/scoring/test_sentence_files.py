@@ -10,16 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.scoring.benchmarks import records
-from hanvec.scoring.benchmarks.gather import load, user_files
+from hanvec.scoring.benchmarks import columns
+from hanvec.scoring.benchmarks.gather import gather, user_files
 from hanvec.scoring.benchmarks.reading import read_benchmark
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.settings import BenchmarkSettings
 
 PAIRS = [
-    ["这家酒店的房间很干净", "宾馆的客房十分整洁", 4.5],
-    ['他说"明天去北京", 就走了', "今天的天气; 非常不好", 0.0],
-    ["电脑开不了机怎么办", "计算机无法启动如何处理", 5.0],
+    ("这家酒店的房间很干净", "宾馆的客房十分整洁", 4.5),
+    ('他说"明天去北京", 就走了', "今天的天气; 非常不好", 0.0),
+    ("电脑开不了机怎么办", "计算机无法启动如何处理", 5.0),
 ]
 PASSAGES = [
     "酒店每天早上六点半供应早餐，住客凭房卡用餐。",
@@ -30,7 +30,7 @@ ASKED = [
     ["不想要了可以退吗", PASSAGES[1]],
     ["吃早餐要带什么东西", PASSAGES[0]],
 ]
-QUESTIONS = [[text, [PASSAGES.index(passage)], [1.0]] for text, passage in ASKED]
+QUESTIONS = [(text, [PASSAGES.index(passage)], [1.0]) for text, passage in ASKED]
 
 
 def read(path, text=None, **keys):
@@ -101,7 +101,7 @@ def test_columns_can_be_named(tmp_path):
         f"很长很长很长的一条备注,早上好,早安,{n},{-n}\n" for n in range(3)
     )
     found = read(tmp_path / "a.csv", text, pair_fields=("原句", "改写"), label_field="乙")
-    assert found.rows == [["早上好", "早安", -n] for n in range(3)]
+    assert found.rows == [("早上好", "早安", -n) for n in range(3)]
     with pytest.raises(HanvecError, match="has no column '原文': did you mean '原句'"):
         read(tmp_path / "a.csv", kind="sentences", pair_fields=("原文", "改写"))
 
@@ -109,10 +109,10 @@ def test_columns_can_be_named(tmp_path):
 def test_graded_passages_and_passages_that_answer_nothing(tmp_path, capsys):
     text = "query,passage,relevance\n甲,一,1\n甲,二,2\n甲,三,0\n,四,\n乙,一,0\n"
     found = read(tmp_path / "a.csv", text)
-    assert (found.rows, found.passages) == ([["甲", [1, 0], [2, 1]]], list("一二三四"))
+    assert (found.rows, found.passages) == ([("甲", [1, 0], [2, 1])], list("一二三四"))
     assert "1 questions are left out" in capsys.readouterr().err
     found = read(tmp_path / "b.jsonl", jsonl([{"query": "甲", "pos": ["一", "二"], "neg": ["三"]}]))
-    assert (found.rows, found.passages) == ([["甲", [0, 1], [1, 1]]], list("一二三"))
+    assert (found.rows, found.passages) == ([("甲", [0, 1], [1, 1])], list("一二三"))
     assert found.half("even").passages == found.passages
 
 
@@ -120,7 +120,7 @@ def test_squads_layout(tmp_path, capsys):
     asked = [{"question": "这是什么"}, {"question": "无解", "is_impossible": True}, {"question": ""}]
     data = {"version": 2, "data": [{"paragraphs": [{"context": text, "qas": asked} for text in PASSAGES]}]}
     found = read(tmp_path / "dev.json", json.dumps(data, indent=1))
-    assert (found.rows, found.passages) == ([["这是什么", [n], [1]] for n in range(2)], PASSAGES)
+    assert (found.rows, found.passages) == ([("这是什么", [n], [1]) for n in range(2)], PASSAGES)
     assert capsys.readouterr().err.count("2 questions are left out") == 2
 
 
@@ -138,7 +138,7 @@ def test_beirs_layout(tmp_path, qrels):
     (folder / "qrels/dev.tsv").write_text("qid\tpid\tscore\n1\td0\t2\n")
     expected = Benchmark("faq", "retrieval", QUESTIONS, passages=[PASSAGES[0], f"标题\n{PASSAGES[1]}"])
     assert read(folder) == expected
-    assert read(folder / "qrels/dev.tsv").rows == [[ASKED[1][0], [0], [2]]]
+    assert read(folder / "qrels/dev.tsv").rows == [(ASKED[1][0], [0], [2])]
     assert user_files(["faq/qrels/dev.tsv"], tmp_path) == [folder]
     (folder / "queries.jsonl").unlink()
     with pytest.raises(HanvecError, match=r"has no queries\."):
@@ -148,24 +148,24 @@ def test_beirs_layout(tmp_path, qrels):
 @pytest.mark.parametrize(
     ("name", "kind", "text", "message"),
     [
-        ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,高\n", "line 3: '高' is neither a number"),
+        ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,高\n", "line 3: .* '高' is neither a number"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,,2\n", "line 3: expected two sentences"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,丙,2\n丙,丁,0\n", "line 3: 4 cells"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n丙,丁,1\n", "two different ratings"),
-        ("a.csv", "sentences", "甲,乙\n丙,丁\n", "one of ratings"),
+        ("a.csv", "sentences", "甲,乙\n丙,丁\n", "no column of ratings"),
         ("a.csv", "retrieval", "question,passage\n甲,乙\n丙,\n", "line 3: expected a question and its"),
         ("a.csv", "retrieval", "question,passage\n甲,乙\n", "at least two passages"),
         ("a.csv", "retrieval", "\n", "is empty"),
-        ("a.txt", "retrieval", "甲\n乙\n", "a column of questions and one of passages"),
+        ("a.txt", "retrieval", "甲\n乙\n", "no column of questions"),
         ("a.json", "retrieval", '{"data": [{"paragraphs": 3}]}', "'paragraphs' is a list of objects"),
         ("a.json", "retrieval", '{"data": [{"paragraphs": [', "line 1: not valid JSON"),
-        ("a.jsonl", "sentences", '{"a": 1}\n"b"\n', "line 2: expected a JSON object"),
-        ("a.parquet", "sentences", "甲", "cannot be read as Parquet"),
+        ("a.jsonl", "sentences", '{"s1": "甲", "s2": "乙", "score": 1}\n"b"\n', "line 2: expected two"),
+        ("a.parquet", "sentences", "甲", "cannot be opened as Parquet"),
         ("a.csv", "sentences", "甲,乙,1\n" * 11, "past the limit"),
     ],
 )
 def test_a_bad_file_is_explained(tmp_path, monkeypatch, name, kind, text, message):
-    monkeypatch.setattr(records, "MAX_RECORDS", 10)
+    monkeypatch.setattr(columns, "MAX_ROWS", 10)
     with pytest.raises(HanvecError, match=message):
         read(tmp_path / name, text, kind=kind)
 
@@ -181,7 +181,7 @@ def test_word_sets_and_labelled_texts_are_not_taken_for_these_kinds(tmp_path):
 
 
 def test_the_builtin_sets(tmp_path):
-    pairs, search = load(["builtin-sentences", "builtin-retrieval"], tmp_path, tmp_path)
+    pairs, search = gather(["builtin-sentences", "builtin-retrieval"], None, tmp_path, tmp_path)
     assert (len(pairs.rows), len(search.rows), len(search.passages)) == (120, 120, 40)
     assert pairs.origin == search.origin == "model-labelled"
 

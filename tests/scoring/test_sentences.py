@@ -14,19 +14,24 @@ from support import TOPICS, run, saved
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
 from hanvec.model.query import Vectors
-from hanvec.scoring.benchmarks.gather import gather, load, objective_sets
+from hanvec.scoring.benchmarks.gather import gather, objective_sets
 from hanvec.scoring.benchmarks.rows import Question
-from hanvec.scoring.benchmarks.sets import Benchmark, read_benchmarks, write_benchmarks
-from hanvec.scoring.results.compare import compare
-from hanvec.scoring.results.summary import headlines, leaderboard, mean_score, metrics
-from hanvec.scoring.score import evaluate, score, with_counting
+from hanvec.scoring.benchmarks.sets import ROWS, Benchmark, read_benchmarks, write_benchmarks
+from hanvec.scoring.results.compare import against_counting, compare
+from hanvec.scoring.results.summary import leaderboard, mean_score, metrics
+from hanvec.scoring.score import score, with_counting, write_scores
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.retrieval import rank
+
+
+def benchmark(name, kind, rows, **more):
+    return Benchmark(name, kind, [ROWS[kind](*row) for row in rows], **more)
+
 
 WORDS = [word for topic in TOPICS for word in topic]
 BY_TOPIC = np.eye(6).repeat(10, axis=0) + np.random.RandomState(0).randn(60, 6) / 20
 # Each topic's passage has its first five words, and its questions have one of the others each.
-SEARCH = Benchmark(
+SEARCH = benchmark(
     "search",
     "retrieval",
     [[word, [number], [1.0]] for number, topic in enumerate(TOPICS) for word in topic[5:]],
@@ -46,10 +51,10 @@ def test_sentences_are_scored_on_the_vectors_that_are_served(model):
     first, second = (Vectors(model.folder).embed([row[side] for row in rows]) for side in (0, 1))
     lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
     cosines = (first * second).sum(axis=1) / np.maximum(lengths, 1e-9)
-    scored = score(Lookup(model), Benchmark("s", "sentences", rows)).scored
+    scored = score(Lookup(model), benchmark("s", "sentences", rows)).scored
     assert scored.estimate.value == pytest.approx(stats.spearmanr(cosines, [r[2] for r in rows]).statistic)
     assert scored.coverage == 40 / 41
-    assert scored.lead.value == pytest.approx(scored.estimate.value - scored.counting.value)
+    assert against_counting(scored).difference == pytest.approx(scored.estimate.value - scored.counting.value)
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 30))
@@ -58,24 +63,24 @@ def test_ndcg_equals_scikit_learns(seed, passages):
     scores, grades = rng.randn(4, passages), rng.randint(0, 3, (4, passages)) * (rng.rand(4, passages) < 0.3)
     grades[:, 0] = 1
     rows = [Question("q", np.flatnonzero(row).tolist(), row[row > 0].tolist()) for row in grades]
-    found = rank(scores, Benchmark("r", "retrieval", rows, passages=["p"] * passages))
+    found = rank(scores, benchmark("r", "retrieval", rows, passages=["p"] * passages))
     assert found["ndcg"].mean() == pytest.approx(ndcg_score(grades, scores, k=10))
 
 
 def test_neither_a_tie_nor_a_question_without_a_vector_wins_by_the_files_order():
-    benchmark = Benchmark("r", "retrieval", [["q", [0], [1.0]]] * 2, passages=["a", "b", "c"])
-    assert rank(np.array([[1.0, 1, 1], [0, 0, 0]]), benchmark)["ndcg"].tolist() == [0.5, 0]
+    twice = benchmark("r", "retrieval", [["q", [0], [1.0]]] * 2, passages=["a", "b", "c"])
+    assert rank(np.array([[1.0, 1, 1], [0, 0, 0]]), twice)["ndcg"].tolist() == [0.5, 0]
 
 
 def test_vectors_find_what_shares_no_word_and_counting_what_the_model_lacks(model):
     scored = score(Lookup(model), SEARCH).scored
     assert (scored.estimate.value, scored.counting.value, scored.coverage) == (1, 0, 1)
-    assert scored.lead.low > 0
+    assert against_counting(scored).low > 0
     rows = [[f"型號X{n}", [n], [1.0]] for n in range(30)]
-    codes = Benchmark("codes", "retrieval", rows, passages=[f"电脑型号ｘ{n}" for n in range(30)])
+    codes = benchmark("codes", "retrieval", rows, passages=[f"电脑型号ｘ{n}" for n in range(30)])
     scored = score(Lookup(model), codes).scored
     assert (scored.estimate.value, scored.counting.value, scored.coverage) == (0, 1, 0)
-    assert scored.lead.high < 0
+    assert against_counting(scored).high < 0
 
 
 def test_anyones_vectors_and_their_first_words_are_scored_too(model):
@@ -85,9 +90,9 @@ def test_anyones_vectors_and_their_first_words_are_scored_too(model):
 
 
 def test_texts_without_a_word_give_no_score_and_no_fault(model):
-    pairs = Benchmark("s", "sentences", [["？", "！", n] for n in range(4)])
+    pairs = benchmark("s", "sentences", [["？", "！", n] for n in range(4)])
     assert score(Lookup(model), pairs).scored.counting is None
-    search = Benchmark("r", "retrieval", [["？", [0], [1.0]]], passages=["！", "。"])
+    search = benchmark("r", "retrieval", [["？", [0], [1.0]]], passages=["！", "。"])
     assert score(Lookup(model), search).scored.counting.value == 0
 
 
@@ -102,7 +107,7 @@ def test_recall_of_highly_rated_pairs_that_share_no_character(model):
     ]
     vectors = BY_TOPIC.astype(np.float32)
     vectors[WORDS.index("北京"), 5] = vectors[WORDS.index("电脑"), 2] = -0.5
-    scores = score(Lookup(replace(model, vectors=vectors)), Benchmark("p", "similarity", rows)).scored.scores
+    scores = score(Lookup(replace(model, vectors=vectors)), benchmark("p", "similarity", rows)).scored.scores
     assert (scores["distant_pairs"], scores["distant_recall"]) == (3, pytest.approx(2 / 3))
 
 
@@ -121,14 +126,13 @@ def test_the_objective_ranks_the_models_and_alone_decides(tmp_path, model):
         write_benchmarks(sets, tmp_path / "sets")
         assert read_benchmarks(tmp_path / "sets") == sets
         for name, folder in folders.items():
-            evaluate(folder, tmp_path / "sets", results[name])
+            write_scores(folder, tmp_path / "sets", results[name])
         verdicts = [(found.verdict, found.decides) for found in compare(*results.values(), together=True)]
         return [row[0] for row in leaderboard(results)[1]], verdicts
 
     assert standings(None) == (["noise", "topical"], [("worse", True), ("better", True)])
     assert standings("faq") == (["topical", "noise"], [("worse", False), ("better", True)])
     assert mean_score(results["topical"]) == metrics(results["topical"])["mean_score"] == 1
-    assert list(headlines(results["topical"])) == ["mean", "similarity", "retrieval"]
 
 
 @pytest.mark.parametrize(
@@ -136,9 +140,11 @@ def test_the_objective_ranks_the_models_and_alone_decides(tmp_path, model):
     [
         ([], []),
         ("Public-Sentences", ["STS-B", "cmrc2018"]),
-        ("retrieval", ["cmrc2018", "faq"]),
-        ([240, "sets/faq.csv"], ["240", "faq"]),
-        ("faq.csv，sts-b", ["STS-B", "faq"]),
+        ("retrieval", ["cmrc2018", "own-retrieval"]),
+        ([240, "sets/faq.csv"], ["240", "own-retrieval"]),
+        ("faq.csv，sts-b", ["STS-B", "own-retrieval"]),
+        ("search", ["cmrc2018.search", "own-retrieval.search"]),
+        ("cmrc2018, FAQ.search", ["cmrc2018", "own-retrieval.search"]),
     ],
 )
 def test_an_objective_names_sets_groups_kinds_or_files(tmp_path, objective, expected):
@@ -169,7 +175,7 @@ def test_the_command(tmp_path, model):
 
 def test_the_public_sets_and_their_published_scores_by_counting(shared, tmp_path, monkeypatch, model):
     monkeypatch.setenv("HANVEC_MIRROR", str(shared / "data/benchmarks"))
-    pairs, search = load("public-sentences", tmp_path, tmp_path)
+    pairs, search = gather("public-sentences", None, tmp_path, tmp_path)
     assert (len(pairs.rows), len(search.rows), len(search.passages)) == (1361, 3219, 848)
     assert score(Lookup(model), pairs).scored.counting.value == pytest.approx(0.681, abs=0.01)
     assert np.mean(with_counting(search).counting) == pytest.approx(0.97, abs=0.01)

@@ -1,120 +1,175 @@
 """From the `benchmarks` and `objective` settings to the sets: in the package, public, or the user's own."""
 
 import difflib
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import cast
+from typing import Any, NamedTuple, cast
 
-from hanvec.errors import HanvecError
-from hanvec.io.text import read_lines
-from hanvec.scoring.benchmarks import labelled
-from hanvec.scoring.benchmarks.beir import beir_folder
+from hanvec.errors import HanvecError, printable
+from hanvec.io.compression import plain_name
+from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.scoring.benchmarks.catalog import BUILTIN, NAMES, Entry
+from hanvec.scoring.benchmarks.columns import read_columns
 from hanvec.scoring.benchmarks.fetch import fetch
+from hanvec.scoring.benchmarks.questions import beir_folder
 from hanvec.scoring.benchmarks.reading import read_benchmark
-from hanvec.scoring.benchmarks.sets import Benchmark, write_benchmarks
+from hanvec.scoring.benchmarks.rows import Labelled
+from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.settings import Benchmarks, BenchmarkSettings, Objective
 from hanvec.settings import nearest, parse
 
 # The setting once parsed, or as it is written.
-Named = Sequence[BenchmarkSettings | str] | str
-Source = tuple[Entry | Path, BenchmarkSettings]
+One = BenchmarkSettings | Mapping[str, Any] | str | Path
+Named = Sequence[One] | One
+MAX_QUESTIONS = 50_000
+WITHHELD = "(Its name and text are withheld: `public: true` in that entry shows them.)"
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?!\W\1).*?\1(?!\w)""")
+
+
+class Listed(NamedTuple):
+    """A set and where it comes from. A named set has no rows yet, so that listing downloads nothing."""
+
+    source: Entry | Path
+    benchmark: Benchmark
+
+
+def gather(
+    benchmarks: Named, objective: Objective, root: Path, store: Path, public: bool = False
+) -> list[Benchmark]:
+    """Load the sets, and mark those that `objective` names. Downloads are kept in `store`.
+
+    With `public`, the user's own sets are all named after their files and may be quoted.
+    """
+    sets = []
+    for source, one in _with_objective(_listed(benchmarks, root, public), objective, root):
+        if one.guessed:
+            guessed = one.guessed if one.public else without_source(one.guessed, [])
+            print(printable(f"{one.name}: {guessed}"), file=sys.stderr)
+        sets.append(_fetched(source, one, root, store) if isinstance(source, Entry) else one)
+    return sets
 
 
 def user_files(benchmarks: Named, root: Path) -> list[Path]:
     """List the user's own files and folders. Each is read, so that a fault shows before any long work."""
-    own = [(source, settings) for source, settings in _sources(benchmarks, root) if isinstance(source, Path)]
-    for path, settings in own:
-        read_benchmark(path, settings)
-    return [beir_folder(path) or path for path, _ in own]
-
-
-def collect(benchmarks: Named, out: Path, root: Path, store: Path) -> None:
-    """Write every set to the folder `out`. Downloads are kept in `store`."""
-    write_benchmarks(gather(benchmarks, None, root, store), out)
-
-
-def gather(benchmarks: Named, objective: Objective, root: Path, store: Path) -> list[Benchmark]:
-    """Load the sets, give each a name of its own, and mark those that `objective` names."""
-    sets, chosen = load(benchmarks, root, store), objective_sets(benchmarks, objective, root)
-    names = unique([one.name for one in sets])
-    return [replace(one, name=name, objective=name in chosen) for one, name in zip(sets, names, strict=True)]
-
-
-def load(benchmarks: Named, root: Path, store: Path) -> list[Benchmark]:
     return [
-        read_benchmark(source, settings) if isinstance(source, Path) else _named(source, root, store)
-        for source, settings in _sources(benchmarks, root)
+        beir_folder(source) or source for source, _ in _listed(benchmarks, root) if isinstance(source, Path)
     ]
 
 
 def objective_sets(benchmarks: Named, objective: Objective, root: Path) -> list[str]:
     """Return the names of the sets that `objective` stands for. Nothing is downloaded."""
-    wanted = parse(cast(type[list[str]], Objective), objective, "objective")
-    if not wanted:
-        return []
-    sources = _sources(benchmarks, root)
-    sets = [read_benchmark(at, settings) if isinstance(at, Path) else at for at, settings in sources]
-    names = unique([one.name for one in sets])
-    chosen: set[str] = set()
-    for word in wanted:
-        key, path = word.lower(), (root / Path(word).expanduser()).resolve()
-        # A set's own name comes first, so that a file called `sentences.csv` does not stand for its kind.
-        found = [name for name in names if name.lower() == key] or [
-            name
-            for name, one, (source, _) in zip(names, sets, sources, strict=True)
-            if key == one.kind or source in NAMES.get(key, []) or _is_file(source, path)
-        ]
-        if not found:
-            hint = "add it there too" if key in NAMES or path.exists() else nearest(word, names)
-            raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
-        chosen.update(found)
-    return [name for name in names if name in chosen]
+    listed = _with_objective(_listed(benchmarks, root), objective, root) if objective else []
+    return [one.name + ".search" * one.by_search for _, one in listed if one.objective]
 
 
-def unique(names: list[str]) -> list[str]:
-    """Rename repeats: files of one name in two folders become `name` and `name-2`."""
-    taken: list[str] = []
-    for name in names:
-        choices = (f"{name}-{number}" if number > 1 else name for number in range(1, len(names) + 2))
-        taken.append(next(choice for choice in choices if choice not in taken))
-    return taken
-
-
-def _is_file(source: Entry | Path, path: Path) -> bool:
-    return isinstance(source, Path) and (source.resolve() == path or source.name == path.name)
-
-
-def _sources(benchmarks: Named, root: Path) -> list[Source]:
-    """List each set once. A name with a `kind` or the like beside it can only be a file."""
-    found: dict[object, Source] = {}
-    for settings in parse(Benchmarks, benchmarks, "benchmarks"):
-        path = root / Path(settings.source).expanduser()
-        name = settings.source.strip().lower()
-        described = settings.model_dump(exclude_defaults=True).keys() - {"source"}
-        if name in NAMES and not (described and path.exists()):
+def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]:
+    """List each set once, under a name of its own: a second `faq` becomes `faq-2`."""
+    found: dict[object, Listed] = {}
+    for number, settings in enumerate(parse(Benchmarks, benchmarks, "benchmarks"), 1):
+        path, name = root / Path(settings.source).expanduser(), settings.source.strip().lower()
+        # A name with a `kind` or the like beside it can only be a file.
+        is_described = len(settings.model_dump(exclude_defaults=True)) > 1
+        if name in NAMES and not (is_described and (path.exists() if settings.kind else path.is_file())):
             for entry in NAMES[name]:
-                found.setdefault(entry.name, (entry, settings))
+                origin = "public" if entry.files else "model-labelled"
+                found[entry.name] = Listed(
+                    entry, Benchmark(entry.name, entry.kind, [], origin, entry.credit, True)
+                )
         elif path.exists():
-            columns = settings.label_field, settings.text_field, settings.pair_fields
-            found.setdefault((path, settings.kind, columns), (path, settings))
+            key = path, settings.kind, settings.label_field, settings.text_field, settings.pair_fields
+            found[key] = Listed(
+                path, _own(path, settings, f"entry {number} of `benchmarks`", public or settings.public)
+            )
         else:
             close = difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75)
             hint = f"; did you mean '{close[0]}'?" if close else ", and no set of that name"
-            raise HanvecError(f"there is no benchmark file {path}{hint}")
-    return list(found.values())
+            raise HanvecError(f"there is no benchmark file {settings.source}{hint}")
+    named: dict[str, Listed] = {}
+    for source, one in found.values():
+        choices = (f"{one.name}-{number}" if number > 1 else one.name for number in count(1))
+        name = next(choice for choice in choices if choice not in named)
+        named[name] = Listed(source, replace(one, name=name))
+    return list(named.values())
 
 
-def _named(entry: Entry, root: Path, store: Path) -> Benchmark:
+def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> Benchmark:
+    """Read a user's file. Unless it is public, messages call it `entry` and quote none of it."""
+
+    def withheld(message: str) -> str:
+        message = message.replace(str(path), entry).replace(str(beir_folder(path) or path), entry)
+        return without_source(_QUOTED.sub("'...'", message), [])
+
+    with nullcontext() if public else filtered_messages(withheld, WITHHELD):
+        found = read_benchmark(path, settings)
+        if found.kind == "retrieval" and len(found.rows) > MAX_QUESTIONS:
+            raise HanvecError(
+                f"{path} has more than the limit of {MAX_QUESTIONS:,} questions. Use a sample of it."
+            )
+    name = settings.name or (found.name if public else f"own-{found.kind}")
+    return replace(found, name=name, credit=f"Your own set, {entry}", public=public)
+
+
+def _with_objective(listed: list[Listed], objective: Objective, root: Path) -> list[Listed]:
+    """Mark the sets that `objective` names. `search` is that score of every retrieval set."""
+    for word in parse(cast(type[list[str]], Objective), objective, "objective") or []:
+        key = word.lower()
+        named = _matching(listed, word, root)
+        by_search = not named and key.rpartition(".")[2] == "search"
+        if by_search:
+            searched = {one.name for _, one in listed if one.kind == "retrieval"}
+            named = _matching(listed, word.rpartition(".")[0], root) & searched if "." in word else searched
+        if not named:
+            names = [one.name for _, one in listed]
+            hint = "add it there too" if key in NAMES or (root / word).exists() else nearest(word, names)
+            hint = "only a retrieval set is scored by `search`" if by_search else hint
+            raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
+        listed = [
+            Listed(
+                source,
+                replace(one, objective=True, by_search=one.by_search or by_search)
+                if one.name in named
+                else one,
+            )
+            for source, one in listed
+        ]
+    return listed
+
+
+def _matching(listed: list[Listed], word: str, root: Path) -> set[str]:
+    """Return the sets that one word of `objective` stands for: a name, a file, a group or a kind."""
+    key, path = word.lower(), (root / Path(word).expanduser()).resolve()
+    # Names come first, so that a file called `sentences.csv` does not stand for its kind.
+    return {one.name for source, one in listed if key in (one.name.lower(), _stem(source))} or {
+        one.name
+        for source, one in listed
+        if key == one.kind
+        or source in NAMES.get(key, [])
+        or (isinstance(source, Path) and (source.resolve() == path or source.name == path.name))
+    }
+
+
+def _stem(source: Entry | Path) -> str | None:
+    return plain_name(beir_folder(source) or source).stem.lower() if isinstance(source, Path) else None
+
+
+def _fetched(entry: Entry, empty: Benchmark, root: Path, store: Path) -> Benchmark:
     paths = [fetch(entry, file, root, store) for file in entry.files] or [BUILTIN / f"{entry.name}.txt"]
     if entry.kind == "topics":
-        parts = {path.stem: labelled.read_unsplit(list(read_lines(path, "utf-8")), path) for path in paths}
-        rows = [[text, label, split] for split, part in parts.items() for text, label, _ in part]
-        found = Benchmark(entry.name, entry.kind, rows)
-    else:
-        settings = {"source": entry.name, "kind": entry.kind, "encoding": "utf-8"}
-        found = read_benchmark(paths[0], BenchmarkSettings.model_validate(settings))
-    if entry.files:
-        return replace(found, name=entry.name, origin="public", credit=entry.credit)
-    return replace(found, origin="model-labelled", credit=entry.credit)
+        parts = {path.stem: read_columns(path, "utf-8", ["text"]).rows for path in paths}
+        rows = [
+            Labelled(row.text("text"), row.text("category"), split) for split in parts for row in parts[split]
+        ]
+        return replace(empty, rows=rows)
+    found = read_benchmark(
+        paths[0], parse(BenchmarkSettings, {"source": entry.name, "kind": entry.kind, "encoding": "utf-8"})
+    )
+    return replace(empty, rows=found.rows, passages=found.passages)
+
+
+def load(benchmarks: Named, root: Path, store: Path) -> list[Benchmark]:
+    return gather(benchmarks, None, root, store, public=True)

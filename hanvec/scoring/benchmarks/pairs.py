@@ -1,96 +1,57 @@
-"""Pairs of sentences, each with a rating or a label."""
+"""Pairs of words or of sentences, each with a rating or a label."""
+
+import re
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.columns import ID, column_key, to_number
-from hanvec.scoring.benchmarks.records import SENTENCE, Records
+from hanvec.io.columns import column_key, find_column
+from hanvec.scoring.benchmarks.columns import Columns, rating
 from hanvec.scoring.benchmarks.rows import Pair
-from hanvec.scoring.settings import BenchmarkSettings
 
 _STEMS = ("sentence", "sent", "text", "question", "query", "s", "q", "句子", "文本", "问题", "問題")
-SIDES = [
-    *((stem + first, stem + second) for stem in _STEMS for first, second in ("12", "ab", "一二")),
-    ("premise", "hypothesis"),
-]
+FIRST = (*(stem + end for stem in _STEMS for end in "1a一"), "premise")
+SECOND = (*(stem + end for stem in _STEMS for end in "2b二"), "hypothesis")
 RATING = (
     *("score", "rating", "similarity", "sim", "goldlabel", "label", "labels", "isduplicate", "match"),
     *("相似度", "评分", "評分", "得分", "分数", "分數", "标签", "標籤", "是否相似"),
 )
-NAMES = [*(name for both in SIDES for name in both), *RATING]
-# The labels that have an order, as ratings.
-_ORDERED = {
-    1.0: "true yes y similar same duplicate paraphrase match positive entailment "
-    "是 相似 相同 同义 同義 匹配 蕴含 蘊含",
-    0.5: "neutral 中立 中性",
-    0.0: "false no n dissimilar different notsimilar notduplicate notparaphrase nomatch negative "
-    "contradiction notentailment 否 不是 不相似 不同 不同义 不同義 不匹配 矛盾",
-}
-LABELS = {label: rating for rating, labels in _ORDERED.items() for label in labels.split()}
+# What a longer name for the ratings holds, such as "Human (mean)".
+RATING_PART = re.compile(
+    "score|sim|rating|mean|average|gold|human|label|相似|相[关關]|[评評得打均]分|分[数數值]"
+)
 # How inference sets mark a pair on which the labellers did not agree.
 UNDECIDED = "-"
 
 
-def holds_pairs(records: Records) -> bool:
-    """Whether there are two columns of sentences, about equally long, and one of ratings."""
-    texts = _named_sides(records) or [c for c in records.columns if records.length(c) >= SENTENCE]
-    if len(texts) != 2 or not _rating_column(records, texts):
-        return False
-    shorter, longer = sorted(map(records.length, texts))
-    return shorter >= SENTENCE and (longer < 3 * shorter or bool(_named_sides(records)))
+def rated_pairs(table: Columns, what: str, fields: tuple[str, str] | None, label: str | None) -> list[Pair]:
+    """Read pairs of `what`. Unless named, they are the richest columns, and the rating follows them."""
+    given, richest = fields or (None, None), table.richest(2, table.texts)
+    first = table.choose(f"first {what}", given[0], table.named(FIRST), *richest)
+    second = table.choose(
+        f"second {what}", given[1], table.named(SECOND), *(c for c in richest if c != first)
+    )
+    numbers = [column for column in table.ratings if column not in (first, second)]
+    named = [column for column in numbers if RATING_PART.search(column_key(column))]
+    after = [column for column in numbers if column in table.names[table.names.index(second) :]]
+    guesses = find_column(RATING, numbers), *named, table.named(RATING), *after, *reversed(numbers)
+    rated = table.choose("ratings", label, *guesses)
 
-
-def read_sentence_pairs(records: Records, settings: BenchmarkSettings) -> list[Pair]:
-    """Unless named, the sentences are the two longest columns, and the rating is the number after them."""
-    sides = [*map(records.chosen, settings.pair_fields or ())] or _named_sides(records) or _longest(records)
-    rating = records.chosen(settings.label_field) if settings.label_field else _rating_column(records, sides)
-    if len(sides) < 2 or not rating:
+    rows = [row for row in table.rows if row.text(rated) != UNDECIDED]
+    if len(rows) < len(table.rows):
+        warn(f"{table.path}: {len(table.rows) - len(rows):,} pairs are left out, since their label is '-'")
+    pairs = []
+    for row in rows:
+        value = rating(row.text(rated))
+        if not (row.text(first) and row.text(second)) or value is None:
+            cause = (
+                ""
+                if value is not None
+                else f" {row.text(rated)[:40]!r} is neither a number nor such a label."
+            )
+            raise table.fault(row, f"expected two {what}, and a rating or a label such as yes or no.{cause}")
+        pairs.append(Pair(row.text(first), row.text(second), value))
+    if what == "sentences" and len({pair.rating for pair in pairs}) < 2:
         raise HanvecError(
-            f"{records.path}: expected two columns of sentences and one of ratings or labels. "
-            "`pair_fields` and `label_field` name them."
-        )
-    pairs, undecided = [], 0
-    for row in records.rows:
-        first, second, cell = (row.text(column) for column in (*sides, rating))
-        if not (first and second and cell):
-            raise records.fault(row, "expected two sentences and a rating or label.")
-        if cell == UNDECIDED:
-            undecided += 1
-        elif (value := _rating(cell)) is not None:
-            pairs.append(Pair(first, second, value))
-        else:
-            raise records.fault(row, f"{cell[:40]!r} is neither a number nor a label such as yes or no.")
-    if undecided:
-        warn(f"{records.path}: {undecided:,} pairs are left out, since their label is {UNDECIDED!r}")
-    if len({pair.rating for pair in pairs}) < 2:
-        raise HanvecError(
-            f"{records.path} needs pairs of at least two different ratings. "
+            f"{table.path} needs pairs of at least two different ratings. "
             "If every pair is a match, give the file as a `retrieval` set."
         )
     return pairs
-
-
-def _rating(cell: str) -> float | None:
-    return LABELS.get(column_key(cell), to_number(cell))
-
-
-def _named_sides(records: Records) -> list[str]:
-    return next((list(both) for both in SIDES if set(both) <= set(records.columns)), [])
-
-
-def _longest(records: Records) -> list[str]:
-    texts = [column for column in records.columns if not _holds_ratings(records, column)]
-    longest = sorted(texts, key=records.length)[-2:]
-    return [column for column in texts if column in longest]
-
-
-def _rating_column(records: Records, sides: list[str]) -> str | None:
-    if named := records.named(RATING):
-        return named
-    rated = [c for c in records.columns if c not in (*sides, *ID) and _holds_ratings(records, c)]
-    last = max(map(records.columns.index, sides), default=0)
-    after = [column for column in rated if records.columns.index(column) > last]
-    return next(iter(after or rated[::-1]), None)
-
-
-def _holds_ratings(records: Records, column: str) -> bool:
-    cells = records.sample(column)
-    return 2 * sum(_rating(cell) is not None for cell in cells) > len(cells)

@@ -1,132 +1,28 @@
-"""Benchmark files, ours or a user's, as they were saved."""
+"""Read a benchmark's file, and tell its kind from its rows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-from hanvec.errors import HanvecError
-from hanvec.io.columns import is_number
+from hanvec.errors import HanvecError, printable
+from hanvec.io.columns import LABEL, TEXT, find_column, to_number
 from hanvec.io.compression import plain_name
-from hanvec.io.text import read_lines
-from hanvec.scoring.benchmarks import labelled, pairs, questions, wordsets
-from hanvec.scoring.benchmarks.beir import beir_folder, read_beir
-from hanvec.scoring.benchmarks.records import Records, first_records, is_table, read_records
+from hanvec.io.records import is_table
+from hanvec.io.tables import table_lines
+from hanvec.scoring.benchmarks import questions
+from hanvec.scoring.benchmarks.columns import SAMPLE, SENTENCE, Columns, length, limited, read_columns
+from hanvec.scoring.benchmarks.pairs import FIRST, RATING, SECOND, rated_pairs
+from hanvec.scoring.benchmarks.questions import PASSAGE, QUESTION
 from hanvec.scoring.benchmarks.sets import Benchmark
+from hanvec.scoring.benchmarks.topics import labelled_texts
+from hanvec.scoring.benchmarks.wordlists import WordList, analogies, is_rated
 from hanvec.scoring.settings import BenchmarkSettings, Kind
 from hanvec.settings import parse
 
-MAX_LINES = 250_000
-MAX_CHARACTERS = 30_000_000
-# Longer than nearly any word, and shorter than most sentences.
-WORD = 12
-
-
-def read_benchmark(path: Path, settings: BenchmarkSettings) -> Benchmark:
-    """Read a set, which is named after its file. Without `settings.kind`, its rows show what it is."""
-    if not path.exists():
-        raise HanvecError(f"there is no benchmark file {path}")
-    if settings.kind in (None, "retrieval") and (folder := beir_folder(path)):
-        return _retrieval(folder.resolve().name, read_beir(folder, path, settings.encoding))
-    if path.is_dir():
-        raise HanvecError(f"{path} is a folder, but a set of `kind: {settings.kind}` is one file")
-    if settings.kind in ("sentences", "retrieval") or (not settings.kind and not is_table(path)):
-        return _from_records(path, settings, settings.kind)
-    lines = _lines(path, settings.encoding)
-    kind = settings.kind or _kind(lines, path, settings)
-    if kind in ("sentences", "retrieval"):
-        return _from_records(path, settings, kind)
-    with _guessed(kind, settings):
-        if kind == "topics":
-            rows = labelled.read(lines, path, settings.text_field, settings.label_field)
-            return Benchmark(_name(path), kind, rows)
-        read = wordsets.read_analogies if kind == "analogy" else wordsets.read_pairs
-        return Benchmark(_name(path), kind, read(lines, path))
-
-
-def _from_records(path: Path, settings: BenchmarkSettings, kind: Kind | None) -> Benchmark:
-    records = read_records(path, settings.encoding, _header_names(settings, kind))
-    kind = kind or _kind_of_texts(records, settings) or "sentences"
-    with _guessed(kind, settings):
-        if kind == "retrieval":
-            return _retrieval(_name(path), questions.read_questions(records, settings))
-        return Benchmark(_name(path), kind, pairs.read_sentence_pairs(records, settings))
-
-
-def _retrieval(name: str, found: questions.Collection) -> Benchmark:
-    return Benchmark(name, "retrieval", found.questions(), passages=list(found.places))
-
-
-def _name(path: Path) -> str:
-    return plain_name(path).stem.encode(errors="replace").decode()
-
-
-def _header_names(settings: BenchmarkSettings, kind: Kind | None = None) -> list[str]:
-    """Return the names that mark a table's header. A setting may also give a column's number."""
-    usual = {"sentences": pairs.NAMES, "retrieval": questions.NAMES}.get(kind or "")
-    given = [name for name in (*(settings.pair_fields or ()), settings.label_field) if name]
-    return [*(usual or pairs.NAMES + questions.NAMES), *(name for name in given if not name.isdecimal())]
-
-
-@contextmanager
-def _guessed(kind: Kind, settings: BenchmarkSettings) -> Iterator[None]:
-    """A file that fails may only have been taken for the wrong kind, so the error says which."""
-    try:
-        yield
-    except HanvecError as error:
-        if settings.kind:
-            raise
-        hint = f"The file was taken for `kind: {kind}`; that key overrules it."
-        raise HanvecError(f"{error} ({hint})") from None
-
-
-def _lines(path: Path, encoding: str | None) -> list[str]:
-    lines, size = [], 0
-    for line in read_lines(path, encoding):
-        lines.append(line)
-        size += len(line)
-        if len(lines) > MAX_LINES or size > MAX_CHARACTERS:
-            raise HanvecError(
-                f"{path} is past the limit for a benchmark, {MAX_LINES:,} lines and "
-                f"{MAX_CHARACTERS:,} characters. Use a sample of it."
-            )
-    if not any(map(str.strip, lines)):
-        raise HanvecError(f"{path} is empty")
-    return lines
-
-
-def _kind(lines: list[str], path: Path, settings: BenchmarkSettings) -> Kind:
-    head = list(islice(filter(str.strip, lines), 200))
-    if not settings.pair_fields and (settings.text_field or labelled.has_header(head, path)):
-        return "topics"
-    if kind := _kind_of_texts(first_records(head, path, _header_names(settings)), settings):
-        return kind
-    return "topics" if settings.label_field else _kind_of_words(head, path)
-
-
-def _kind_of_texts(records: Records, settings: BenchmarkSettings) -> Kind | None:
-    if questions.holds_questions(records):
-        return "retrieval"
-    if pairs.holds_pairs(records):
-        return "sentences"
-    if settings.pair_fields:
-        return "sentences" if settings.label_field or records.named(pairs.RATING) else "retrieval"
-    return None
-
-
-def _kind_of_words(head: list[str], path: Path) -> Kind:
-    sheet = wordsets.split(head, path, whole=False)
-    if not sheet.rows:
-        return "analogy"
-    texts = [[cell for cell in row.cells if cell and not is_number(cell)] for row in sheet.rows]
-    words = median(map(len, texts))
-    numbers = median(sum(map(is_number, row.cells)) for row in sheet.rows)
-    if median(max(map(len, cells), default=0) for cells in texts) > WORD and not sheet.sections:
-        return "similarity" if sheet.header and numbers and words >= 2 else "topics"
-    if numbers and 2 <= words < 4:
-        return "similarity"
-    return "analogy" if sheet.sections or words >= 3 else "topics"
+# The names that mark the header of each kind's table.
+HEADERS = {"sentences": FIRST + SECOND + RATING, "retrieval": QUESTION + PASSAGE, "topics": TEXT + LABEL}
 
 
 def read_pairs(
@@ -134,4 +30,120 @@ def read_pairs(
 ) -> Benchmark:
     """Read a file that holds questions with their passages, or rated pairs of sentences."""
     keys = {"source": str(path), "pair_fields": pair_fields, "label_field": label_field, "encoding": encoding}
-    return read_benchmark(path, parse(BenchmarkSettings, keys))
+    found = read_benchmark(path, parse(BenchmarkSettings, keys), only_pairs=True)
+    if found.guessed:
+        print(printable(f"pairs: {found.guessed}"), file=sys.stderr)
+    return found
+
+
+def read_benchmark(path: Path, settings: BenchmarkSettings, only_pairs: bool = False) -> Benchmark:
+    """Read a set, which is named after its file. What the settings leave open is guessed."""
+    if not path.exists():
+        raise HanvecError(f"there is no file {path}")
+    kind, folder = settings.kind, questions.beir_folder(path)
+    if folder and kind in (None, "retrieval"):
+        asked, passages = questions.collect(questions.beir_judgements(folder, path, settings.encoding), path)
+        return Benchmark(folder.resolve().name, "retrieval", asked, passages=passages)
+
+    if not (kind or only_pairs or settings.pair_fields or settings.text_field) and is_table(path):
+        kind = _word_kind(WordList(list(islice(table_lines(path, settings.encoding), SAMPLE)), path))
+    sections: dict[int, str] = {}
+    if kind in ("analogy", "similarity") and is_table(path) and not settings.pair_fields:
+        words = WordList(list(limited(table_lines(path, settings.encoding), path)), path)
+        table, sections = words.columns(), words.sections
+    else:
+        usual = HEADERS.get(kind or "") or [name for names in HEADERS.values() for name in names]
+        given = filter(None, (*(settings.pair_fields or ()), settings.text_field, settings.label_field))
+        table = read_columns(
+            path, settings.encoding, [*usual, *(name for name in given if not name.isdecimal())]
+        )
+        kind = kind or _text_kind(table, settings, only_pairs)
+
+    try:
+        rows, passages = _rows(table, kind, settings, sections)
+    except HanvecError as error:
+        hint = (
+            ""
+            if settings.kind or only_pairs
+            else f" (The file was taken for `kind: {kind}`; that key overrules it.)"
+        )
+        raise HanvecError(f"{error}{hint}") from None
+    # A word set with no column to spare leaves nothing to guess.
+    is_open = table.guessed and (kind in HEADERS or len(table.names) > len(table.guessed))
+    guessed = f"read as `kind: {kind}`, with {_taken(table)}" if is_open else ""
+    name = plain_name(path).stem.encode(errors="replace").decode()
+    return Benchmark(name, kind, rows, passages=passages, guessed=guessed)
+
+
+def _rows(
+    table: Columns, kind: Kind, settings: BenchmarkSettings, sections: dict[int, str]
+) -> tuple[list[Any], list[str]]:
+    """Return a set's rows, and the passages that they search."""
+    fields, label = settings.pair_fields, settings.label_field
+    if kind == "analogy":
+        return analogies(table, sections), []
+    if kind == "topics":
+        return labelled_texts(table, settings.text_field, label), []
+    if kind != "retrieval":
+        return rated_pairs(table, "words" if kind == "similarity" else "sentences", fields, label), []
+    found = (
+        questions.squad_judgements(table)
+        if _is_squad(table)
+        else questions.table_judgements(table, fields, label)
+    )
+    return questions.collect(found, table.path)
+
+
+def _taken(table: Columns) -> str:
+    """Say which columns were guessed, in the file's order."""
+    roles = {column: role for role, column in table.guessed.items()}
+    return ", ".join(
+        f"{roles[name]} from column {number}" + ("" if name.isdecimal() else f" ({name[:40]})")
+        for number, name in enumerate(table.names, 1)
+        if name in roles
+    )
+
+
+def _word_kind(words: WordList) -> Kind | None:
+    """Return the kind of a list of words, or None if it holds texts or has the header of a table of them."""
+    if not words.rows:
+        return "analogy"
+    for row in (words.titles + words.rows)[:5]:
+        both = ((QUESTION, PASSAGE), (TEXT, LABEL))
+        if not is_rated(row) and any(all(find_column(names, row.cells) for names in pair) for pair in both):
+            return None
+    lengths = [[length(cell) for cell in row.cells if cell and to_number(cell) is None] for row in words.rows]
+    count = median(map(len, lengths))
+    if count < 2 or median(max(row, default=0) for row in lengths) >= SENTENCE:
+        return None
+    if count < 4 and median(map(is_rated, words.rows)):
+        return "similarity"
+    return "analogy" if 3 <= count <= 5 else None
+
+
+def _text_kind(table: Columns, settings: BenchmarkSettings, only_pairs: bool) -> Kind:
+    label = table.named(LABEL)
+    has_topics = not only_pairs and bool(settings.text_field or label in table.texts)
+    if _is_squad(table) or (table.named(QUESTION) and table.named(PASSAGE) and not has_topics):
+        return "retrieval"
+    if settings.pair_fields:
+        is_rated = (
+            settings.label_field or find_column(RATING, table.ratings) or table.names[-1] in table.ratings
+        )
+        return "sentences" if is_rated else "retrieval"
+    if table.named(FIRST) and table.named(SECOND):
+        return "sentences"
+    if has_topics or (label and table.named(TEXT) and not only_pairs):
+        return "topics"
+    long = sorted((column for column in table.texts if table.length(column) >= SENTENCE), key=table.length)
+    if table.ratings and len(long) == 2 and table.length(long[1]) < 3 * table.length(long[0]):
+        return "sentences"
+    # Labels repeat, and questions seldom do.
+    is_varied = len(long) >= 2 and 2 * len(set(table.sample(long[-2]))) > len(table.sample(long[-2]))
+    if is_varied or not only_pairs:
+        return "retrieval" if is_varied else "topics"
+    return "sentences" if table.ratings and len(table.texts) == 2 and not long else "retrieval"
+
+
+def _is_squad(table: Columns) -> bool:
+    return "paragraphs" in table.names and not is_table(table.path)

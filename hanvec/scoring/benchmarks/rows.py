@@ -1,18 +1,9 @@
 """The rows of each kind of benchmark."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 
-class Row(list[Any]):
-    """A row with named fields. It is also the list of them, which JSON stores and older programs index."""
-
-    def __post_init__(self) -> None:
-        self.extend(vars(self).values())
-
-
-@dataclass(frozen=True, eq=False)
-class Analogy(Row):
+class Analogy(NamedTuple):
     """`a` is to `b` as `c` is to `answer`."""
 
     a: str
@@ -21,13 +12,8 @@ class Analogy(Row):
     answer: str
     section: str
 
-    @property
-    def words(self) -> list[str]:
-        return [self.a, self.b, self.c, self.answer]
 
-
-@dataclass(frozen=True, eq=False)
-class Pair(Row):
+class Pair(NamedTuple):
     """Two words or two sentences, and a rating of how alike they are."""
 
     first: str
@@ -35,8 +21,7 @@ class Pair(Row):
     rating: float
 
 
-@dataclass(frozen=True, eq=False)
-class Labelled(Row):
+class Labelled(NamedTuple):
     """A text and its topic. `split` is train, dev or test, and empty until one is chosen."""
 
     text: str
@@ -44,8 +29,7 @@ class Labelled(Row):
     split: str
 
 
-@dataclass(frozen=True, eq=False)
-class Question(Row):
+class Question(NamedTuple):
     """A question, the places of its passages among the benchmark's, and how relevant each of them is."""
 
     text: str

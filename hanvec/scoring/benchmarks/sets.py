@@ -17,34 +17,32 @@ ROWS = {"analogy": Analogy, "similarity": Pair, "sentences": Pair, "retrieval": 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A set's rows, which may be given as plain lists, and are kept as the `ROWS` of its kind."""
+    """A set of test items. Its `rows` are the `ROWS` of its kind."""
 
     name: str
     kind: Kind
     rows: list[Any]
-    origin: Literal["model-labelled", "public", "your own"] = "your own"
+    origin: str = "your own"  # or "model-labelled" or "public"
     credit: str = ""
+    # Whether what is written about it may quote it.
+    public: bool = False
     # What the questions of a retrieval set search.
     passages: list[str] = field(default_factory=list)
-    # Whether the `objective` setting names this set.
+    # Whether the `objective` setting names this set, and whether it names its score by `search`.
     objective: bool = False
+    by_search: bool = False
     # Each item's outcome by TF-IDF or BM25. It is the same for every model, so it is worked out once.
     counting: list[float] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        named = ROWS[self.kind]
-        rows = [row if type(row) is named else named(*row) for row in self.rows]
-        object.__setattr__(self, "rows", rows)
+    # Which columns of its file were taken, if they were guessed.
+    guessed: str = field(default="", compare=False)
 
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([*self.rows, *self.passages]).encode()).hexdigest()
 
     def half(self, half: Half) -> "Benchmark":
         """Keep the 1st, 3rd, ... or the 2nd, 4th, ... rows. A classifier keeps all that it learns from."""
-        learnt, scored = [], self.rows
-        if self.kind == "topics":
-            learnt = [row for row in self.rows if row.split != "test"]
-            scored = [row for row in self.rows if row.split == "test"]
+        learnt = [row for row in self.rows if self.kind == "topics" and row.split != "test"]
+        scored = [row for row in self.rows if self.kind != "topics" or row.split == "test"]
         return replace(self, rows=learnt + scored[half == "even" :: 2], counting=[])
 
 
@@ -54,4 +52,7 @@ def write_benchmarks(benchmarks: list[Benchmark], out: Path) -> None:
 
 
 def read_benchmarks(folder: Path) -> list[Benchmark]:
-    return [Benchmark(**entry) for entry in read_json(folder / FILE)]
+    return [
+        Benchmark(**entry | {"rows": [ROWS[entry["kind"]](*row) for row in entry["rows"]]})
+        for entry in read_json(folder / FILE)
+    ]

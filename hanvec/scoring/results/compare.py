@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from hanvec.errors import HanvecError
 from hanvec.scoring.results.correlation import spearman
 from hanvec.scoring.results.intervals import LEVEL, margin
 from hanvec.scoring.results.outcomes import Result, read_results
-from hanvec.scoring.results.scores import MEASURES, Estimate
+from hanvec.scoring.results.scores import MEASURES, Estimate, Scored, estimate
 from hanvec.scoring.results.summary import average, in_mean
-
-Verdict = Literal["better", "worse", "cannot tell"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Comparison:
     difference: float
     low: float
     high: float
-    verdict: Verdict
+    verdict: str  # "better", "worse" or "cannot tell"
     # False for a set that `objective` leaves out.
     decides: bool = True
 
@@ -54,7 +51,9 @@ def compare_results(new: Sequence[Result], old: Sequence[Result], together: bool
     for result in new:
         one, before = result.scored, by_digest[result.scored.digest].items["value"]
         both = int(np.sum(~np.isnan(result.items["value"] + before)))
-        comparison = judge(one.name, both, difference(one.kind, result.items, before, level))
+        comparison = judge(
+            one.name, both, difference(one.kind, result.items, result.items["value"], before, level)
+        )
         comparisons.append(replace(comparison, decides=one.objective or not named))
     return comparisons
 
@@ -68,15 +67,17 @@ def overall(comparisons: Sequence[Comparison], results: Sequence[Result]) -> Com
     return judge("mean", sum(c.items for c in found), average([(c.difference, c.low, c.high) for c in found]))
 
 
-def difference(kind: str, items: np.ndarray, before: np.ndarray, level: float = LEVEL) -> Estimate | None:
-    """Return the score of `items` less that of the outcomes `before`, on the items that both cover."""
-    both = ~np.isnan(items["value"] + before)
-    items, before = items[both], before[both]
+def difference(
+    kind: str, items: np.ndarray, after: np.ndarray, before: np.ndarray, level: float = LEVEL
+) -> Estimate | None:
+    """Return the score of the outcomes `after` less that of `before`, on the items that both cover."""
+    both = ~np.isnan(after + before)
+    items, after, before = items[both], after[both], before[both]
     if not len(items):
         return None
-    differences, most = items["value"] - before, 1
+    differences, most = after - before, 1
     if MEASURES[kind].main == "spearman":
-        new, old = spearman(items["value"], items["rating"]), spearman(before, items["rating"])
+        new, old = spearman(after, items["rating"]), spearman(before, items["rating"])
         if not new or not old:
             return None
         differences, most = new.value - old.value + new.influences - old.influences, 2
@@ -88,9 +89,10 @@ def judge(benchmark: str, items: int, found: Estimate | None) -> Comparison:
     """Give the verdict on a difference: better or worse only if its interval excludes 0."""
     if not found:
         return Comparison(benchmark, 0, 0.0, -1.0, 1.0, "cannot tell")
-    verdict: Verdict = "cannot tell"
-    if found.low > 0:
-        verdict = "better"
-    elif found.high < 0:
-        verdict = "worse"
+    verdict = "better" if found.low > 0 else "worse" if found.high < 0 else "cannot tell"
     return Comparison(benchmark, items, found.value, float(found.low), float(found.high), verdict)
+
+
+def against_counting(one: Scored, search: bool = False) -> Comparison:
+    """Compare a model's vectors, or its `search`, with TF-IDF or BM25 on one set."""
+    return judge(one.name, one.scores["items"], estimate(one.scores, "search_lead" if search else "lead"))

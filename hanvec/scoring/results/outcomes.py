@@ -1,7 +1,7 @@
 """A model's results: its scores on each benchmark, and each item's outcome, which comparisons pair up."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from hanvec.scoring.results.scores import Scored
 from hanvec.scoring.results.summary import FILE, read_scores
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     scored: Scored
     items: np.ndarray  # of `intervals.ITEM`
 

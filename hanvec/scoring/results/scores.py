@@ -1,8 +1,10 @@
 """One model's scores on one benchmark, and what each kind of benchmark measures. Imports no arrays."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict, cast
+from typing import Any, NamedTuple
+
+# The figures by key, as `docs/evaluation.md` lists them. A score `NAME` has `NAME_low` and `NAME_high` too.
+Scores = dict[str, Any]
 
 
 class Estimate(NamedTuple):
@@ -13,42 +15,12 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Scores(TypedDict, total=False):
-    """The figures as `scores.json` holds them. Beside each score `NAME` stand `NAME_low` and `NAME_high`."""
-
-    coverage: float
-    covered: int
-    items: int
-    mistakes: list[dict[str, Any]]
-    unknown: list[str]
-    # Analogies and topics.
-    accuracy: float | None
-    accuracy_all: float | None
-    accuracy_cosmul: float | None
-    accuracy_cosmul_all: float | None
-    one_hot_accuracy: float | None
-    sections: dict[str, "Scores"]
-    # Rated words and sentences. "Distant" pairs are the highly rated ones that share no character.
-    spearman: float | None
-    pearson: float | None
-    distant_recall: float | None
-    distant_pairs: int
-    # Retrieval, over the first ten passages.
-    ndcg: float | None
-    recall: float | None
-    mrr: float | None
-    # The main score without vectors, and the model's lead over that.
-    tfidf: float | None
-    bm25: float | None
-    lead: float | None
-
-
 class Measures(NamedTuple):
     """The keys of a kind's main score, of the one printed beside it, and of the same task by counting."""
 
     main: str
     second: str
-    counting: str | None = None
+    counting: str = ""
 
 
 MEASURES = {
@@ -64,6 +36,7 @@ TITLES = {
     "one_hot_accuracy": "one-hot",
     "pearson": "Pearson",
     "ndcg": "nDCG@10",
+    "search": "nDCG@10 of search",
     "recall": "recall@10",
     "tfidf": "TF-IDF",
     "bm25": "BM25",
@@ -72,7 +45,7 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Scored:
-    """One model's scores on one benchmark. `objective` says that the setting of that name lists it."""
+    """One model's scores on one benchmark. The other fields are the benchmark's own."""
 
     name: str
     kind: str
@@ -81,10 +54,13 @@ class Scored:
     digest: str
     scores: Scores
     objective: bool = False
+    by_search: bool = False
+    public: bool = False
 
     @property
     def measure(self) -> str:
-        return MEASURES[self.kind].main
+        """The key of the score by which models are ranked and compared."""
+        return "search" if self.by_search else MEASURES[self.kind].main
 
     @property
     def measure_title(self) -> str:
@@ -95,40 +71,39 @@ class Scored:
         return estimate(self.scores, self.measure)
 
     @property
+    def search(self) -> Estimate | None:
+        """A retrieval set's score by `search`, which uses vectors and BM25 together."""
+        return estimate(self.scores, "search")
+
+    @property
     def coverage(self) -> float:
-        return self.scores["coverage"]
+        return float(self.scores["coverage"])
 
     @property
     def counting(self) -> Estimate | None:
         """The score of TF-IDF or BM25 on the same items."""
-        key = MEASURES[self.kind].counting
-        return estimate(self.scores, key) if key else None
+        return estimate(self.scores, MEASURES[self.kind].counting)
 
     @property
     def counting_title(self) -> str:
-        return TITLES.get(MEASURES[self.kind].counting or "", "")
-
-    @property
-    def lead(self) -> Estimate | None:
-        """The model's score less that of counting."""
-        return estimate(self.scores, "lead")
+        return TITLES.get(MEASURES[self.kind].counting, "")
 
     @property
     def title(self) -> str:
         return f"{self.name} (model-labelled)" if self.origin == "model-labelled" else self.name
 
 
-def estimate(scores: Mapping[str, Any], name: str) -> Estimate | None:
-    """Return the score `name` with its interval. Results stored by an earlier release may lack it."""
+def estimate(scores: Scores, name: str) -> Estimate | None:
+    """Return the score `name` with its interval, or None if it is null or not of this kind of set."""
     if scores.get(name) is None:
         return None
     return Estimate(scores[name], scores[f"{name}_low"], scores[f"{name}_high"])
 
 
-def with_interval(name: str, found: tuple[float, ...] | None) -> Scores:
+def with_interval(name: str, found: Estimate | None) -> Scores:
     """Return the keys of a score and its two bounds, null where there is no score."""
     values = map(float, found) if found else (None, None, None)
-    return cast(Scores, dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True)))
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
 def coverage(covered: int, items: int) -> Scores:

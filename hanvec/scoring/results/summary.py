@@ -16,6 +16,11 @@ def read_scores(results: Path) -> list[Scored]:
     return [Scored(**entry) for entry in read_json(results / FILE)]
 
 
+def is_readable(results: Path) -> bool:
+    """Whether a folder holds scores in today's form. Older ones quote private sets, and are made again."""
+    return (results / FILE).is_file() and all("public" in entry for entry in read_json(results / FILE))
+
+
 def average(estimates: Sequence[tuple[float, float, float]]) -> Estimate | None:
     """Return the mean of independent estimates. Their margins add in quadrature, on each side."""
     if not estimates:

@@ -20,9 +20,9 @@ EPSILON = np.float32(1e-6)
 MISTAKES = 3
 
 
-def score_analogy(space: Lookup, questions: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
-    analogies = [Analogy(*question) for question in questions]
-    words = [word for analogy in analogies for word in analogy.words]
+def score_analogy(space: Lookup, analogies: Sequence[Analogy]) -> tuple[Scores, np.ndarray]:
+    """Answer each question whose four words the model has. Returns the scores, and each item's outcome."""
+    words = [word for analogy in analogies for word in analogy[:4]]
     rows = space.rows(words).reshape(-1, 4)
     covered = (rows != UNKNOWN).all(axis=1)
     answers = np.full((2, len(rows)), UNKNOWN)
@@ -38,7 +38,7 @@ def score_analogy(space: Lookup, questions: Sequence[Sequence[Any]]) -> tuple[Sc
         wrong = chosen[covered[chosen] & ~right[0, chosen] & (answers[0, chosen] != UNKNOWN)]
         wrong = np.sort(wrong[np.unique(rows[wrong, 3], return_index=True)[1]])
         sample = spread(wrong, MISTAKES)
-        return [{"question": analogies[i].words, "answer": space.words[answers[0, i]]} for i in sample]
+        return [{"question": list(analogies[i][:4]), "answer": space.words[answers[0, i]]} for i in sample]
 
     sections: dict[str, Scores] = {}
     for number, name in enumerate(dict.fromkeys(names)):

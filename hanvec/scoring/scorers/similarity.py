@@ -1,7 +1,6 @@
 """Word similarity: how well cosines follow the ratings of word pairs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,8 @@ NEIGHBOURS = 10
 MOST_DISTANT = 1000
 
 
-def score_similarity(space: Lookup, pairs: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
-    rated = [Pair(*pair) for pair in pairs]
+def score_similarity(space: Lookup, rated: Sequence[Pair]) -> tuple[Scores, np.ndarray]:
+    """Score the pairs whose two words the model has. Returns the scores, and each item's outcome."""
     words = [word for pair in rated for word in (pair.first, pair.second)]
     rows = space.rows(words).reshape(-1, 2)
     covered = np.flatnonzero((rows != UNKNOWN).all(axis=1))
@@ -45,8 +44,8 @@ def correlations(pairs: Sequence[Pair], items: np.ndarray) -> Scores:
     """Correlate the cosines with the ratings, and list the pairs whose two ranks are furthest apart."""
     scored = np.flatnonzero(~np.isnan(items["value"]))
     known = items[scored]
-    gaps = np.abs(ranks(known["value"]) - ranks(known["rating"]))
-    worst = scored[np.argsort(-gaps, stable=True)[: min(MISTAKES, np.count_nonzero(gaps))]]
+    gaps = ranks(known["value"]) - ranks(known["rating"])
+    worst = np.argsort(-np.abs(gaps), stable=True)[: min(MISTAKES, np.count_nonzero(gaps))]
     scores: Scores = {}
     for name, correlate in (("spearman", spearman), ("pearson", pearson)):
         scores |= with_interval(name, estimate_correlation(correlate(known["value"], known["rating"]), known))
@@ -54,9 +53,11 @@ def correlations(pairs: Sequence[Pair], items: np.ndarray) -> Scores:
         {
             "pair": [pairs[i].first[:120], pairs[i].second[:120]],
             "rating": pairs[i].rating,
+            "scale": [float(items["rating"].min()), float(items["rating"].max())],
             "cosine": float(items["value"][i]),
+            "too": "high" if gap > 0 else "low",
         }
-        for i in worst
+        for i, gap in zip(scored[worst], gaps[worst], strict=True)
     ]
     return scores
 

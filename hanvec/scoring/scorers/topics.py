@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.neighbours import unit
@@ -26,16 +24,15 @@ ONE_HOT_WORDS = 50_000
 MISTAKES = 5
 
 
-def score_topics(space: Lookup, rows: Sequence[Sequence[Any]]) -> tuple[Scores, np.ndarray]:
+def score_topics(space: Lookup, labelled: Sequence[Labelled]) -> tuple[Scores, np.ndarray]:
     """Score every test text. Coverage is the share of their tokens that the model knows."""
-    labelled = [Labelled(*row) for row in rows]
     labels, (train, dev, test) = _labels(labelled), _splits(labelled)
     numbers: dict[str, int] = {}
     tokens = (space.tokenizer.tokens(row.text) for row in labelled)
     texts = [[numbers.setdefault(token, len(numbers)) for token in text] for text in tokens]
     starts = np.cumsum([0, *map(len, texts)])
     ids = np.fromiter(chain.from_iterable(texts), np.int32)
-    counts = sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(rows), len(numbers)))
+    counts = sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(labelled), len(numbers)))
     counts.sum_duplicates()
 
     known = {number: space.index[word] for word, number in numbers.items() if word in space.index}
@@ -87,6 +84,10 @@ def _classify(
     features: Any, labels: np.ndarray, train: np.ndarray, dev: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
     """Return the labels given to the test texts by the classifier that did best on the dev texts."""
+    # scikit-learn takes a second to import, and most runs have no topics.
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     best, guesses = -1.0, labels[:0]
     classifier = LogisticRegression(max_iter=300, warm_start=True)
     with (
