@@ -48,7 +48,7 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
         "extra": readers + tokenizer,
         "benchmarks": _SCORING + _TABLES,
         "evaluate": _SCORING + tokenizer,
-        "report": [*_SCORING, *tokenizer, "jinja2"],
+        "report": [*_SCORING, *tokenizer, "jinja2", "markdown-it-py", "opencc"],
     }.get(kind, tokenizer)
     if kind == "train":
         model = settings.models[name]

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from hanvec.io.files import read_json
 from hanvec.layout import ENCODED, MODELS, SCORES
+from hanvec.scoring.results.summary import is_readable
 
 
 def is_current(name: str) -> bool:
-    """Whether the model is there, and was not trained on an earlier corpus than the workspace's."""
+    """Return whether the model is there, and was not trained on an earlier corpus than the workspace's."""
     if not (MODELS / name / "model.json").exists():
         return False
     trained_on = read_json(MODELS / name / "model.json").get("corpus", {}).get("hash")
@@ -17,5 +18,5 @@ def is_current(name: str) -> bool:
 
 
 def comparable(names: Iterable[str]) -> list[str]:
-    """The models that are current and scored."""
-    return [name for name in names if is_current(name) and (SCORES / name).is_dir()]
+    """Return the models that are current and scored."""
+    return [name for name in names if is_current(name) and is_readable(SCORES / name)]
