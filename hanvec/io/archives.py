@@ -1,4 +1,4 @@
-"""The files inside zip and tar archives, read without unpacking them to disk."""
+"""Read the files inside zip and tar archives, without unpacking them to disk."""
 
 import io
 import tarfile
@@ -78,6 +78,12 @@ class _Walk:
         self.members = self.size = 0
 
     def files(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
+        try:
+            yield from self._opened(path, pieces, depth)
+        except NotText as error:
+            self.on_skip(error)
+
+    def _opened(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
         head, pieces = peek(pieces)
         if head[257:263] in (b"ustar\0", b"ustar "):
             yield from self._inside(path, _tar_members(pieces, path, self), depth)
@@ -100,11 +106,8 @@ class _Walk:
         for name, pieces in members:
             if any(part.startswith((".", "~$", "__MACOSX")) for part in name.relative_to(path).parts):
                 self.on_skip(NotText(name, "is hidden.", HIDDEN))
-                continue
-            try:
+            else:
                 yield from self.files(name, pieces, depth + 1)
-            except NotText as error:
-                self.on_skip(error)
 
     def advance(self, amount: float) -> None:
         amount = min(amount, self.unread)
@@ -129,7 +132,7 @@ class _Walk:
 
 
 def _zip_members(archive: zipfile.ZipFile, path: Path, walk: _Walk) -> Iterator[Member]:
-    """The files by name, as a folder gives them."""
+    """Yield the files by name, as a folder gives them."""
     entries = [(_below(path, _zip_name(entry)), entry) for entry in archive.infolist() if not entry.is_dir()]
     walk.spend(sum(entry.file_size for _, entry in entries), len(entries))
     for name, entry in sorted(entries, key=lambda pair: pair[0].parts):
@@ -138,7 +141,7 @@ def _zip_members(archive: zipfile.ZipFile, path: Path, walk: _Walk) -> Iterator[
 
 
 def _tar_members(pieces: Iterator[bytes], path: Path, walk: _Walk) -> Iterator[Member]:
-    """The files in their stored order. Links are passed over."""
+    """Yield the files in their stored order. Links are passed over."""
     file = as_file(walk.metered(pieces))
     with (
         damage_of(path, *_FAULTS),
@@ -168,7 +171,7 @@ class _CheckedHeader(tarfile.TarInfo):
 
 
 def _unpacked(pieces: Iterator[bytes], name: Path, walk: _Walk, paid: int) -> Iterator[bytes]:
-    """A member may be compressed itself, and so come to more than was `paid` for it."""
+    """Decompress a member, and count what it comes to beyond the bytes that were `paid` for it."""
     for piece in unpack(pieces, name):
         walk.spend(max(len(piece) - paid, 0))
         paid = max(paid - len(piece), 0)
@@ -199,7 +202,7 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
 
 
 def _readable(name: bytes) -> str | None:
-    """Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so."""
+    """Decode a name. Chinese Windows writes it in GBK, and macOS in UTF-8, and neither says so."""
     for encoding in ("utf-8", "gb18030"):
         with suppress(UnicodeDecodeError):
             return name.decode(encoding)

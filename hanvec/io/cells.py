@@ -17,28 +17,14 @@ _DECORATION = re.compile(r"```\w*|\"?sep=.\"?", re.IGNORECASE)
 class Row(NamedTuple):
     line: int  # where the row starts, from 1
     cells: list[str]  # trimmed, with no empty ones at the end
+    number: int = 0  # as a spreadsheet numbers it, which is less than `line` below a cell with line breaks
 
     def cell(self, place: int) -> str:
         return self.cells[place] if place < len(self.cells) else ""
 
-    @property
-    def number(self) -> int:
-        """The row's number in a spreadsheet."""
-        return self.line
-
-
-class _LaterRow(Row):
-    """A row below cells that have line breaks in them, so that its number is less than its line's."""
-
-    breaks = 0
-
-    @property
-    def number(self) -> int:
-        return self.line - self.breaks
-
 
 def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bool = True) -> Iterator[Row]:
-    """The rows of a CSV file, or of its start unless `whole`.
+    """Yield the rows of a CSV file, or of its start unless `whole`.
 
     Quotes that are not well formed are part of the text, where `csv` alone would fuse rows or drop them.
     """
@@ -76,19 +62,11 @@ def cut_saved(lines: Iterable[str], path: Path, separator: str | None, whole: bo
                 found = [(n, list(map(_unquote, _split(text, separator)))) for n, text in taken]
         for start, cells in found:
             if cells := _trimmed(cells, line):
-                yield _row(start, cells, breaks_above)
-
-
-def _row(line: int, cells: list[str], breaks_above: int) -> Row:
-    if not breaks_above:
-        return Row(line, cells)
-    row = _LaterRow(line, cells)
-    row.breaks = breaks_above
-    return row
+                yield Row(start, cells, start - breaks_above)
 
 
 def cut_typed(line: str, separators: str) -> list[str]:
-    """The cells of a line that any of `separators` may part. A quote never reaches past its line."""
+    """Return the cells of a line that any of `separators` may part. A quote never reaches past its line."""
     if '"' in line:
         found = _cell_pattern(separators).findall(line)
         cells = [quoted.replace('""', '"') or plain for quoted, plain in found]
@@ -118,7 +96,7 @@ def _unquote(cell: str) -> str:
 
 
 def _trimmed(cells: list[str], line: str) -> list[str]:
-    """Excel's `sep=;` and a code fence are no rows."""
+    """Trim the cells, and drop the empty ones at the end. Excel's `sep=;` and a code fence have none."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()

@@ -1,23 +1,19 @@
-"""Which encoding a file is in."""
+"""Tell a file's encoding with charset-normalizer."""
 
 import codecs
 
-from hanvec.errors import HanvecError
-
 # Japanese, Korean and Western text is not what we want, but must not be mistaken for Chinese.
 CANDIDATES = ["gb18030", "cp950", "big5hkscs", "cp932", "euc_jp", "cp949", "cp1252"]
-# Files said to be in the older standards often hold characters of the newer ones.
-SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 # Decoding with `errors=MARK_BAD` puts BAD, which no valid text holds, where bytes are not valid.
 MARK_BAD, BAD = "hanvec.mark", "\udfff"
-_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def detect(sample: bytes) -> str | None:
     """Name the encoding. A byte-order mark needs no detection, nor does UTF-8, as in a dump."""
     if sample.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
-    if sample.startswith(_MARKS):
+    if sample.startswith(MARKS):
         return "utf-16"
     if _without_strays(sample, "utf-8"):
         return "utf-8"
@@ -29,28 +25,16 @@ def detect(sample: bytes) -> str | None:
     else:
         names, sample = CANDIDATES, _without_strays(sample, "gb18030") or sample
     found = from_bytes(sample, cp_isolation=names, threshold=1, preemptive_behaviour=False)
-    # A few words often fit several encodings equally well.
+    # A few words often fit several encodings equally well, and `best()` would then never choose GBK.
     best = [name for match in found if not found[0] < match for name in match.could_be_from_charset]
     return next((name.replace("_", "-") for name in names if name in best), None)
 
 
 def _without_strays(sample: bytes, encoding: str) -> bytes | None:
-    """The sample less a few bad bytes, as even one would rule the encoding out. None if there are many."""
+    """Drop a few bad bytes, as even one would rule the encoding out. Return None if there are many."""
     valid = sample.decode(encoding, "ignore").encode(encoding)
     not_ascii = len(sample.translate(None, bytes(range(128))))
     return valid if len(sample) - len(valid) <= not_ascii // 5 else None
-
-
-def superset(name: str, sample: bytes = b"") -> str:
-    """The codec for an encoding that a user named."""
-    try:
-        "".encode(name)
-    except LookupError:
-        raise HanvecError(f"unknown encoding {name!r}; try utf-8, utf-16, gbk or big5") from None
-    name = codecs.lookup(name).name
-    if name == "utf-16" and not sample.startswith(_MARKS):
-        return "utf-16-le"
-    return SUPERSETS.get(name, name)
 
 
 def _mark_bad(error: UnicodeError) -> tuple[str, int]:

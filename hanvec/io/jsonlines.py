@@ -11,10 +11,12 @@ from hanvec.errors import HanvecError
 from hanvec.io.text import LIMIT, exceeds, too_long
 
 _BETWEEN = re.compile(r"[\s,\[\]]*")
+# The end of the text, or the start of a value that the end cuts: `tru`, `1e-`, `u4e`.
+_UNFINISHED = re.compile(r"[\\\w.+-]{0,12}\s*\Z")
 
 
 def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
-    """Each value with the line that it starts on. Whole numbers come as floats.
+    """Yield each value with the line that it starts on. Whole numbers come as floats.
 
     Line ends, commas and brackets only set values apart, so an array streams just as JSON lines do.
     """
@@ -34,15 +36,14 @@ def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
             except RecursionError:
                 raise HanvecError(f"{path}, line {line}: this record is nested too deeply") from None
             except json.JSONDecodeError as error:
-                is_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 12
+                is_cut = error.msg.startswith("Unterminated") or bool(_UNFINISHED.match(text, error.pos))
                 if is_cut and exceeds(text[at:], 3 * LIMIT):
                     raise too_long(f"{path}, line {line}", "record", 3 * LIMIT) from None
                 if is_cut and piece:
                     break
                 if error.pos < len(text.rstrip()):  # otherwise, where the record starts says more
                     line += text.count("\n", at, error.pos)
-                cause = error.msg.lower().removesuffix(" at") + "; the file may be incomplete" * is_cut
-                raise HanvecError(f"{path}, line {line}: not valid JSON ({cause})") from None
+                raise HanvecError(f"{path}, line {line}: not valid JSON ({_cause(error, is_cut)})") from None
             if isinstance(value, float) and end == len(text) and piece:
                 break  # more digits may follow
             yield line, value
@@ -50,3 +51,14 @@ def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
         text = text[at:]
     if opened:
         raise HanvecError(f"{path} is incomplete or damaged: its brackets do not match")
+
+
+def _cause(error: json.JSONDecodeError, is_cut: bool) -> str:
+    around = (
+        error.doc[max(error.pos - 200, 0) : error.pos].rstrip()[-1:] + error.doc[error.pos : error.pos + 1]
+    )
+    if around in (",}", ",]"):
+        return f"remove the comma before {around[1]}"
+    if around.endswith("'"):
+        return "JSON needs double quotes, not single ones"
+    return error.msg.lower().removesuffix(" at") + ("; the file may be incomplete" if is_cut else "")

@@ -59,12 +59,11 @@ def read_records(
     elif not is_table(path):
         yield from json_records(decode(pieces, path, encoding), path)
     elif is_workbook(path, head):
-        for lines in sheet_lines(path, pieces).values():
-            records = table_records(parse_table(lines, path, names, "\t"), path, on_title)
-            yield from (record._replace(line=0) for record in records)
+        for table in sheet_tables(path, pieces, names).values():
+            yield from (record._replace(line=0) for record in _table_records(table, path, on_title))
     else:
         lines = split_lines(decode(pieces, path, encoding), path)
-        yield from table_records(parse_table(lines, path, names, separators), path, on_title)
+        yield from _table_records(parse_table(lines, path, names, separators), path, on_title)
 
 
 def column_names(table: Table) -> list[str]:
@@ -74,19 +73,27 @@ def column_names(table: Table) -> list[str]:
     return [name if name and header.index(name) == n else str(n + 1) for n, name in enumerate(header)]
 
 
-def table_records(
-    table: Table, path: Path, on_title: Callable[[Row], None] | None = None
-) -> Iterator[Record]:
+def too_wide(table: Table, row: Row, path: Path) -> HanvecError:
+    return HanvecError(
+        f"{path}, line {row.line}: {len(row.cells)} cells in a table of {len(column_names(table))} columns. "
+        f"Put quotes around a text that holds {table.separator!r}."
+    )
+
+
+def sheet_tables(path: Path, pieces: Iterator[bytes], names: Collection[str]) -> dict[str, Table]:
+    """Return a workbook's tables by the names of their sheets."""
+    sheets = sheet_lines(path, pieces).items()
+    return {name: parse_table(lines, path, names, "\t", is_known=True) for name, lines in sheets}
+
+
+def _table_records(table: Table, path: Path, on_title: Callable[[Row], None] | None) -> Iterator[Record]:
     names = column_names(table)
     if on_title:
         for row in table.above:
             on_title(row)
     for row in table.rows:
         if len(row.cells) > len(names):
-            raise HanvecError(
-                f"{path}, line {row.line}: {len(row.cells)} cells in a table of {len(names)} columns. "
-                f"Put quotes around a text that holds {table.separator!r}."
-            )
+            raise too_wide(table, row, path)
         if row.cells != table.header:  # files that were joined repeat it
             yield Record({name: row.cell(n) for n, name in enumerate(names)}, "row", row.number, row.line)
 

@@ -21,6 +21,9 @@ LISTED = ("\t", ",;|，；、\t")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 1 << 20
 # A header is looked for in this many rows.
 TOP = 20
+# A column's name is seldom longer than this, unless it is in Latin letters.
+NAME = 8
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w .()/-]*", re.ASCII)
 # `# note`, `#注释`, `#my terms`, `// note` and `word  # note`, but not `#1机组`, `#if` or `#话题#`.
 _COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=[^\0-\x7f\d][^#]+$|[A-Za-z]++ ++[A-Za-z])|//).*|[ \t]# .*')
 
@@ -34,7 +37,7 @@ class Table:
     rows: Iterator[Row]  # every row below the header that is not blank; can be read once
 
     def column(self, names: Iterable[str]) -> int | None:
-        """The place of the first of `names` that the header holds, in any letter case."""
+        """Return the place of the first of `names` that the header holds, in any letter case."""
         header = [column_key(cell) for cell in self.header or []]
         return next((header.index(key) for key in map(column_key, names) if key in header), None)
 
@@ -55,9 +58,16 @@ def table_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def parse_table(
-    lines: Iterable[str], path: Path, names: Collection[str] = (), separators: str = SEPARATORS
+    lines: Iterable[str],
+    path: Path,
+    names: Collection[str] = (),
+    separators: str = SEPARATORS,
+    is_known: bool = False,
 ) -> Table:
-    """The header is the first row that holds one of `names`, or else a row of words above numbers."""
+    """Parse a table's lines. Its header is the first row that holds one of `names`, or is unlike the rest.
+
+    With `is_known`, the separator is surely the one given, so uneven rows are no sign of a single column.
+    """
     lines = iter(lines)
     head, size, filled = [], 0, 0
     for line in lines:
@@ -66,7 +76,8 @@ def parse_table(
         if filled == SAMPLE_LINES or size > SAMPLE_CHARACTERS:
             break
     known = set(map(column_key, names))
-    layouts = [_lay_out(head, path, separator, known) for separator in [*separators, None]]
+    choices = [separators] if is_known and any(separators in line for line in head) else [*separators, None]
+    layouts = [_lay_out(head, path, separator, known) for separator in choices]
     layout = max(layouts, key=lambda layout: layout.fit)
     rows = cut_saved(chain(head, lines), path, layout.separator)
     top = [next(rows) for _ in range(layout.start + layout.headed)]
@@ -75,7 +86,7 @@ def parse_table(
 
 
 def _heads_words(cells: list[str]) -> bool:
-    """Beside a frequency or a tag such as `n`, a column's name is a word like any other."""
+    """Whether a row names a column of words. Beside a frequency or a tag such as `n`, any name is a word."""
     keys = list(map(column_key, cells))
     tagged = any(re.fullmatch("[a-z]{1,2}", cell) and cell not in (*ID, "no") for cell in cells)
     return not tagged and not any(map(is_number, cells)) and any(key in WORD for key in keys)
@@ -88,7 +99,7 @@ def parse_list(
     separators: Sequence[str] = LISTED,
     width: int = 2,
 ) -> Table:
-    """A table typed by hand, whose lines may differ in their separators and may be comments.
+    """Parse a table typed by hand, whose lines may differ in their separators and may be comments.
 
     A full row has `width` cells or more. Only rows above a header are titles.
     """
@@ -102,8 +113,8 @@ def parse_list(
                 if _filled(cells) >= width:
                     break
         if cells:
-            rows.append(Row(number, cells))
-    for place, (_, header) in enumerate(rows[:-1][:TOP]):
+            rows.append(Row(number, cells, number))
+    for place, header in enumerate(row.cells for row in rows[:-1][:TOP]):
         if _filled(header) >= width and is_header(header):
             body = [row for row in rows[place:] if row.cells != header]  # files that were joined repeat it
             return Table(None, rows[:place], header, body[:SAMPLE_LINES], iter(body))
@@ -121,7 +132,7 @@ class _Layout(NamedTuple):
 
 
 def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]) -> _Layout:
-    """A header with a known name counts for more than even rows. One column fits if half are uneven."""
+    """Cut the first lines at a separator, and rate the fit. A known name counts for more than even rows."""
     rows = list(cut_saved(head, path, separator, whole=False))
     widths = Counter(len(row.cells) for row in rows)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -133,7 +144,7 @@ def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]
     start = named
     if start is None:
         start = next((place for place, row in enumerate(rows[:TOP]) if len(row.cells) >= width), 0)
-    headed = named is not None or _words_above_numbers(rows[start:])
+    headed = named is not None or _is_header(rows[start:])
     if separator:
         even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
         fit = even + 1.6 * (named is not None)
@@ -143,23 +154,46 @@ def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]
 
 
 def _named_row(rows: list[Row], known: set[str], width: int, least: int) -> int | None:
-    """The place of the first row that holds a known name and can be the header."""
+    """Return the place of the first row that holds a known name and can be the header."""
     full = next((place for place, row in enumerate(rows[:TOP]) if _filled(row.cells) >= width), 0)
-    for place, (_, cells) in enumerate(rows[: min(TOP, full + 4)]):
+    for place, row in enumerate(rows[: min(TOP, full + 4)]):
+        cells = row.cells
         # A line such as "Label,draft" among the notes is too narrow to be the header.
         is_wide = len(cells) >= least and 2 * len(cells) > min(width, 4)
         # Below the first full row a known name is only a word, unless that row is itself a note or a title.
         is_data = place > full and any(map(is_number, [*rows[place - 1].cells, *cells]))
-        if is_wide and not is_data and any(len(cell) < 99 and column_key(cell) in known for cell in cells):
+        named = [n for n, cell in enumerate(cells) if len(cell) < 99 and column_key(cell) in known]
+        if named and is_wide and not is_data and not _is_data(rows[place:], named):
             return place
     return None
 
 
-def _words_above_numbers(rows: list[Row]) -> bool:
+def _is_data(rows: list[Row], columns: Iterable[int]) -> bool:
+    """Whether the first row holds a sentence, or has only values in `columns` that other rows have too."""
+    first = rows[0].cells
+    others = [row for row in rows if row.cells != first]
+    is_repeated = all(any(row.cell(column) == first[column] for row in others) for column in columns)
+    return any("。" in cell for cell in first) or (is_repeated and max(map(len, first)) > NAME)
+
+
+def _is_header(rows: list[Row]) -> bool:
+    """Whether the first row has names above numbers, or short names above longer texts or another script."""
     if len(rows) < 2 or any(is_number(cell) or len(cell) > 40 for cell in rows[0].cells):
         return False
-    numbers = Counter(place for row in rows[1:] for place, cell in enumerate(row.cells) if is_number(cell))
-    return any(2 * count > len(rows) - 1 and rows[0].cell(place) for place, count in numbers.items())
+    first = rows[0].cells
+    columns = [
+        (name, [row.cell(n) for row in rows[1:] if row.cell(n)]) for n, name in enumerate(first) if name
+    ]
+    if any(2 * sum(map(is_number, cells)) > len(rows) - 1 for _, cells in columns):
+        return True
+    others = [row for row in rows if row.cells != first]
+    if len(first) < 2 or any(name and name == row.cell(n) for row in others for n, name in enumerate(first)):
+        return False
+    if all(_IDENTIFIER.fullmatch(name) for name, _ in columns):
+        return any(2 * sum(not cell.isascii() for cell in cells) > len(rows) - 1 for _, cells in columns)
+    is_short = all(len(name) <= NAME and not re.search("[，。？！,?!]", name) for name in first)
+    is_longer = (10 * sum(len(cell) > 2 * max(len(name), 4) for cell in cells) for name, cells in columns)
+    return is_short and max(is_longer) >= 9 * (len(rows) - 1)
 
 
 def _filled(cells: list[str]) -> int:

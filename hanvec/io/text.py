@@ -1,4 +1,4 @@
-"""Users' text files, however they were compressed, encoded and ended."""
+"""Read users' text files, however they were compressed, encoded and ended."""
 
 import codecs
 import io
@@ -12,11 +12,13 @@ from typing import BinaryIO
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.compression import SUFFIXES, as_file, read_bytes
-from hanvec.io.encodings import BAD, MARK_BAD, detect, superset
+from hanvec.io.encodings import BAD, MARK_BAD, MARKS, detect
 
 # The longest line or page, in bytes of UTF-8.
 LIMIT = 16_000_000
 SAMPLE = 1 << 16
+# Files said to be in the older standards often hold characters of the newer ones.
+SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a")
 _SOGOU = re.compile(rb"\x40\x15\0\0[DE]CS\x01")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
@@ -29,7 +31,7 @@ class NotText(HanvecError):
     def __init__(
         self,
         path: Path,
-        cause: str = "is not a text file. Save a document as text, CSV or .docx, and an archive as zip.",
+        cause: str = "is not a text file. Save a document as .docx, .xlsx or text, and an archive as zip.",
         reason: str = "not text",
     ) -> None:
         super().__init__(f"{path} {cause}")
@@ -66,13 +68,13 @@ def exceeds(text: str, limit: int = LIMIT) -> bool:
 
 @contextmanager
 def open_binary(path: Path) -> Iterator[BinaryIO]:
-    """A plain, gz, bz2, xz or zst file, to read from start to end. It cannot seek, but it can `peek`."""
+    """Open a plain, gz, bz2, xz or zst file, to read from start to end. It cannot seek, but it can `peek`."""
     with closing(read_bytes(path)) as pieces, as_file(pieces) as file:
         yield file
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Every line, blank ones too, with no line end and no byte-order mark."""
+    """Yield every line, blank ones too, with no line end and no byte-order mark."""
     return split_lines(read_text(path, encoding), path)
 
 
@@ -90,11 +92,9 @@ def split_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
         yield rest
 
 
-def read_text(
-    path: Path, encoding: str | None = None, advance: Callable[[float], None] | None = None
-) -> Generator[str, None, None]:
-    """The text in pieces of about a megabyte, with a line feed for every kind of line end."""
-    with closing(read_bytes(path, advance)) as pieces:
+def read_text(path: Path, encoding: str | None = None) -> Generator[str, None, None]:
+    """Yield the text in pieces of about a megabyte, with a line feed for every kind of line end."""
+    with closing(read_bytes(path)) as pieces:
         yield from decode(pieces, path, encoding)
 
 
@@ -142,6 +142,18 @@ def decode(
             text = text.replace(BAD, "\ufffd")
         line += text.count("\n")
         yield text
+
+
+def superset(name: str, sample: bytes = b"") -> str:
+    """Return the codec for an encoding that a user named."""
+    try:
+        "".encode(name)
+    except LookupError:
+        raise HanvecError(f"unknown encoding {name!r}; try utf-8, utf-16, gbk or big5") from None
+    name = codecs.lookup(name).name
+    if name == "utf-16" and not sample.startswith(MARKS):
+        return "utf-16-le"
+    return SUPERSETS.get(name, name)
 
 
 def _choose(sample: bytes, rest: Iterator[bytes], path: Path, named: str | None) -> str:

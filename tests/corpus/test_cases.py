@@ -3,10 +3,13 @@
 import base64
 import json
 
+import pytest
 
-def test_every_shared_case(shared, tmp_path, cli, monkeypatch):
-    cases = [json.loads(line) for line in (shared / "cases/files.jsonl").read_text("utf-8").splitlines()]
-    assert len(cases) >= 16
+
+@pytest.mark.parametrize(("listing", "count"), [("files.jsonl", 16), ("files-2.jsonl", 13)])
+def test_every_shared_case(shared, tmp_path, cli, monkeypatch, listing, count):
+    cases = [json.loads(line) for line in (shared / "cases" / listing).read_text("utf-8").splitlines()]
+    assert len(cases) >= count
     faults = []
     for case in cases:
         (tmp_path / case["id"]).mkdir()

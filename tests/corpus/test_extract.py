@@ -124,6 +124,13 @@ def test_a_cut_or_damaged_dump_leaves_no_output(tmp_path, fault):
         ),
         ("a.jsonl", f'{{"text": "{A}"}}\n{{"text": "长', r"line 2: .*incomplete"),
         ("a.json", f'[{{"text": "{A}"}},', "incomplete"),
+        ("a.jsonl", f'{{"text": "{A}"}}\n{{"text": "{B}",}}\n', r"line 2: .*\(remove the comma before \}\)"),
+        ("a.jsonl", f'{{"text": ["{A}", ]}}', r"line 1: .*\(remove the comma before \]\)"),
+        ("a.jsonl", f"{{'text': '{A}'}}", "needs double quotes"),
+        ("a.jsonl", f'{{"text": "{A}" "a": 1}}', r"\(expecting ',' delimiter\)"),
+        ("a.scel", b"\x40\x15\0\0DCS\x01" + bytes(50), "Sogou dictionary.*Export it as text"),
+        ("a.parquet", b"PAR1\x15" + bytes(50), "cannot be opened as Parquet"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(50), "cannot be opened as a workbook"),
         ("a.jsonl", '{"a":' * 100_000, "nested too deeply"),
         ("a.csv", f"text,id\n{A},1\n{B},x,2\n{C},3\n", r"a\.csv, line 3: 3 cells"),
         ("a.csv", f'id,text\n1,{A}\n2,"{B}\n', "line 3: a quote is never closed"),
@@ -150,14 +157,10 @@ def test_the_text_field_can_be_named(tmp_path):
         read(write(tmp_path / "a.jsonl", FILES["lines.jsonl"]), text_field="txt")
 
 
-def test_the_field_with_most_text_is_taken_and_its_rivals_are_named(tmp_path, capsys):
-    passage = {"context": A + B, "qas": [{"question": C, "answers": [{"text": "河流"}]}]}
+def test_every_nested_field_of_prose_is_read_unless_some_are_named(tmp_path, capsys):
+    passage = {"id": "第1段", "context": A + B, "qas": [{"question": C, "answers": [{"text": "河流"}]}]}
     path = write(tmp_path / "a.json", json.dumps({"version": "1", "data": [{"paragraphs": [passage]}]}))
-    assert read(path) == [A + B]
-    said = capsys.readouterr().err
-    assert (
-        "from 'paragraphs.context', and not from 'paragraphs.qas.question', 'paragraphs.qas.answers" in said
-    )
+    assert read(path) == [A + B, C, "河流"]
     assert read(path, text_field=["question", "data.paragraphs.context"]) == [A + B, C]
     assert not capsys.readouterr().err
 
@@ -185,7 +188,7 @@ def test_bad_bytes_can_be_replaced_and_counted(tmp_path, capsys):
     assert tally.notes["bad bytes replaced"] == 2
     guessed, replaced = capsys.readouterr().err.splitlines()
     assert "b.txt: not UTF-8, and read as gb18030" in guessed
-    assert "b.txt: bytes that are not valid were replaced, 2 in all" in replaced
+    assert "b.txt: bytes that are not valid were replaced" in replaced
 
 
 @pytest.mark.parametrize(

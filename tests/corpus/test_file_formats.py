@@ -1,6 +1,7 @@
 import gzip
 import html
 import io
+import quopri
 import shutil
 import sys
 import tarfile
@@ -22,7 +23,7 @@ from hanvec.sources.fetch.local import list_files
 from hanvec.sources.read.formats import read_pages
 from hanvec.sources.read.markup import html_paragraphs, strip_tags
 from hanvec.sources.read.pdf import Line
-from hanvec.sources.read.printed import without_running_heads
+from hanvec.sources.read.printed import printed_paragraphs, without_running_heads
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.letters import lines_of
 
@@ -166,6 +167,21 @@ def test_a_running_head_goes_but_not_the_repeated_lines_of_a_form():
     assert without_running_heads(sheets) == [lines[1:] for lines in sheets]
 
 
+def test_a_footnote_does_not_cut_the_paragraph_that_runs_past_it():
+    def lines(text, page, top, size):
+        width = 480 // size
+        parts = [text[at : at + width] for at in range(0, len(text), width)]
+        return [
+            Line(part, page, 50, 50 + size * len(part), top - 1.5 * size * n, size, 595, False)
+            for n, part in enumerate(parts)
+        ]
+
+    body, note = "".join(SENTENCES[:3]) * 2, "①" + SENTENCES[4] + SENTENCES[0]
+    sheets = [lines(body[:80], 1, 200, 12) + lines(note, 1, 100, 9), lines(body[80:], 2, 800, 12)]
+    sheets[1] += lines(C, 2, 700, 12)
+    assert list(printed_paragraphs(sheets)) == [(1, body), (1, note), (2, C)]
+
+
 def test_a_character_that_a_pdf_does_not_name_is_warned_of(printed, capsys):
     pages(printed / "plain.pdf")
     assert capsys.readouterr().err == ""
@@ -187,10 +203,10 @@ def test_a_scan_is_counted_and_named(tmp_path, printed, capsys):
 
 
 def test_a_missing_reader_names_its_extra(tmp_path, monkeypatch):
-    write(tmp_path / "a.docx", word([A]))
-    monkeypatch.setitem(sys.modules, "docx", None)
-    with pytest.raises(HanvecError, match=r"a\.docx .*pip install 'hanvec\[documents\]'"):
-        read(tmp_path / "a.docx")
+    write(tmp_path / "a.pdf", scan())
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    with pytest.raises(HanvecError, match=r"a\.pdf .*pip install 'hanvec\[documents\]'"):
+        read(tmp_path / "a.pdf")
 
 
 def test_word_tables_changes_and_pinyin(tmp_path):
@@ -210,7 +226,78 @@ def test_word_tables_changes_and_pinyin(tmp_path):
     assert read(tmp_path / "no suffix") == [A, B, C]
 
 
+STRICT = 'xmlns:w="http://purl.oclc.org/ooxml/wordprocessingml/main"'
+
+
+def package(body, parts=None, namespace=W, main="word/document.xml"):
+    """A Word file whose `parts` are linked from its body: by id, a type, a name and content or None."""
+    parts = parts or {}
+    link = '<Relationship Id="%s" Type="http://example.com/%s" Target="%s"/>'
+    links = "".join(link % (id, kind, name) for id, (kind, name, _) in parts.items())
+    return zipped(
+        {
+            "[Content_Types].xml": "",
+            "_rels/.rels": f"<Relationships>{link % ('a', 'officeDocument', main)}</Relationships>",
+            main: f'<w:document {namespace} xmlns:r="r"><w:body>{body}</w:body></w:document>',
+            f"word/_rels/{main[5:]}.rels": f"<Relationships>{links}</Relationships>",
+            **{
+                name[1:] if name[0] == "/" else f"word/{name}": data
+                for _, name, data in parts.values()
+                if data
+            },
+        }
+    )
+
+
+def paragraph(text, properties="", style=""):
+    run = f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/><w:rPr><w:vanish/></w:rPr></w:pPr>{run}</w:p>'
+
+
+def test_words_hidden_text_is_counted_and_not_read(tmp_path):
+    styles = (
+        f'<w:styles {W}><w:style w:styleId="a"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="b"><w:basedOn w:val="a"/></w:style></w:styles>'
+    )
+    body = paragraph(A) + paragraph("一", "<w:vanish/>") + paragraph("二", '<w:rStyle w:val="a"/>')
+    body += paragraph("三", style="b") + paragraph(B, '<w:vanish w:val="0"/>', style="a")
+    data = package(body, {"1": ("styles", "styles.xml", styles)})
+    assert read(write(tmp_path / "a.docx", data), tally := Tally("")) == [A, B]
+    assert tally.dropped == {"hidden text": {"characters": 3}}
+
+
+def test_a_part_of_a_word_file_that_cannot_be_read_is_counted(tmp_path, capsys):
+    body = paragraph(A) + '<w:altChunk r:id="1"/><w:altChunk r:id="2"/>'
+    data = package(body, {"1": ("aFChunk", "a.rtf", r"{\rtf1 a}"), "2": ("aFChunk", "gone.html", None)})
+    assert read(write(tmp_path / "a.docx", data), tally := Tally("")) == [A]
+    assert tally.dropped == {"parts of Word files that cannot be read": {"pages": 2}}
+    assert "a.docx: a part is missing or is RTF" in capsys.readouterr().err
+
+
+MHT = (
+    'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html\n'
+    "Content-Transfer-Encoding: quoted-printable\n\n%s\n--b--\n"
+)
 FILES = {
+    "macros.docm": package("".join(map(paragraph, (A, B, C))), {"1": ("image", "../NULL", None)}),
+    "strict.docx": package(
+        paragraph(A) + paragraph(B),
+        {"1": ("footnotes", "footnotes.xml", f"<w:footnotes {STRICT}>{paragraph(C)}</w:footnotes>")},
+        STRICT,
+        "word/document2.xml",
+    ),
+    "chunks.docx": package(
+        "".join(f'<w:altChunk r:id="{id}"/>' for id in "123"),
+        {
+            "1": ("aFChunk", "/a.dat", f"<p>{A}</p>"),
+            "2": ("aFChunk", "b.mht", MHT % quopri.encodestring(f"<p>{B}</p>".encode()).decode()),
+            "3": ("aFChunk", "c.docx", package(paragraph(C))),
+        },
+    ),
+    "a.mht": MHT % quopri.encodestring(f"<p>{A}<p>{B}<p>{C}".encode("gbk")).decode(),
+    "readings.vtt": f"WEBVTT\n\n00:01.000 --> 00:02.000\n<c.red>{A[:3]}</c><00:01.500>{A[3:]}&nbsp;\n"
+    f"<ruby>长<rt.a>cháng</ruby>{B[1:]}\n\n00:03.000 --> 00:04.000\n&lrm;&#20170;{C[1:]}\n",
+    "entities.srt": f"1\n00:00:01,000 --> 00:00:02,000\n{A}&nbsp;\n<ruby>长<rt>cháng</rt></ruby>{B[1:]}\n{C}",
     "a.html": "<title>题</title><nav><a>首页</a></nav>"
     "<article>数学是研究\n  数<i>量</i>的一门学科&#12290;<!-- 注 -->"
     f"<script>'<p>脚本'</script><div hidden>隐藏</div><table><td><ruby>长<rt>cháng</rt></ruby>{B[1:]}<td>{C}",
@@ -257,12 +344,12 @@ def test_documents_that_cannot_be_opened_do_not_stop_a_folder(tmp_path, capsys):
     locked = {"META-INF/encryption.xml": '<e><CipherReference URI="OEBPS/Text/章0.xhtml"/></e>'}
     broken = {"a.docx": word([A])[:999], "b.pdf": scan()[:99], "c.epub": epub([A], **locked), "d.srt": "无"}
     broken |= {"deep.html": "<b>" * 6000, "open.ass": FILES["a.ass"] + "{" * 200}
-    for name, data in {**broken, "e.txt": A, "f.xlsx": zipped({"[Content_Types].xml": ""})}.items():
+    for name, data in {**broken, "e.txt": A, "f.pptx": zipped({"[Content_Types].xml": ""})}.items():
         write(tmp_path / name, data)
     assert read(tmp_path, tally := Tally("")) == [A]
     assert tally.dropped == {"files that cannot be opened": {"files": 6}, "not text": {"files": 1}}
     said = capsys.readouterr().err
-    assert all(name in said for name in [*broken, "f.xlsx"])
+    assert all(name in said for name in [*broken, "f.pptx"])
 
 
 @pytest.mark.parametrize(

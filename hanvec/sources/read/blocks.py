@@ -1,4 +1,4 @@
-"""Files of `<doc>` blocks: WikiExtractor's output, and news corpora in Sogou's or TREC's form."""
+"""Read files of `<doc>` blocks: WikiExtractor's output, and news corpora in Sogou's or TREC's form."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
+from hanvec.io.records import Record
 from hanvec.io.text import LIMIT, too_long
-from hanvec.sources.read.fields import Fields, Record, wiki_page
+from hanvec.sources.read.fields import wiki_page
 from hanvec.sources.read.page import Page
 
 EXTRACTED = re.compile(r'\s*<doc (?:[^>\n]*title="(.*)")?[^>\n]*>')
@@ -36,7 +37,7 @@ def read_extracted(lines: Iterable[str], path: Path, tally: Tally) -> Iterator[P
 
 
 def tagged_records(lines: Iterable[str], path: Path) -> Iterator[Record]:
-    """Each element of a `<doc>` is a field. These files are seldom valid XML, as they leave `&` bare."""
+    """Yield each `<doc>` with its elements as fields. No XML parser takes these files' bare `&`."""
     fields: dict[str, list[str]] | None = None
     field, start, size = "", 0, 0
     for number, line in enumerate(lines, 1):
@@ -52,7 +53,7 @@ def tagged_records(lines: Iterable[str], path: Path) -> Iterator[Record]:
             if name == "doc" and is_end != (fields is not None):
                 raise HanvecError(f"{path}, line {number}: the <doc> blocks are damaged or incomplete")
             if name == "doc" and fields is not None:
-                yield Record("line", start, _texts(fields))
+                yield Record({name: "".join(texts).strip() for name, texts in fields.items()}, "line", start)
                 fields = None
             elif name == "doc":
                 fields, start, size = {}, number, 0
@@ -63,10 +64,6 @@ def tagged_records(lines: Iterable[str], path: Path) -> Iterator[Record]:
             fields.setdefault(field or "doc", []).append(line[at:])
     if fields is not None:
         raise _cut(path)
-
-
-def _texts(fields: dict[str, list[str]]) -> Fields:
-    return {name: text for name, pieces in fields.items() if (text := "".join(pieces).strip())}
 
 
 def _cut(path: Path) -> HanvecError:

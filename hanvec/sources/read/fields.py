@@ -1,117 +1,108 @@
-"""Choose which fields of a file's records hold the text, and make a page of each record."""
+"""Tell which fields of a file's records hold prose, and make a page of each record."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
+from typing import Any
 
 from hanvec.errors import HanvecError
-from hanvec.io.columns import TEXT, column_key
+from hanvec.io.columns import LABEL, TEXT, column_key, find_column
 from hanvec.io.funnel import Tally
+from hanvec.io.records import Record
 from hanvec.settings import nearest
 from hanvec.sources.read.markup import strip_tags
 from hanvec.sources.read.page import Page
-from hanvec.sources.read.remarks import Remark
 from hanvec.text.letters import HAN, count_characters
 
-SAMPLE = 200
-# Another field is named in a warning if it has this share of the amount of text that was taken.
-RIVAL = 0.2
-_HAN = re.compile(f"[{HAN}]")
-# The name of a line of prose among the rows of a table. It is always taken.
-PROSE = "\n"
-
-Fields = dict[str, str]
-
-
-class Record(NamedTuple):
-    unit: str
-    number: int
-    fields: Fields
-
-
-def record_pages(
-    records: Iterable[Record], path: Path, named: Sequence[str], tally: Tally, remark: Remark
-) -> Iterator[Page]:
-    """The text of the `named` fields, or else of the field that holds most of it."""
-    records = iter(records)
-    sample = list(islice(records, SAMPLE))
-    if not sample:
-        return
-    key = cache(column_key)
-    spelling = {key(name): name for record in sample for name in record.fields if name != PROSE}
-    chosen = {found for name in named for found in _find(name, spelling, path)} or {_largest(sample, path)}
-    file, sizes, others = str(path), Counter[str](), 0
-    try:
-        for unit, number, fields in chain(sample, records):
-            texts = []
-            for name, value in fields.items():
-                if not value.isascii():
-                    sizes[name] += len(value)
-                if key(name) in chosen or name == PROSE:
-                    texts.append(value)
-                else:
-                    others += count_characters(value)
-            yield _cleaned(Page("\n".join(texts), None, file, unit, number, True), fields, tally)
-    finally:  # `max_articles` may stop the reading
-        tally.skip("fields other than the text", characters=others)
-        if not named:
-            _name_rivals(spelling[chosen.pop()], sizes, path, remark)
+# Fields are judged for this many records at a time. One that has held prose is read from then on.
+BLOCK = 200
+# In Han characters or foreign words: a phrase is longer than a name, and a passage than any label or address.
+PHRASE, PASSAGE = 4, 30
+# The field that holds a line of prose among the rows of a table. It is always read.
+LOOSE = "\n"
+TITLE = ("title", "headline", "subject", "contenttitle", "标题", "標題", "题目", "題目")
+PROSE = (
+    *TEXT,
+    *TITLE,
+    *("question", "query", "ask", "answer", "reply", "response", "prompt", "instruction", "context"),
+    *("summary", "abstract", "description", "message", "msg", "strcontent"),
+    *("问题", "問題", "提问", "提問", "问", "問", "回答", "答案", "答", "回复", "回覆", "答复", "答覆"),
+    *("摘要", "描述", "简介", "簡介", "消息"),
+)
+# The ends of the names of fields that describe a record.
+_ABOUT = re.compile(
+    rf"(?:{'|'.join(LABEL)}|categories|keyword|type|department|branch|source|author|sender|user|username|nickname"
+    r"|screenname|address|location|city|(?<!val)id|date|time|url|[编編序账帳案文][号號]|日期|[时時][间間]|作者|姓名|[昵暱][称稱]"
+    r"|用[户戶]名?|[发發][送布佈][人者]|[来來]源|地址|位置|科室|部[门門]|[类類]型|[关關][键鍵][词詞字]|工具)s?\d*$"
+)
+# Digits take along the characters of a date or a serial number: 2024年3月1日, 第12号.
+_NOT_WORDS = re.compile(r"第?\d+[年月日号號时時点點分秒]?|星期.|[周週][一二三四五六日]|[上下]午")
+_WORD = re.compile(rf"[{HAN}\u3040-\u30ff\uac00-\ud7af]|(?<= )[^\W\d_]{{2,}}+(?= )")
+_SENTENCE = re.compile(rf"[。？！]|[{HAN}]{{4}}[，,?!](?:[{HAN}]{{5}}|$)|[a-z][.?!](?: |$)")
 
 
-def _find(name: str, spelling: dict[str, str], path: Path) -> list[str]:
-    """A nested field answers to its whole path, and to the end of it."""
-    key = column_key(name)
-    if key in spelling:
-        return [key]
-    ends = [known for known in spelling if known.endswith(f".{key}")]
-    wrapped = [known for known in spelling if key.endswith(f".{known}")]
-    if found := ends or sorted(wrapped, key=len)[-1:]:
-        return found
-    hint = nearest(name, [*spelling.values()][:30]) if spelling else "its records hold no text"
-    raise HanvecError(f"{path} has no text field {name!r}: {hint}")
+class Fields:
+    """Makes the pages of one file. `named` is the `text_field` setting, and `mend` rewrites each text."""
 
+    def __init__(self, named: str | Sequence[str] | None, tally: Tally, mend: Callable[[str], str]) -> None:
+        self.named = [named] if isinstance(named, str) else list(named or [])
+        self.header_names = [*PROSE, *(name for name in self.named if not name.isdecimal())]
+        self.tally, self.mend = tally, mend
+        self.seen: dict[str, None] | None = None  # every field so far, once there are records
 
-def _largest(sample: list[Record], path: Path) -> str:
-    """The field with most Chinese in it. Other letters, and then a usual name, only decide a tie."""
-    sizes: Counter[str] = Counter()
-    for name, value in chain.from_iterable(record.fields.items() for record in sample):
-        if name != PROSE:
-            text = strip_tags(value[:10_000])
-            size = 1000 * len(_HAN.findall(text)) + count_characters(text)
-            sizes[column_key(name)] += size * max(len(value) // 10_000, 1)
-    if not sizes:
-        raise HanvecError(f"{path}: its first records hold no text")
-    return max(sizes, key=lambda key: (sizes[key], _is_usual(key)))
+    def pages(self, records: Iterable[Record], path: Path) -> Iterator[Page]:
+        """Yield a page for each record, with a line or more for each of its texts."""
+        records, chosen, file = iter(records), {LOOSE}, str(path)
+        while block := list(islice(records, BLOCK)):
+            texts = [_texts(record.fields) for record in block]
+            columns = defaultdict(list)
+            for name, text in (field for fields in texts for field in fields.items()):
+                columns[name].append(text)
+            self.seen = (self.seen or {}) | dict.fromkeys(list(columns)[:1000])
+            chosen.update(self._chosen(columns, chosen))
+            taken = chosen if self.named or len(chosen) > 1 else {LOOSE, _largest(columns)}
+            title = find_column(TITLE, columns)
+            for record, fields in zip(block, texts, strict=True):
+                name = fields.get(title or "", "").strip().partition("\n")[0][:80]
+                yield self._page(Page("", None, file, record.unit, record.number, True, name), fields, taken)
 
+    def check(self, path: Path) -> None:
+        """Raise if the file had records, and none of them had a field that `text_field` names."""
+        for name in self.named if self.seen is not None else ():
+            if not _find(name, list(self.seen or ())):
+                hint = nearest(name, list(self.seen)[:30]) if self.seen else "its records hold no text"
+                raise HanvecError(f"{path} has no text field {name!r}: {hint}")
 
-def _is_usual(name: str) -> bool:
-    return column_key(name).rpartition(".")[2] in TEXT
+    def _chosen(self, columns: dict[str, list[str]], already: set[str]) -> list[str]:
+        if self.named:
+            return [found for name in self.named for found in _find(name, list(columns))]
+        return [name for name, texts in columns.items() if name not in already and _is_prose(name, texts)]
 
-
-def _name_rivals(taken: str, sizes: Counter[str], path: Path, remark: Remark) -> None:
-    others = [name for name, _ in sizes.most_common() if column_key(name) != column_key(taken)]
-    if rivals := [n for n in others if n != PROSE and (sizes[n] >= RIVAL * sizes[taken] or _is_usual(n))]:
-        listed = ", ".join(repr(name[:40]) for name in rivals[:5])
-        remark(
-            path,
-            f"the text is taken from {taken!r}, and not from {listed}. "
-            "The `text_field` setting (--text-field) names one field or several.",
+    def _page(self, page: Page, fields: dict[str, str], taken: set[str]) -> Page:
+        is_extracted = "id" in fields and "curid=" in fields.get("url", "")
+        is_wiki = "title" in fields and (
+            is_extracted or any("-{" in t and "}-" in t for t in fields.values())
         )
+        texts = []
+        for name, text in fields.items():
+            if name not in taken or (is_wiki and name == "title"):
+                example = "" if text.isascii() else f"{name}: {text[:40]}"
+                self.tally.skip("fields other than the text", example, characters=count_characters(text))
+            else:
+                texts.append(text if is_wiki else self._plain(text))
+        page = page._replace(text="\n".join(texts))
+        return wiki_page(page._replace(title=fields["title"]), self.tally) if is_wiki else page
 
-
-def _cleaned(page: Page, fields: Fields, tally: Tally) -> Page:
-    is_extracted = "id" in fields and "curid=" in fields.get("url", "")
-    if "title" in fields and (is_extracted or ("-{" in page.text and "}-" in page.text)):
-        return wiki_page(page._replace(title=fields["title"]), tally)
-    text = strip_tags(page.text)
-    if text == page.text:
-        return page
-    tally.skip("tags and other markup", characters=count_characters(page.text) - count_characters(text))
-    return page._replace(text=text)
+    def _plain(self, text: str) -> str:
+        plain = strip_tags(text)
+        if plain != text:
+            self.tally.skip(
+                "tags and other markup", characters=count_characters(text) - count_characters(plain)
+            )
+        return self.mend(plain)
 
 
 def wiki_page(page: Page, tally: Tally) -> Page:
@@ -120,3 +111,52 @@ def wiki_page(page: Page, tally: Tally) -> Page:
     if lines[0].strip() == page.title:
         tally.skip("titles and headers", characters=count_characters(lines.pop(0)))
     return page._replace(text="\n\n".join(lines))
+
+
+def _texts(fields: dict[str, Any]) -> dict[str, str]:
+    """Return every string of a record by its path, such as `data.text`. A list's strings are its lines."""
+    found: dict[str, list[str]] = {}
+    pending = list(reversed(fields.items()))
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, str):
+            found.setdefault(name, []).append(value)
+        elif isinstance(value, list | tuple):
+            pending += ((name, item) for item in reversed(value))
+        elif isinstance(value, dict):
+            pending += ((f"{name[-200:]}.{key}", item) for key, item in reversed(value.items()))
+    return {name: "\n".join(values) for name, values in found.items()}
+
+
+def _find(name: str, columns: list[str]) -> list[str]:
+    """Return the fields that a name stands for. A nested one answers to its path, and to the end of it."""
+    key = column_key(name)
+    keys = {column: column_key(column) for column in columns if column != LOOSE}
+    if exact := [column for column in keys if keys[column] == key]:
+        return exact
+    if key.isdecimal():
+        return list(keys)[int(key[:9]) - 1 :][:1] if int(key[:9]) else []
+    wrapped = sorted((column for column in keys if key.endswith(f".{keys[column]}")), key=len)
+    return [column for column in keys if keys[column].endswith(f".{key}")] or wrapped[-1:]
+
+
+def _is_prose(name: str, texts: list[str]) -> bool:
+    """Whether a field holds sentences or phrases, and not ids, dates, names or labels."""
+    lines = [line for text in texts for line in strip_tags(text[:1000]).split("\n") if line.strip()]
+    size = fmean([len(_WORD.findall(_NOT_WORDS.sub("", line))) for line in lines] or [0])
+    key = column_key(name).rpartition(".")[2]
+    has_sentences = 5 * sum(bool(_SENTENCE.search(line)) for line in lines) >= len(lines)
+    if size >= PASSAGE or (size >= 2 and key in PROSE) or (size >= PHRASE and has_sentences):
+        return True
+    is_repeated = 2 * len(set(lines)) <= len(lines)
+    return size >= PHRASE and not is_repeated and not _ABOUT.search(key)
+
+
+def _largest(columns: dict[str, list[str]]) -> str:
+    """Return the field with most Chinese, for records with no prose. Other letters only decide a tie."""
+
+    def size(name: str) -> tuple[int, bool, int]:
+        text = strip_tags("\n".join(columns[name]))
+        return len(_WORD.findall(text)), column_key(name) in PROSE, len(text)
+
+    return max((name for name in columns if not _ABOUT.search(column_key(name))), key=size, default=LOOSE)

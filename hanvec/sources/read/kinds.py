@@ -1,22 +1,27 @@
-"""Tell a file's format: by its suffix, or by its start where the suffix says nothing."""
+"""Tell a file's format: by its first bytes if it is binary, then by its suffix, and then by its start."""
 
 import json
 import re
 from pathlib import Path
 
 from hanvec.io.compression import plain_name
+from hanvec.io.records import JSON, PARQUET
 from hanvec.io.text import NotText
+from hanvec.io.workbooks import is_workbook
 from hanvec.sources.read import blocks, mediawiki
 
 HEAD = 1 << 16
 BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys(JSON, "json"),
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
+    **dict.fromkeys((".mht", ".mhtml"), "mht"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".srt", ".ass", ".ssa", ".vtt"), "subtitles"),
-    **{".docx": "docx", ".epub": "epub", ".pdf": "pdf"},
+    **dict.fromkeys((".docx", ".docm"), "docx"),
+    **{".epub": "epub", ".pdf": "pdf", ".parquet": "parquet"},
 }
+_MHT = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:MIME-Version: *1|From: *<Saved? by).{0,2000}?text/html")
 _HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+<(?:!doctype html|html)", re.IGNORECASE)
 _XML = re.compile(r"\s*<(?:\?xml|!doctype)", re.IGNORECASE)
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
@@ -26,19 +31,21 @@ def by_suffix(path: Path) -> str | None:
     return BY_SUFFIX.get(plain_name(path).suffix.lower())
 
 
-def by_signature(head: bytes) -> str | None:
-    """The binary formats, which say what they are."""
+def by_signature(head: bytes, path: Path) -> str | None:
+    """Return the format if the first bytes tell it. "package" is a document in the form of a zip file."""
     if head.lstrip().startswith(b"%PDF-"):
         return "pdf"
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return "zip"
-    if head[257:263] in (b"ustar\0", b"ustar "):
-        return "tar"
-    return None
+    if head.startswith(PARQUET):
+        return "parquet"
+    if is_workbook(path, head):
+        return "workbook"
+    if head.startswith(b"PK\x03\x04"):
+        return "package"
+    return "mht" if _MHT.match(head) else None
 
 
 def by_start(head: str, path: Path) -> str | None:
-    """The text formats that often come as `.txt`, `.xml` or with no suffix. None for lines of text."""
+    """Return the format of text that comes as `.txt`, `.xml` or with no suffix, or None for lines of text."""
     if mediawiki.START.match(head):
         return "dump"
     if blocks.EXTRACTED.match(head):
@@ -49,6 +56,8 @@ def by_start(head: str, path: Path) -> str | None:
         return "html"
     if _XML.match(head):
         raise NotText(path, "is XML, but not a MediaWiki export. With `format: html`, all its text is taken.")
+    if head.startswith("WEBVTT"):
+        return "subtitles"
     return "json" if _is_json(head) else None
 
 

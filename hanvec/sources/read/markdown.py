@@ -1,4 +1,4 @@
-"""The text of a Markdown file."""
+"""Take the text from a Markdown file."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _MARKED = re.compile(r"[*_`~\[<&\\]|  \n")
 
 
 def markdown_paragraphs(source: str, path: Path) -> Iterator[tuple[int, str]]:
-    """Each heading, paragraph, item and cell with its line. Front matter and fenced code are left out."""
+    """Yield each heading, paragraph, item and cell with its line, without front matter or fenced code."""
     from markdown_it import MarkdownIt
 
     if front := _FRONT_MATTER.match(source):
@@ -42,7 +42,7 @@ def markdown_paragraphs(source: str, path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _unfused(block: str) -> list[tuple[int, str]]:
-    """If most lines of a block end a sentence, it was not wrapped: the writer gave each paragraph a line."""
+    """Split a block whose lines mostly end a sentence: the writer gave each paragraph a line."""
     lines = block.split("\n")
     finished = sum(bool(FINISHED.search(line[-8:])) for line in lines[:-1])
     # In a short block, a line or two may end with a sentence by chance.

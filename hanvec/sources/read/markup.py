@@ -1,4 +1,4 @@
-"""The text of a web page, and of a field that holds a little HTML."""
+"""Take the text from a web page, and from a field that holds a little HTML."""
 
 import html
 import re
@@ -35,7 +35,7 @@ _ENTITY = re.compile(r"&(?:amp;)*+(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-
 
 
 def html_paragraphs(source: str, path: Path) -> list[str]:
-    """What a reader sees of a page, less its menus and blocks of code."""
+    """Return what a reader sees of a page, less its menus and blocks of code."""
     from lxml import etree
 
     if not source.strip():
@@ -92,7 +92,7 @@ class _Paragraphs:
 
 
 def joined(lines: list[str]) -> str:
-    """The lines of one paragraph. A line break between Han characters stands for no space."""
+    """Join the lines of one paragraph. A line break between Han characters stands for no space."""
     lines = [line.strip() for line in lines]
     return lines[0] + "".join(joint(before[-1], line[0]) + line for before, line in pairwise(lines))
 

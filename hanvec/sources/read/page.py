@@ -11,3 +11,4 @@ class Page(NamedTuple):
     number: int = 0  # from 1; a dump's article has only its title
     # An article, record or row is a document by itself. A line, paragraph or page is a part of its file.
     is_document: bool = False
+    name: str = ""  # a record's title, for its place

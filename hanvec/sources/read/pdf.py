@@ -1,4 +1,7 @@
-"""The lines of a PDF's text layer, and where each stands on its page."""
+"""Read the lines of a PDF's text layer, and where each stands on its page.
+
+Libraries that give paragraphs break them at every column and page, and so inside Chinese words.
+"""
 
 import math
 from collections.abc import Iterator
@@ -9,7 +12,7 @@ from pathlib import Path
 from statistics import median_low
 from typing import IO, Any, NamedTuple
 
-from hanvec.sources.read.documents import opening
+from hanvec.io.text import NotText, opening
 
 # PDFium's marks for a hyphen at the end of a line.
 _HYPHENS = {0x02: ord("-"), 0xFFFE: ord("-")}
@@ -43,10 +46,13 @@ class _Glyph(NamedTuple):
 
 
 def read_layer(file: IO[bytes], path: Path) -> tuple[list[list[Line]], int]:
-    """Each page's lines, and the number of pages that are pictures or whose fonts hide their characters."""
-    with opening(path, "a PDF"):
+    """Return each page's lines, and how many pages are pictures or have fonts that hide their characters."""
+    try:
         import pypdfium2
-
+    except ImportError:
+        cause = "needs a reader that is not installed: pip install 'hanvec[documents]'"
+        raise NotText(path, cause, "documents with no reader installed") from None
+    with opening(path, "a PDF"):
         pages, scans = [], 0
         with closing(pypdfium2.PdfDocument(file)) as document:
             for number, page in enumerate(document, 1):
@@ -104,7 +110,7 @@ def _lines(text: Any, glyphs: list[_Glyph], page: int, box: tuple[float, ...]) -
 
 
 def _runs(text: Any, glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
-    """The glyphs of each line."""
+    """Yield the glyphs of each line."""
     run: list[_Glyph] = []
     size = 0.0
     for glyph in glyphs:
@@ -119,7 +125,7 @@ def _runs(text: Any, glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
 
 
 def _line(text: Any, run: list[_Glyph], page: int, width: float, is_across: bool = False) -> Line:
-    size = _size(text, run[len(run) // 2])
+    size = median_low(_size(text, glyph) for glyph in run[len(run) // 6 :: len(run) // 3 + 1])
     # Where letters are set apart, as in a justified line, PDFium guesses at spaces that are not there.
     steps = [b.x - a.x for a, b in pairwise(run) if min(a.code, b.code) >= _WIDE]
     spacing = min(max(median_low(steps or [0]) - size, 0), 2 * size)

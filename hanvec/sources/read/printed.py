@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from heapq import merge
 from itertools import compress, pairwise
+from statistics import median_high
 
 from hanvec.sources.read.markup import joined
 from hanvec.sources.read.pdf import Line
@@ -14,6 +16,7 @@ from hanvec.text.unwrap import FINISHED
 SLACK, SLACK_AT_STOP = 2, 0.7  # how much room a full line may have left: in mid-sentence, and after one
 NEAR = 8  # this many lines above and below show where a column ends
 NARROWEST = 12  # lines that are shorter and end alike are verse or a list, and not a column
+SMALL_PRINT = 0.92  # type below this share of the usual size is not the body's
 _PAGE_NUMBER = re.compile(r"[-—–\s]*(?:第|page)?\s*0\s*[页頁]?(?:[/,，\s]*(?:共|of)?\s*0\s*[页頁]?)?[-—–\s]*")
 # What moves down to the next line whole: a character with its punctuation, an English word, an address.
 _UNBREAKABLE = re.compile(rf'[“‘（《「]?(?:[{HAN}](?=[0-9A-Za-z])|[{HAN}]?(?:"[{HAN}]|[^\s{HAN}])*)')
@@ -40,7 +43,7 @@ def _pattern(line: Line) -> str:
 
 
 def _edges(lines: list[Line]) -> dict[Line, tuple[str, int]]:
-    """A page's highest and lowest lines, each with what would be the same on other pages."""
+    """Return a page's highest and lowest lines, each with what would be the same on other pages."""
     heights = [line.baseline for line in lines]
     low, high = min(heights, default=0), max(heights, default=0)
     outer = [line for line in lines if min(line.baseline - low, high - line.baseline) < line.size / 2]
@@ -49,8 +52,20 @@ def _edges(lines: list[Line]) -> dict[Line, tuple[str, int]]:
 
 
 def printed_paragraphs(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
-    """Each paragraph with the page that it starts on."""
+    """Yield each paragraph with the page that it starts on.
+
+    Small print is joined by itself, so that a footnote or a caption cuts no paragraph that runs past it.
+    """
     lines = [line for page in pages for line in page]
+    order = {line: place for place, line in enumerate(lines)}
+    smallest = SMALL_PRINT * median_high(line.size for line in lines for _ in line.text)
+    body = _paragraphs([line for line in lines if line.size >= smallest])
+    notes = _paragraphs([line for line in lines if line.size < smallest])
+    for paragraph in merge(body, notes, key=lambda paragraph: order[paragraph[0]]):
+        yield paragraph[0].page, joined([line.text for line in paragraph])
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     is_full = _full_lines(lines)
     steps = Counter(
         round(_step(*pair), 1) for pair, full in zip(pairwise(lines), is_full, strict=True) if full
@@ -60,7 +75,7 @@ def printed_paragraphs(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
     start = 0
     for place, line in enumerate(lines):
         if place + 1 == len(lines) or not (is_full[place] and _goes_on(line, lines[place + 1], pitch)):
-            yield lines[start].page, joined([line.text for line in lines[start : place + 1]])
+            yield lines[start : place + 1]
             start = place + 1
 
 

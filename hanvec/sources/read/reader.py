@@ -1,95 +1,108 @@
-"""Turn one file of a known or likely format into pages, as a source's settings ask."""
+"""Turn one file into pages, with the reader of its format."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO
 
 from hanvec.errors import HanvecError
+from hanvec.io.archives import DEEPEST, seekable
+from hanvec.io.compression import peek
 from hanvec.io.funnel import Tally
-from hanvec.io.text import BadBytes, NotText, decode, split_lines
-from hanvec.sources.read import blocks, documents, kinds, markdown, markup, mediawiki, pdf, printed, records
-from hanvec.sources.read.fields import record_pages
+from hanvec.io.records import json_records, parquet_records, sheet_tables
+from hanvec.io.text import BadBytes, NotText, decode, split_lines, too_large
+from hanvec.sources.read import (
+    blocks,
+    chats,
+    documents,
+    kinds,
+    markdown,
+    markup,
+    mediawiki,
+    pdf,
+    printed,
+    rows,
+)
+from hanvec.sources.read.fields import Fields
 from hanvec.sources.read.page import Page
-from hanvec.sources.read.remarks import Remarks
+from hanvec.sources.read.word import word_paragraphs
 from hanvec.sources.settings import SourceSettings
 from hanvec.text import unwrap
 from hanvec.text.letters import count_characters
 
-# Markdown's tables are in `.md` files, and a `.txt` that has one is a document too.
-_TXT_SEPARATORS = "\t;,"
-# How many of a file's records are looked at for hard-wrapped text.
-LOOKED_AT = 20
-_BAD = "bad bytes replaced"
 
-
+@dataclass
 class Reader:
-    """Reads the files of one source, and gathers what there is to say of them."""
+    """Reads the files of one source. `remark` takes a file, and a warning about it."""
 
-    def __init__(self, settings: SourceSettings, tally: Tally) -> None:
-        self.settings, self.tally = settings, tally
-        self.remarks = Remarks()
-        self.damaged: list[Path] = []
-        self.wrapped: dict[str, str] = {}
+    settings: SourceSettings
+    tally: Tally
+    remark: Callable[[Path, str], object]
 
-    def warn(self) -> None:
-        """Give the warnings about all the files that were read."""
-        total = self.tally.notes[_BAD]
-        for path in self.damaged:
-            self.remarks.add(path, f"bytes that are not valid were replaced, {total:,} in all")
-        self.remarks.say()
-        unwrap.warn_of_wrapping(self.wrapped)
+    def pages(self, data: Iterator[bytes], path: Path, depth: int = 0) -> Iterator[Page]:
+        """Yield a file's pages. `depth` is the number of Word files that it lies in."""
+        head, data = peek(data)
+        kind = kinds.by_signature(head, path) or self.settings.format or kinds.by_suffix(path)
+        if depth and head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+            kind = "html"
+        fields = Fields(self.settings.text_field, self.tally, self._unwrapped)
+        match kind:
+            case "parquet":
+                yield from fields.pages(parquet_records(path, data), path)
+            case "workbook":
+                tables = sheet_tables(path, data, fields.header_names)
+                for name, table in tables.items():
+                    sheet = path / name if len(tables) > 1 else path
+                    yield from fields.pages(rows.records(table, sheet, self.tally), sheet)
+            case "pdf":
+                yield from self._pdf(data, path)
+            case "mht":
+                yield from self._paragraphs(self._web_archive(data, path), path)
+            case "package" | "docx" | "epub":
+                yield from self._paragraphs(self._package(data, path, depth), path)
+            case _:
+                yield from self._text(self._decoded(data, path), path, kind, fields)
+        fields.check(path)
 
-    def text(self, data: Iterator[bytes], path: Path, kind: str | None) -> Iterator[Page]:
-        """Read a file of text. Without a `kind`, its start tells what it is."""
-        pieces, head = self._decoded(data, path), ""
+    def _text(self, pieces: Iterator[str], path: Path, kind: str | None, fields: Fields) -> Iterator[Page]:
+        head = ""
         while len(head) <= kinds.HEAD and (piece := next(pieces, None)) is not None:
             head += piece
         pieces = chain([head], pieces)
-        lines = split_lines(pieces, path)
-        field, tally, remark = self.settings.text_field, self.tally, self.remarks.add
+        lines, first = split_lines(pieces, path), head[: kinds.HEAD].split("\n")
+        if len(head) > kinds.HEAD and len(first) > 2:
+            first.pop()  # it is cut
         match kind or kinds.by_start(head, path):
             case "dump":
-                return mediawiki.read_articles(pieces, path, tally, 1 << 18)
+                return mediawiki.read_articles(pieces, path, self.tally, 1 << 18)
             case "extracted":
-                return blocks.read_extracted(lines, path, tally)
+                return blocks.read_extracted(lines, path, self.tally)
             case "tagged":
-                tagged = blocks.tagged_records(lines, path)
-                return self._unwrapped(record_pages(tagged, path, records.listed(field), tally, remark), path)
+                return fields.pages(blocks.tagged_records(lines, path), path)
             case "json":
-                return self._unwrapped(records.read_json_records(pieces, path, field, tally, remark), path)
+                return fields.pages(json_records(pieces, path), path)
             case "table":
-                return self._unwrapped(records.read_rows(lines, path, field, tally, remark), path)
-            case "html" | "markdown" | "subtitles" as marked:
+                return fields.pages(rows.read_csv(lines, path, fields.header_names, self.tally), path)
+            case "html":
+                return self._paragraphs(self._html(_whole(pieces, path), path), path)
+            case "markdown" | "subtitles" as marked:
                 return self._marked_up(_whole(pieces, path), path, marked)
-            case None if self._is_table(head, path):
-                table = records.corpus_table(lines, path, field, _TXT_SEPARATORS)
-                rows = records.table_pages(table, path, field, tally, remark, has_prose=True)
-                return self._unwrapped(rows, path)
-        if field:
-            remark(path, "read as plain text, since it is no table with the column that `text_field` names")
-        return self._lines(lines, head, path, "line")
-
-    def document(self, file: IO[bytes], path: Path, kind: str | None) -> Iterator[Page]:
-        """Read a PDF, an EPUB book or a Word file."""
-        if kind == "pdf":
-            return self._pdf(file, path)
-        if kind == "epub":
-            chapters = (
-                "".join(self._decoded(iter([data]), path)) for data in documents.epub_chapters(file, path)
+            case None if rows.is_table(first, path, fields.header_names, fields.named):
+                return fields.pages(rows.read_txt(lines, path, fields.header_names, self.tally), path)
+        if fields.named:
+            self.remark(
+                path, "read as plain text, since it is no table with the column that `text_field` names"
             )
-            paragraphs = [paragraph for source in chapters for paragraph in self._html(source, path)]
-        else:
-            paragraphs = documents.word_paragraphs(file, path)
-        return self._paragraphs(paragraphs, path)
+        return self._lines(lines, first, path, "line")
 
     def _decoded(self, data: Iterator[bytes], path: Path) -> Iterator[str]:
         def on_guess(path: Path, encoding: str) -> None:
-            self.remarks.add(path, f"not UTF-8, and read as {encoding}. If that is wrong, name the encoding.")
+            self.remark(path, f"not UTF-8, and read as {encoding}. If that is wrong, name the encoding.")
 
         def on_bad(path: Path, count: int) -> None:
-            self.tally.notes[_BAD] += count
-            self.damaged.append(path)
+            self.tally.notes["bad bytes replaced"] += count
+            self.remark(path, "bytes that are not valid were replaced. The funnel counts them.")
 
         replaces = self.settings.errors == "replace"
         try:
@@ -99,80 +112,79 @@ class Reader:
                 raise NotText(path, "is in no encoding that could be told.") from None
             raise HanvecError(f"{error} To read on, set `errors: replace` (--errors replace).") from None
 
-    def _is_table(self, head: str, path: Path) -> bool:
-        lines = head[: kinds.HEAD].split("\n")
-        if len(head) > kinds.HEAD and len(lines) > 2:
-            lines.pop()  # it is cut
-        try:
-            table = records.corpus_table(lines, path, self.settings.text_field, _TXT_SEPARATORS)
-        except HanvecError:  # a quote that is never closed
-            return False
-        return records.is_table(table, self.settings.text_field)
-
     def _marked_up(self, source: str, path: Path, kind: str) -> Iterator[Page]:
-        if kind == "html":
-            return self._paragraphs(self._html(source, path), path)
         if kind == "markdown":
             unit, found = "line", list(markdown.markdown_paragraphs(source, path))
         else:
             unit, found = "subtitle", list(enumerate(documents.subtitle_lines(source, path), 1))
         self._count_markup(source, (text for _, text in found))
-        return self._unwrapped(_pages(found, path, unit), path)
+        return _pages(((number, self._unwrapped(text)) for number, text in found), path, unit)
 
     def _html(self, source: str, path: Path) -> list[str]:
         paragraphs = markup.html_paragraphs(source, path)
         self._count_markup(source, paragraphs)
         return paragraphs
 
+    def _pages_of_html(self, contents: Iterable[bytes], path: Path) -> list[str]:
+        sources = ("".join(self._decoded(iter([content]), path)) for content in contents)
+        return [paragraph for source in sources for paragraph in self._html(source, path)]
+
     def _count_markup(self, source: str, texts: Iterable[str]) -> None:
         lost = count_characters(source) - sum(map(count_characters, texts))
         self.tally.skip("tags and other markup", characters=max(lost, 0))
 
-    def _pdf(self, file: IO[bytes], path: Path) -> Iterator[Page]:
-        pages, scans = pdf.read_layer(file, path)
+    def _web_archive(self, data: Iterator[bytes], path: Path) -> list[str]:
+        with seekable(path, data) as file:
+            return self._pages_of_html(documents.archived_pages(file, path), path)
+
+    def _package(self, data: Iterator[bytes], path: Path, depth: int) -> list[str]:
+        with seekable(path, data) as file, documents.open_package(file, path) as package:
+            if documents.EPUB_INDEX in package.namelist():
+                return self._pages_of_html(documents.epub_chapters(package, path), path)
+            return word_paragraphs(package, path, self.tally, partial(self._embedded, path, depth + 1))
+
+    def _embedded(self, path: Path, depth: int, name: str, content: bytes) -> list[str]:
+        """Return the paragraphs of a file that a Word file includes in its body."""
+        try:
+            if depth > DEEPEST or not content:
+                raise NotText(path)
+            pages = self.pages(iter([content]), path / name, depth)
+            return [line for page in pages for line in page.text.split("\n")]
+        except NotText:
+            self.tally.skip("parts of Word files that cannot be read", path.name, pages=1)
+            self.remark(path, "a part is missing or is RTF, and was left out. Save the file again in Word.")
+            return []
+
+    def _pdf(self, data: Iterator[bytes], path: Path) -> Iterator[Page]:
+        with seekable(path, data) as file:
+            pages, scans = pdf.read_layer(file, path)
         body = printed.without_running_heads(pages)
         if not any(body):
             cause = "is a scanned PDF, or has no text that can be copied. Put it through OCR first."
             raise NotText(path, cause, "scanned PDFs")
         if scans:
             self.tally.skip("scanned pages of PDFs", path.name, pages=scans)
-            self.remarks.add(path, "some pages are scans, and were left out. Put them through OCR first.")
+            self.remark(path, "some pages are scans, and were left out. Put them through OCR first.")
         before, after = ("".join(line.text for lines in some for line in lines) for some in (pages, body))
         self.tally.skip("titles and headers", characters=count_characters(before) - count_characters(after))
         if pdf.UNNAMED in after:  # They are counted later, with the invisible characters.
-            self.remarks.add(path, "some characters are drawn but not named, and were left out.")
-        for page in _pages(printed.printed_paragraphs(body), path, "page"):
-            is_spaced = self.settings.unwrap or unwrap.is_spaced_out(page.text)
-            if is_spaced and not self.settings.segmented:
-                page = page._replace(text=unwrap.close_spaces(page.text))
-            yield page
+            self.remark(path, "some characters are drawn but not named, and were left out.")
+        found = printed.printed_paragraphs(body)
+        return _pages(((number, self._unwrapped(text)) for number, text in found), path, "page")
 
     def _paragraphs(self, paragraphs: list[str], path: Path) -> Iterator[Page]:
-        """A document that was converted from print has a paragraph for each line."""
-        return self._lines(paragraphs, "\n".join(paragraphs[:300]), path, "paragraph")
+        """Read paragraphs as lines: a document made from print, or from a chat, has one for each line."""
+        return self._lines(paragraphs, paragraphs[:300], path, "paragraph")
 
-    def _lines(self, lines: Iterable[str], head: str, path: Path, unit: str) -> Iterator[Page]:
+    def _lines(self, lines: Iterable[str], first: list[str], path: Path, unit: str) -> Iterator[Page]:
+        if self.settings.format != "text" and (header := chats.header_of(first)):
+            return _pages(chats.messages(lines, header, self.tally), path, unit)
         if self.settings.unwrap:
             return _pages(unwrap.unwrap(lines, self.settings.segmented), path, unit)
-        self._look_for_wrapping(head, path)
         return _pages(enumerate(lines, 1), path, unit)
 
-    def _unwrapped(self, pages: Iterator[Page], path: Path) -> Iterator[Page]:
-        """Unwrap each page by itself, or else look whether the first few need it."""
-        if not self.settings.unwrap:
-            for page in islice(pages, LOOKED_AT):
-                self._look_for_wrapping(page.text, path)
-                yield page
-            yield from pages
-            return
-        for page in pages:
-            if page.title is None:
-                page = page._replace(text=unwrap.unwrap_text(page.text, self.settings.segmented))
-            yield page
-
-    def _look_for_wrapping(self, sample: str, path: Path) -> None:
-        if not self.settings.segmented and (fault := unwrap.needs_unwrap(sample)):
-            self.wrapped[str(path)] = fault
+    def _unwrapped(self, text: str) -> str:
+        return unwrap.unwrap_text(text, self.settings.segmented) if self.settings.unwrap else text
 
 
 def _pages(texts: Iterable[tuple[int, str]], path: Path, unit: str) -> Iterator[Page]:
@@ -184,6 +196,7 @@ def _whole(pieces: Iterator[str], path: Path) -> str:
     taken, size = [], 0
     for piece in pieces:
         taken.append(piece)
-        if (size := size + len(piece.encode(errors="replace"))) > documents.LARGEST_TEXT:
-            raise documents.too_large(path, "text and markup", documents.LARGEST_TEXT)
+        size += len(piece.encode(errors="replace"))
+        if size > documents.LARGEST_TEXT:
+            raise too_large(path, "text and markup", documents.LARGEST_TEXT)
     return "".join(taken)
