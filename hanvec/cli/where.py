@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from hanvec.corpus.where import Usage
+    from hanvec.corpus.where import Occurrences
 
 
 def where(
@@ -19,32 +19,32 @@ def where(
     """Count a word in each source of this workspace, and quote passages with their places."""
     from hanvec.corpus import where as search
 
-    spelling, usages = search.where(word, search.find_data(Path.cwd()), top)
-    count, documents = sum(usage.count for usage in usages), sum(usage.documents for usage in usages)
+    spelling, sources = search.where(word, search.find_data(Path.cwd()), top)
+    count, documents = sum(source.count for source in sources), sum(source.documents for source in sources)
     if as_json:
         answer = {"word": spelling, "count": count, "documents": documents}
-        print(json.dumps({**answer, "sources": list(map(_as_json, usages))}, ensure_ascii=False))
+        print(json.dumps({**answer, "sources": list(map(_as_json, sources))}, ensure_ascii=False))
     elif not count:
         print(f"{spelling.replace(' ', '')} is a token in none of the sources.")
     else:
         cut = " (not one token, but these in a row)" if " " in spelling else ""
         print(f"{spelling}{cut}: {_amounts(count, documents)}")
-        for usage in usages:
-            print(f"\n{usage.source}: {_amounts(usage.count, usage.documents)}{_remark(usage)}")
-            for passage in usage.passages:
+        for source in sources:
+            print(f"\n{source.source}: {_amounts(source.count, source.documents)}{_remark(source)}")
+            for passage in source.passages:
                 print(f"  {passage.place}\n    {passage.marked}")
 
 
-def _as_json(usage: "Usage") -> dict[str, object]:
-    quoted = [{**passage._asdict(), "text": passage.marked} for passage in usage.passages]
-    return {**asdict(usage), "passages": quoted}
+def _as_json(source: "Occurrences") -> dict[str, object]:
+    quoted = [{**passage._asdict(), "text": passage.marked} for passage in source.passages]
+    return {**asdict(source), "passages": quoted}
 
 
 def _amounts(count: int, documents: int) -> str:
     return f"{count:,} time{'s' * (count != 1)} in {documents:,} document{'s' * (documents != 1)}"
 
 
-def _remark(usage: "Usage") -> str:
-    if 0 < usage.documents < (usage.min_documents or 0):
-        return f", which is fewer than its min_documents of {usage.min_documents}"
+def _remark(source: "Occurrences") -> str:
+    if 0 < source.documents < (source.min_documents or 0):
+        return f", which is fewer than its min_documents of {source.min_documents}"
     return ""

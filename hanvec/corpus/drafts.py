@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hanvec.io.shards import list_shards, read_shard_bytes
+from hanvec.io.shards import list_shards, read_places, read_shard_bytes
 from hanvec.parallel import workers
-from hanvec.privacy.documents import DocumentCounter, Spread, read_documents, spread_of
+from hanvec.privacy.documents import DocumentCounter, Spread, spread_of
 from hanvec.progress import progress
 
 # New shards are looked up together, once their words number this share of the known ones. So each pass over
@@ -134,5 +134,5 @@ def _read_shard(by_document: bool, path: Path) -> _Shard:
     words, tokens = encoded.dictionary, encoded.indices.to_numpy()
     spread = None
     if by_document and len(tokens):
-        spread = spread_of(tokens, np.repeat(read_documents(path), lengths))
+        spread = spread_of(tokens, np.repeat(read_places(path).documents_of_paragraphs(), lengths))
     return _Shard(words, tokens, np.bincount(tokens, minlength=len(words)), lengths, spread)

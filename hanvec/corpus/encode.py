@@ -12,13 +12,12 @@ import pyarrow.compute as pc
 
 from hanvec.corpus.drafts import Draft, Lexicon, write_draft
 from hanvec.corpus.interleave import Strand, write_ids
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, warn
 from hanvec.io.files import sha256, staged, write_json
 from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.withhold import Withheld, warn_if_too_few
 from hanvec.privacy.wordlists import without_private_words
-from hanvec.text.matches import warn_if_unmatched
 from hanvec.text.tokenizer import Tokenizer
 
 # Sources are interleaved in slices of about this many tokens.
@@ -64,7 +63,11 @@ def encode(
         tokenizer = without_private_words(tokenizer, found.keys(), guards, forget or ForgetList())
         tokenizer.save(folder / "text")
         missing = sorted(term for term in tokenizer.terms if term not in found)
-        warn_if_unmatched(terms, missing)
+        if 2 * len(missing) > len(terms):
+            warn(
+                f"{len(missing):,} of the dictionary's {len(terms):,} terms never match the text. The report "
+                "lists them. If you did not mean these terms, check the file's layout and encoding."
+            )
         info = _info(sources, funnel, folder) | {"terms": found, "missing_terms": missing}
         info["unlisted_terms"] = len(terms) - len(found) - len(missing)
         write_json(folder / "corpus.json", info)

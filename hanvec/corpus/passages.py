@@ -1,15 +1,15 @@
 """Quote the text around a word, with its place."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hanvec.io.shards import read_places, read_shard
-from hanvec.text.letters import LATIN, fold
+from hanvec.text.letters import fold, unspaced
 
 # A passage has this many characters on either side of its word.
 REACH = 30
-_GAP = re.compile(f"(?<![{LATIN}0-9]) | (?![{LATIN}0-9])")
 
 
 class Passage(NamedTuple):
@@ -24,47 +24,41 @@ class Passage(NamedTuple):
         return f"{self.before}【{self.word}】{self.after}"
 
 
-def quote(source: str, shard: Path, segmented: Path, numbers: list[int], spelling: str) -> list[Passage]:
-    """A passage from each of those paragraphs of a shard of tokens.
+def quote(source: str, shard: Path, segmented: Path, numbers: list[int], spelling: str) -> Iterator[Passage]:
+    """Yield a passage from each of those paragraphs of a shard.
 
     It is taken from the same shard in `segmented`, which still has punctuation and numbers, if that is there.
     """
-    places = read_places(shard) if numbers else None
-    if not places:
-        return []
-    tokens, pages, fuller = read_shard(shard), places.pages_of_paragraphs(), segmented / shard.name
-    lines, sizes = tokens, places.sizes
-    if (before := read_places(fuller)) and (before.files, before.spots) == (places.files, places.spots):
-        lines, sizes = read_shard(fuller), before.sizes
-    found = []
+    tokens, places = read_shard(shard), read_places(shard)
+    lines, sizes, fuller = tokens, places.sizes, segmented / shard.name
+    if fuller.exists() and read_places(fuller).spots == places.spots:
+        lines, sizes = read_shard(fuller), read_places(fuller).sizes
+    # The filter joins the pieces of a mixed word.
+    word = re.compile(rf"(?<!\S){' ?'.join(map(re.escape, fold(spelling.replace(' ', ''))))}(?!\S)")
+    pages = places.pages_of_paragraphs()
     for number in numbers:
         page = int(pages[number])
         first = sum(sizes[:page])
         # The filter only drops paragraphs, so the one that we want is no earlier in its page than it is now.
-        candidates = lines[first + number - sum(places.sizes[:page]) : first + sizes[page]]
-        line = next((line for line in candidates if _holds(line, tokens[number], spelling)), tokens[number])
-        found.append(Passage(source, places.name(page), *_around(line, spelling)))
-    return found
+        for line in [*lines[first + number - sum(places.sizes[:page]) : first + sizes[page]], tokens[number]]:
+            found = word.search(" ".join(map(fold, line.split(" "))))
+            if found and _could_give(line, tokens[number]):
+                yield Passage(source, places.name(page), *_around(line, *found.span()))
+                break
 
 
-def _holds(line: str, tokens: str, spelling: str) -> bool:
-    """Whether the filter could have made `tokens` of this line, and the word stands in it unbroken."""
-    rest = iter(_folded(line).split())
-    return _folded(spelling) in _folded(line) and all(token in rest for token in _folded(tokens).split())
+def _could_give(line: str, tokens: str) -> bool:
+    """Return whether the filter could have made `tokens` of this line."""
+    rest = iter(fold(line))
+    return all(char in rest for char in fold(tokens.replace(" ", "")))
 
 
-def _folded(line: str) -> str:
-    return f" {' '.join(map(fold, line.split(' ')))} "
-
-
-def _around(line: str, spelling: str) -> tuple[str, str, str]:
-    start = _folded(line).index(_folded(spelling))
-    end = start + len(spelling)
+def _around(line: str, start: int, end: int) -> tuple[str, str, str]:
     # The spaces between Latin words stay, also those beside the word itself.
-    before = _GAP.sub("", line[max(start - 3 * REACH, 0) : start + 1])[:-1]
-    after = _GAP.sub("", line[end - 1 : end + 3 * REACH])[1:]
+    before = unspaced(line[max(start - 3 * REACH, 0) : start + 1])[:-1]
+    after = unspaced(line[end - 1 : end + 3 * REACH])[1:]
     if len(before) > REACH:
         before = "…" + before[-REACH:]
     if len(after) > REACH:
         after = after[:REACH] + "…"
-    return before, _GAP.sub("", line[start:end]), after
+    return before, unspaced(line[start:end]), after

@@ -3,29 +3,34 @@
 The shards of tokens are searched as they lie. That takes seconds, and an index would cost disk every month.
 """
 
-from collections import Counter
+import math
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hanvec.corpus.passages import Passage, quote
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
-from hanvec.io.funnel import MAIN, guards_of, read_funnel
+from hanvec.io.funnel import MAIN, Tally
 from hanvec.io.shards import SEGMENTED, list_shards, read_places, read_shard_bytes
 from hanvec.parallel import workers
+from hanvec.text.convert import convert
 from hanvec.text.tokenizer import Tokenizer
 
 _THREADS = 8
+# `passages` judges a source's share by this many bytes of its shards, if they hold enough passages.
+_SAMPLED = 20_000_000
+_FOLDER = re.compile(r"^(?:[/~]|\.\./|[A-Za-z]:/)(?:[^,]*/)?")
 
 
 @dataclass
-class Usage:
+class Occurrences:
     """A word in one source, counted before repeating and before `min_documents`."""
 
     source: str
@@ -44,7 +49,7 @@ class _Hits(NamedTuple):
 
 
 def find_data(start: Path) -> Path:
-    """The `data` folder of the workspace that holds `start`."""
+    """Return the `data` folder of the workspace that holds `start`."""
     for folder in (start, *start.parents):
         if (folder / "data/encoded/corpus.json").is_file():
             return folder / "data"
@@ -55,98 +60,99 @@ def find_data(start: Path) -> Path:
     raise HanvecError(f"{start} is not inside a hanvec workspace. Change to the one that made the model.")
 
 
-def where(word: str, data: Path, limit: int = 5) -> tuple[str, list[Usage]]:
-    """The word as the corpus spells it, and its use in each source, with up to `limit` passages from each.
+def where(word: str, data: Path, limit: int = 5) -> tuple[str, list[Occurrences]]:
+    """Return the word as the corpus spells it, and each source's counts with up to `limit` passages.
 
-    A word that is never one token is sought as the tokens into which it is cut, with spaces between them.
+    A phrase is sought as the tokens into which it is cut, and comes back with spaces between them.
     """
-    tokenizer, sources = _tokenizer(data), _sources(data)
-    spelling = tokenizer.word(word)
-    if not spelling:
+    if not word.strip():
         raise HanvecError("give a word to look for")
-    found = [_usage(spelling, source, data, limit) for source in sources]
-    pieces = tokenizer.tokens(word)
-    if not any(usage.count for usage in found) and len(pieces) > 1 and "".join(pieces) == spelling:
-        spelling = " ".join(pieces)
-        found = [_usage(spelling, source, data, limit) for source in sources]
-    return spelling, found
+    # Conversion goes by context, so 乾 and 於 are tokens too. A longer word is meant in either script.
+    return _find(word, data, list(_sources(data)), limit, len(word) == 1, math.inf)
 
 
 def passages(word: str, data: Path, limit: int = 5) -> list[Passage]:
-    """Up to `limit` passages, from different documents. None is from a guarded source."""
-    spelling, found = _tokenizer(data).word(word), list[Passage]()
-    for source in _sources(data) if spelling else ():
-        if source in private_sources(data):
-            continue
-        last = -1
-        for hits in _search(spelling, data / "tokens" / source):
-            chosen = _first_of_each_document(hits, last)[: limit - len(found)]
-            found += quote(source, hits.shard, _segmented(data, source), chosen, spelling)
-            last = hits.documents[-1]
-            if len(found) >= limit:
-                return found
-    return found
+    """Return up to `limit` passages from the public sources, each in proportion to its share of the word."""
+    public = [name for name, about in _sources(data).items() if about.get("public")]
+    if not word.strip() or not public:
+        return []
+    _, found = _find(word, data, public, limit, True, _SAMPLED if len(public) > 1 else 0)
+    ranked = [
+        ((rank + 0.5) / one.count, passage) for one in found for rank, passage in enumerate(one.passages)
+    ]
+    chosen = [passage for _, passage in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+    # A source that lies outside the workspace is named without its folders.
+    return [passage._replace(place=_FOLDER.sub("", passage.place)) for passage in chosen]
 
 
 def private_sources(data: Path) -> list[str]:
     """Return the sources that `passages` does not search."""
-    sources = read_json(data / "encoded/corpus.json")["sources"]
-    return [name for name, about in sources.items() if not about.get("public")]
+    return [name for name, about in _sources(data).items() if not about.get("public")]
 
 
-def _tokenizer(data: Path) -> Tokenizer:
-    folder = data / "encoded/text"
-    return Tokenizer.load(folder, read_json(folder / "text.json"))
+def _sources(data: Path) -> dict[str, Any]:
+    """Return what the encoded corpus says of each source. `tokens` may also hold a removed one."""
+    return dict(read_json(data / "encoded/corpus.json")["sources"])
 
 
-def _sources(data: Path) -> list[str]:
-    """Those of the encoded corpus. `tokens` may also hold a source that has since been removed."""
-    names = list(read_json(data / "encoded/corpus.json")["sources"])
-    for name in names:
-        if not list_shards(data / "tokens" / name):
-            raise HanvecError(f"{data / 'tokens' / name} is missing. Run `dvc repro encode` or `dvc pull`.")
-    return names
+def _find(
+    word: str, data: Path, sources: list[str], limit: int, as_written: bool, sampled: float
+) -> tuple[str, list[Occurrences]]:
+    """Seek one token, or else a phrase. With `as_written`, a word of the vocabulary is not converted."""
+    tokenizer = Tokenizer.open(data / "encoded/text")
+    spelling, entry = tokenizer.word(word), f"\n{word}\t".encode(errors="replace")
+    if as_written and spelling != word and entry in b"\n" + (data / "encoded/vocab.tsv").read_bytes():
+        spelling = word
+    found = [_occurrences(spelling, source, data, limit, sampled) for source in sources]
+    (phrase,) = tokenizer.step("segment")(
+        [convert(tokenizer.settings.convert, " ".join(word.split()))], Tally("")
+    )
+    if any(one.count for one in found) or " " not in phrase:
+        return spelling, found
+    return phrase, [_occurrences(phrase, source, data, limit, sampled) for source in sources]
 
 
-def _segmented(data: Path, source: str) -> Path:
-    return data / SEGMENTED if source == MAIN else data / "tokens" / source / SEGMENTED
-
-
-def _usage(spelling: str, source: str, data: Path, limit: int) -> Usage:
-    guards = guards_of(*read_funnel(data / "tokens" / source).values())
-    usage, last = Usage(source, list(guards), guards.get("min_documents", Counter()).get("least")), -1
+def _occurrences(spelling: str, source: str, data: Path, limit: int, sampled: float) -> Occurrences:
+    """Count a word in one source. Past `sampled` bytes and `limit` documents, the rest is estimated."""
+    segmented = data / SEGMENTED if source == MAIN else data / "tokens" / source / SEGMENTED
+    # A phrase's tokens must be adjacent before the filter, which drops the punctuation between clauses.
+    folder = segmented if " " in spelling and segmented.exists() else data / "tokens" / source
+    sizes = {shard: shard.stat().st_size for shard in list_shards(folder)}
+    if not sizes:
+        raise HanvecError(f"data/tokens/{source} is missing. Run `dvc repro encode` or `dvc pull`.")
+    guards = _sources(data)[source].get("guards", {})
+    found, last = Occurrences(source, list(guards), guards.get("min_documents", {}).get("least")), -1
     # Each document's first passage is preferred. Its later ones are quoted only if there is room.
     samples: list[tuple[bool, Path, int]] = []
-    for hits in _search(spelling, data / "tokens" / source):
-        firsts = _first_of_each_document(hits, last)
-        usage.count += hits.total
-        usage.documents += len(firsts)
-        samples += ((False, hits.shard, number) for number in firsts[:limit])
-        samples += (
-            (True, hits.shard, n) for n in hits.paragraphs[:limit].tolist() if n not in firsts[:limit]
-        )
+    for hits in _search(spelling, list(sizes)):
+        firsts = hits.paragraphs[np.diff(hits.documents, prepend=last) != 0].tolist()
+        found.count += hits.total
+        found.documents += len(firsts)
+        later = set(hits.paragraphs[:limit].tolist()).difference(firsts[:limit])
+        samples += [(False, hits.shard, n) for n in firsts[:limit]] + [(True, hits.shard, n) for n in later]
         samples, last = sorted(samples)[:limit], hits.documents[-1]
+        searched = sum(size for shard, size in sizes.items() if shard <= hits.shard)
+        if found.documents >= limit and searched >= sampled:
+            found.count = round(found.count * sum(sizes.values()) / searched)
+            break
     for shard in sorted({shard for _, shard, _ in samples}):
         numbers = sorted(number for _, other, number in samples if other == shard)
-        usage.passages += quote(source, shard, _segmented(data, source), numbers, spelling)
-    return usage
+        found.passages += quote(source, shard, segmented, numbers, spelling)
+    return found
 
 
-def _first_of_each_document(hits: _Hits, last: int) -> list[int]:
-    return list(hits.paragraphs[np.diff(hits.documents, prepend=last) != 0].tolist())
-
-
-def _search(spelling: str, folder: Path) -> Iterator[_Hits]:
-    """The shards that hold the word, in order. Only a few are read ahead, since the caller may stop early."""
-    shards, threads = list_shards(folder), min(workers(), _THREADS)
-    search = partial(_search_shard, spelling.encode(errors="replace"))
+def _search(spelling: str, shards: list[Path]) -> Iterator[_Hits]:
+    """Yield the shards that hold the word, in order. Few are read ahead, since the caller may stop early."""
+    threads = min(workers(), _THREADS)
+    search = partial(_search_shard, spelling.encode(errors="replace").lower())
     with ThreadPoolExecutor(threads) as pool:
         for start in range(0, len(shards), 4 * threads):
             yield from filter(None, pool.map(search, shards[start : start + 4 * threads]))
 
 
 def _search_shard(word: bytes, shard: Path) -> _Hits | None:
-    text = np.frombuffer(read_shard_bytes(shard), np.uint8)
+    data = read_shard_bytes(shard)
+    text = np.frombuffer(data.lower() if word.islower() else data, np.uint8)
     # In UTF-8 a character's last byte is its most varied one, so it leaves the fewest places to test.
     starts = np.flatnonzero(text[len(word) - 1 : -1] == word[-1])
     for offset, byte in enumerate(word[:-1]):
@@ -155,8 +161,6 @@ def _search_shard(word: bytes, shard: Path) -> _Hits | None:
     starts = starts[(text[starts - 1] <= ord(" ")) & (text[starts + len(word)] <= ord(" "))]
     if not len(starts):
         return None
-    if (places := read_places(shard)) is None:
-        raise HanvecError(f"{shard.parent} does not record its documents. Run `dvc repro encode` again.")
     paragraphs = np.searchsorted(np.flatnonzero(text == ord("\n")), starts)
     paragraphs = paragraphs[np.diff(paragraphs, prepend=-1) != 0]
-    return _Hits(shard, len(starts), paragraphs, places.documents_of_paragraphs()[paragraphs])
+    return _Hits(shard, len(starts), paragraphs, read_places(shard).documents_of_paragraphs()[paragraphs])

@@ -16,7 +16,7 @@ from hanvec.parallel import ordered_map
 from hanvec.progress import progress
 
 # A stage's work on some paragraphs. It counts into the tally, and must pickle. It gives back one paragraph
-# for each, or else a `Kept`; otherwise their places are lost.
+# for each, or else a `Kept`.
 Step = Callable[[list[str], Tally], list[str]]
 
 # Shards grow with the corpus, so that a small one still has work for every core and a large one has few
@@ -53,10 +53,7 @@ def read_shard(path: Path) -> list[str]:
     return read_shard_bytes(path).decode().split("\n")[:-1]
 
 
-def read_places(shard: Path) -> Places | None:
-    """None for a shard that an earlier release wrote."""
-    if not places_path(shard).exists():
-        return None
+def read_places(shard: Path) -> Places:
     return Places.from_bytes(read_shard_bytes(places_path(shard)))
 
 
@@ -82,10 +79,9 @@ def _pack_places(places: Places) -> bytes:
     return zstandard.compress(places.to_bytes(), level=1)
 
 
-def _write(shard: Path, text: bytes, places: bytes | None) -> None:
+def _write(shard: Path, text: bytes, places: bytes) -> None:
     shard.write_bytes(text)
-    if places:
-        places_path(shard).write_bytes(places)
+    places_path(shard).write_bytes(places)
 
 
 def map_shards(stage: str, step: Step, source: Path, out: Path) -> Tally:
@@ -106,8 +102,8 @@ def map_shards(stage: str, step: Step, source: Path, out: Path) -> Tally:
     return total
 
 
-def run_step(step: Step, paragraphs: list[str], tally: Tally) -> tuple[list[str], np.ndarray | None]:
-    """What `step` makes of the paragraphs, and which of them those are, if that can be known."""
+def run_step(step: Step, paragraphs: list[str], tally: Tally) -> tuple[list[str], np.ndarray]:
+    """Return what `step` makes of the paragraphs, and which of them those are."""
     ends = np.cumsum([len(paragraph) for paragraph in paragraphs]) // SLICE
     bounds = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(paragraphs)]
     given: list[str] = []
@@ -115,13 +111,10 @@ def run_step(step: Step, paragraphs: list[str], tally: Tally) -> tuple[list[str]
     for start, stop in pairwise(bounds):
         result = step(paragraphs[start:stop], tally)
         given += result
-        if isinstance(result, Kept):
-            numbers.append(start + np.asarray(result.numbers, np.int64))
-        elif len(result) == stop - start:
-            numbers.append(np.arange(start, stop))
+        if not isinstance(result, Kept) and len(result) != stop - start:
+            raise HanvecError(f"the {tally.stage} step must give back one paragraph for each, or a Kept")
+        numbers.append(start + (result.numbers if isinstance(result, Kept) else np.arange(stop - start)))
     tally.taken["paragraphs"], tally.given["paragraphs"] = len(paragraphs), len(given)
-    if len(numbers) < len(bounds) - 1:
-        return given, None
     return given, np.concatenate(numbers)
 
 
@@ -131,12 +124,10 @@ def require_text(tally: Tally) -> None:
         raise HanvecError(f"the {tally.stage} stage left no text to learn from.\n{tally.summary()}")
 
 
-def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, bytes | None, Tally]:
+def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, bytes, Tally]:
     tally = Tally(stage)
     before = read_shard(path)
     after, kept = run_step(step, before, tally)
-    if kept is None or not places_path(path).exists():
-        return pack(after), None, tally
     places = places_path(path).read_bytes()
     if len(after) < len(before):
         places = _pack_places(Places.from_bytes(zstandard.decompress(places)).keeping(kept))

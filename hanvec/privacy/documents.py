@@ -1,12 +1,8 @@
 """In how many documents each word is, counted a shard at a time, for `min_documents`."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-
-from hanvec.errors import HanvecError
-from hanvec.io.shards import read_places
 
 
 class Spread(NamedTuple):
@@ -16,17 +12,6 @@ class Spread(NamedTuple):
     first: np.ndarray
     last: np.ndarray
     documents: np.ndarray  # all of the shard's, rising
-
-
-def read_documents(shard: Path) -> np.ndarray:
-    """The document of each paragraph."""
-    places = read_places(shard)
-    if places is None:
-        raise HanvecError(
-            f"min_documents needs each paragraph's document, and {shard.parent} has none. "
-            "A step that drops paragraphs must give back a hanvec.io.places.Kept."
-        )
-    return places.documents_of_paragraphs()
 
 
 def spread_of(words: np.ndarray, documents: np.ndarray) -> Spread:

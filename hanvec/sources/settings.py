@@ -46,10 +46,10 @@ class SourceSettings(Settings):
     )
     segmented: bool = Field(False, description="The text already has spaces between its words.")
     deduplicate: bool = Field(True, description="Drop each paragraph that repeats an earlier one exactly.")
-    unwrap: bool = Field(
-        False,
+    unwrap: bool | Literal["auto"] = Field(
+        "auto",
         description="Join lines that were wrapped at a fixed width, and close the spaces that OCR leaves "
-        "between Han characters.",
+        "between Han characters. `auto` does so where the text shows it, and `true` wherever it could be so.",
     )
     document: Literal["file", "line"] | None = Field(
         None,

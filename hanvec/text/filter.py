@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,14 +9,16 @@ from hanvec.errors import warn
 from hanvec.io.funnel import Tally
 from hanvec.io.places import Kept
 from hanvec.text import letters
-from hanvec.text.letters import fold, fold_long
+from hanvec.text.letters import fold, folding
+from hanvec.text.mixed import foreign_runs
 from hanvec.text.phrases import Phrases, from_codes, to_codes
 from hanvec.text.spaced import ANY_HAN, BASIC, DIGIT, FOREIGN, LATIN, SIGN, SPACE, Spaced
 
 KEPT, PUNCTUATION, STOP_WORD = "", "punctuation and symbols", "stop words"
 NUMBER, LATIN_WORD, MIXED = "numbers", "Latin words", "Han mixed with other characters"
 EXTENDED, OTHER_SCRIPT = "Han outside the basic block", "other scripts"
-_REASONS = [KEPT, PUNCTUATION, STOP_WORD, NUMBER, LATIN_WORD, MIXED, EXTENDED, OTHER_SCRIPT]
+FOREIGN_TEXT = "runs of foreign text"
+_REASONS = [KEPT, PUNCTUATION, STOP_WORD, NUMBER, LATIN_WORD, MIXED, EXTENDED, OTHER_SCRIPT, FOREIGN_TEXT]
 # Share of the text's characters. Chinese news and Wikipedia lose about a tenth to numbers and Latin words.
 LOSSY = 0.3
 _ALWAYS_KEPT = re.compile(f"[{letters.BASIC}]+")
@@ -25,40 +26,47 @@ _ALWAYS_KEPT = re.compile(f"[{letters.BASIC}]+")
 
 class Filter:
     def __init__(self, keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...]) -> None:
-        self._folds = keep in ("words", "all")
-        self._reasons = np.array([_REASONS.index(_reason(keep, bits)) for bits in range(SPACE)])
+        self._keep = keep
+        self._folds = keep not in ("han", "basic")
+        self._reasons = np.array([_REASONS.index(_reason(keep, bits)) for bits in range(SPACE)], np.int8)
         # A term keeps the dictionary's spelling, or the first of them if the text has yet another.
         tokens = [term.replace(" ", "_") for term in terms if not _ALWAYS_KEPT.fullmatch(term)]
-        self._terms = {fold(token): token for token in reversed(tokens)} | {token: token for token in tokens}
+        self._terms = {fold(token): token for token in reversed(tokens)}
+        if keep in ("words", "all"):
+            self._terms = {}
+        elif keep != "chinese":
+            self._terms |= {token: token for token in tokens}
         self._spaces = {fold(term): term.count(" ") for term in terms if " " in term}
         self._term_finder = _whole_tokens(set(map(fold, tokens)))
         stopped = set(map(fold, stopwords)).difference(map(fold, terms)) if stopwords else set()
         self._stop_finder = _whole_tokens(stopped)
 
     def spelling(self, token: str) -> str:
-        """The token as a vocabulary would hold it."""
-        if self._folds:
-            return fold(token)
-        if not self._terms:
+        """Return the token as a vocabulary would hold it."""
+        if not self._folds and not self._terms:
             return token
-        return self._terms.get(token) or self._terms.get(fold(token), token)
+        folded = fold(token)
+        return self._terms.get(token) or self._terms.get(folded, folded if self._folds else token)
 
-    def __call__(self, paragraphs: list[str], tally: Tally) -> Kept:
+    def __call__(self, paragraphs: list[str], tally: Tally, in_context: bool = True) -> Kept:
+        """Filter segmented paragraphs. Without `in_context`, no word is dropped for its neighbours."""
         spaced = Spaced(paragraphs)
         text, codes, starts, ends = spaced.text, spaced.codes.copy(), spaced.starts, spaced.ends
         reasons, sizes = self._reasons[spaced.kinds], ends - starts
         breaks = np.flatnonzero(codes == ord("\n"))
+        if in_context and self._keep == "chinese":
+            reasons[(reasons == 0) & _are_foreign(spaced, breaks)] = _REASONS.index(FOREIGN_TEXT)
+        if self._folds:
+            codes = folding().table.take(codes)
 
-        if self._folds or self._term_finder or self._stop_finder:
-            folded = np.where(spaced.spaces, np.uint32(ord(" ")), to_codes(fold_long(text)))
-            padded = from_codes(folded)
+        if self._term_finder or self._stop_finder:
+            padded = from_codes(np.where(spaced.spaces, np.uint32(ord(" ")), folding().table.take(codes)))
             stopped = _numbers(self._stop_finder, padded, starts)
             reasons[stopped[reasons[stopped] == 0]] = _REASONS.index(STOP_WORD)
             for number in _numbers(self._term_finder, padded, starts).tolist():
                 place = slice(starts[number], ends[number])
                 codes[place], reasons[number] = to_codes(self.spelling(text[place])), 0
                 sizes[number] -= self._spaces.get(padded[place], 0)
-            codes = folded if self._folds else codes
 
         kept = _join(codes, starts[reasons == 0], ends[reasons == 0], breaks)
         tokens, characters = (np.bincount(reasons, weights, len(_REASONS)) for weights in (None, sizes))
@@ -73,8 +81,22 @@ class Filter:
         return kept
 
 
+def _are_foreign(spaced: Spaced, breaks: np.ndarray) -> np.ndarray:
+    """Return whether each token has no Han, and lies in a foreign run or in a paragraph with no Han."""
+    has_han = (spaced.kinds & ANY_HAN).astype(bool)
+    is_foreign = np.zeros(len(has_han), bool)
+    firsts = np.searchsorted(spaced.starts, breaks)
+    is_chinese = np.diff(np.searchsorted(np.flatnonzero(has_han), firsts)) > 0
+    spans = [*foreign_runs(spaced.text), *zip(breaks[:-1][~is_chinese], breaks[1:][~is_chinese], strict=True)]
+    for first, last in np.searchsorted(spaced.starts, spans).tolist():
+        is_foreign[first:last] = True
+    return is_foreign & ~has_han
+
+
 def _reason(keep: str, bits: int) -> str:
     allowed = {"basic": BASIC, "han": ANY_HAN}.get(keep, ANY_HAN | LATIN | DIGIT | SIGN)
+    if keep == "chinese":
+        allowed |= FOREIGN  # of α受体 and TNF-α
     if bits & (ANY_HAN | LATIN) and not bits & ~allowed:
         return KEPT
     # Text that comes segmented may hold numbers with any symbol: 1,000 and 12:30.
@@ -109,19 +131,8 @@ def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.nd
     return Kept(lines, np.flatnonzero(np.diff(last)))
 
 
-@lru_cache(maxsize=4)
-def token_filter(keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...]) -> Filter:
-    return Filter(keep, terms, stopwords)
-
-
-def filter_step(
-    keep: str, terms: tuple[str, ...], stopwords: tuple[str, ...], paragraphs: list[str], tally: Tally
-) -> Kept:
-    return token_filter(keep, terms, stopwords)(paragraphs, tally)
-
-
 def warn_if_lossy(tally: Tally) -> None:
-    """Punctuation is no text, and stop words go by the user's own wish."""
+    """Warn if much of the text was dropped. Punctuation is no text, and stop words go by the user's wish."""
     losses = Counter({reason: amounts["characters"] for reason, amounts in tally.dropped.items()})
     text = tally.taken["characters"] - losses.pop(PUNCTUATION, 0)
     del losses[STOP_WORD]
@@ -129,9 +140,10 @@ def warn_if_lossy(tally: Tally) -> None:
         return
     ((reason, _),) = losses.most_common(1)
     cure = {
-        LATIN_WORD: " To keep them, set filter.keep to words.",
+        LATIN_WORD: " To keep them, set filter.keep to chinese or words.",
+        FOREIGN_TEXT: " To keep them, set filter.keep to words.",
         NUMBER: " To keep them, set filter.keep to all.",
-        MIXED: " To keep them, set filter.keep to words or name them in segment.dictionary.",
+        MIXED: " To keep them, set filter.keep to chinese.",
         EXTENDED: " To keep them, set filter.keep to han.",
         OTHER_SCRIPT: " If the text is Chinese, check its encoding.",
     }.get(reason, "")

@@ -33,6 +33,7 @@ _SUPPLEMENT = (
     "龙龜亀龟"  # U+2EF0
 )
 _EQUIVALENTS = {chr(code): char for code, char in enumerate(_SUPPLEMENT, 0x2E80) if char != "_"}
+_BREAK_IN_CHINESE = re.compile(f"(?<![{LATIN}0-9]) | (?![{LATIN}0-9])")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _WIDE_WORD = re.compile(
     "[０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％＋＃]*(?:[．－＆][０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％]*)*"
@@ -58,11 +59,11 @@ def fold(text: str) -> str:
 
 def fold_long(text: str) -> str:
     """The same, for a whole shard."""
-    return _translation()(text)
+    return folding()(text)
 
 
 @cache
-def _translation() -> Translation:
+def folding() -> Translation:
     return Translation(_FOLDS)
 
 
@@ -86,6 +87,11 @@ def lines_of(text: str) -> list[str]:
     """The lines that are not blank, in `plain` characters and with single spaces."""
     lines = (" ".join(line.split()) for line in plain(text).splitlines())
     return list(filter(None, lines))
+
+
+def unspaced(segmented: str) -> str:
+    """Return segmented text as it is written: with spaces only between Latin words and numbers."""
+    return _BREAK_IN_CHINESE.sub("", segmented)
 
 
 def count_characters(text: str) -> int:

@@ -1,10 +1,11 @@
-"""Warn of a dictionary that does nothing, as when its file has a layout or a script that was not expected."""
+"""Name the terms of a dictionary that never occur, as when its file has a layout that was not expected."""
 
-from collections.abc import Collection, Iterable
-from itertools import islice
+from collections.abc import Iterable
 
 from hanvec.errors import warn
 from hanvec.text.letters import fold_long
+
+SHOWN = 20
 
 
 class Matches:
@@ -23,14 +24,10 @@ class Matches:
 
     def warn(self) -> None:
         missing = [term for token, term in self._terms.items() if token in self._missing]
-        warn_if_unmatched(self._terms, missing)
-
-
-def warn_if_unmatched(terms: Collection[str], missing: Collection[str]) -> None:
-    """Warn if most `terms` are `missing` from the text, and show a few as they were read."""
-    if 2 * len(missing) > len(terms):
-        shown = ", ".join(map(repr, islice(missing, 3)))
-        warn(
-            f"{len(missing):,} of the dictionary's {len(terms):,} terms never match the text, "
-            f"such as {shown}. If you did not mean these terms, check the file's layout and encoding."
-        )
+        # Terms that still have markup or stray signs around them come first.
+        shown = ", ".join(map(repr, sorted(missing, key=str.isalnum)[:SHOWN]))
+        if missing:
+            warn(
+                f"{len(missing):,} of the dictionary's {len(self._terms):,} terms never match the text, such "
+                f"as {shown}. If you did not mean these terms, check the file's layout and encoding."
+            )

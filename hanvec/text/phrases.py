@@ -19,11 +19,11 @@ class Translation:
     """`str.translate` for one character in place of one, about ten times as fast on Chinese."""
 
     def __init__(self, characters: Mapping[int, str]) -> None:
-        self._table = np.arange(0x110000, dtype="<u4")
-        self._table[list(characters)] = to_codes("".join(characters.values()))
+        self.table = np.arange(0x110000, dtype="<u4")
+        self.table[list(characters)] = to_codes("".join(characters.values()))
 
     def __call__(self, text: str) -> str:
-        return from_codes(self._table.take(to_codes(text)))
+        return from_codes(self.table.take(to_codes(text)))
 
 
 class Phrases:

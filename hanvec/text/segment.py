@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from hanvec.io.funnel import Tally
 from hanvec.text.engines import CHARACTERS, LONGEST_WORD, build_engine
-from hanvec.text.letters import ACCENTED, HAN, LATIN, count_characters, fold, fold_long, narrow_words
+from hanvec.text.letters import ACCENTED, HAN, LATIN, fold, fold_long, narrow_words
 from hanvec.text.phrases import Phrases
 from hanvec.text.settings import SegmentSettings
-from hanvec.text.tagged import without_tags
 
 # Pairs of a word and the frequency that a dictionary gives it. A word of frequency 0 is split.
 Frequencies = tuple[tuple[str, int], ...]
@@ -109,25 +107,3 @@ def segmenter(
 ) -> Segmenter:
     """The segmenter for these settings, built once in each process. It forgets the words of `without`."""
     return Segmenter(settings, terms, without, frequencies)
-
-
-def segment_step(
-    settings: SegmentSettings,
-    terms: tuple[str, ...],
-    segmented: bool,
-    paragraphs: list[str],
-    tally: Tally,
-    frequencies: Frequencies = (),
-) -> list[str]:
-    # The `_` in a term stands for a space, and is no more a character than that was.
-    taken = given = sum(map(count_characters, paragraphs))
-    if segmented:
-        spaced = [" ".join(without_tags(narrow_words(paragraph)).split()) for paragraph in paragraphs]
-        given = sum(len(line) - line.count(" ") for line in spaced)
-        tally.drop("part-of-speech tags", characters=taken - given)
-    else:
-        spaced = segmenter(settings, terms, frozenset(), frequencies)(paragraphs)
-    tally.taken["characters"] += taken
-    tally.given["characters"] += given
-    tally.given["tokens"] += sum(line.count(" ") + 1 for line in spaced if line)
-    return spaced

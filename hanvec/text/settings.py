@@ -27,16 +27,17 @@ class SegmentSettings(Settings):
     terms: Literal["compete", "force"] = Field(
         "compete",
         description="With compete, the segmenter weighs each Chinese term against its own words. "
-        "With force, every match is cut out first, even across two ordinary words, as in release 0.1.",
+        "With force, every match is cut out first, even across two ordinary words.",
     )
     encoding: Encoding | None = Field(None, description="The dictionary's encoding, if detection is wrong.")
 
 
 class FilterSettings(Settings):
-    keep: Literal["han", "basic", "words", "all"] = Field(
-        "han",
-        description="Keep words of any Han characters (han), of U+4E00 to U+9FA5 only (basic), "
-        "also Latin and mixed words, in lower case (words), or those and numbers too (all).",
+    keep: Literal["chinese", "han", "basic", "words", "all"] = Field(
+        "chinese",
+        description="Keep every word of Chinese text, such as 医生, B超 and CT (chinese), only words of Han "
+        "characters (han) or of U+4E00 to U+9FA5 (basic), also all foreign text in Latin letters (words), "
+        "or that and numbers too (all).",
     )
     stopwords: str | None = Field(None, description="A file of words to drop.")
     encoding: Encoding | None = Field(

@@ -1,26 +1,38 @@
 """The three text stages with their word lists: what the pipeline runs, and what a model carries."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.files import read_json, write_json, write_text
 from hanvec.io.funnel import Tally
 from hanvec.settings import parse
 from hanvec.text.convert import convert, convert_step
-from hanvec.text.filter import Filter, filter_step, token_filter
-from hanvec.text.letters import fold, lines_of, narrow_words, plain
-from hanvec.text.segment import Frequencies, Segmenter, segment_step, segmenter, unspaced_terms
+from hanvec.text.filter import STOP_WORD, Filter
+from hanvec.text.letters import count_characters, fold, lines_of, narrow_words, plain
+from hanvec.text.mixed import MOST_WORDS, join_mixed_words
+from hanvec.text.segment import Frequencies, Segmenter, segmenter, unspaced_terms
 from hanvec.text.settings import ConvertSettings, TextSettings
+from hanvec.text.signs import attach_signs, has_meaning
+from hanvec.text.tagged import without_tags
 
 if TYPE_CHECKING:
     from hanvec.io.shards import Step
 
 Stage = Literal["convert", "segment", "filter"]
 _DICTIONARY, _STOPWORDS, _FREQUENCIES = "dictionary.txt", "stopwords.txt", "frequencies.txt"
+# A worker gets the tokenizer anew with each shard, and builds its filter once.
+_built_filter = lru_cache(maxsize=4)(Filter)
+
+
+class Lost(NamedTuple):
+    """A token that the filter drops, and why, in words that name the key."""
+
+    token: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,7 @@ class Tokenizer:
     def load(cls, folder: Path, text: dict[str, Any]) -> "Tokenizer":
         """The tokenizer of a model's folder. `text` is that key of its `model.json`."""
         settings = parse(TextSettings, text, f"{folder / 'model.json'}: text")
+        # Format 1 has no such key, and means `force`.
         if "terms" not in settings.segment.model_fields_set and settings.segment.dictionary:
             segment = settings.segment.model_copy(update={"terms": "force"})
             settings = settings.model_copy(update={"segment": segment})
@@ -84,9 +97,6 @@ class Tokenizer:
     def save(self, folder: Path) -> None:
         """Write the same bytes wherever the word lists lay, and however they were encoded."""
         text = self.settings.model_dump(exclude={"segment": {"encoding"}, "filter": {"encoding"}})
-        # Format 1 has no such key, and means `force`. Without it, any release can read the model.
-        if self.settings.segment.terms == "force" or not (self.dictionary or self.frequencies):
-            del text["segment"]["terms"]
         if self.frequencies:
             write_text(folder / _FREQUENCIES, "".join(f"{word}\t{n}\n" for word, n in self.frequencies))
         for stage, key, name, words in (
@@ -99,13 +109,10 @@ class Tokenizer:
         write_json(folder / "text.json", text)
 
     def step(self, stage: Stage, segmented: bool = False) -> "Step":
-        """One stage's work. Text that is `segmented` is only split at its spaces."""
+        """Return one stage's work. Text that is `segmented` keeps its own word breaks."""
         if stage == "convert":
             return partial(convert_step, self.settings.convert)
-        if stage == "segment":
-            segment = partial(segment_step, frequencies=self.frequencies)
-            return partial(segment, self.settings.segment, self.dictionary, segmented)
-        return partial(filter_step, self.settings.filter.keep, self.dictionary, self.stopwords)
+        return partial(self._segment_step if stage == "segment" else self._filter_step, segmented)
 
     @cached_property
     def terms(self) -> list[str]:
@@ -113,19 +120,40 @@ class Tokenizer:
         return list(dict.fromkeys(self._filter.spelling(term.replace(" ", "_")) for term in self.dictionary))
 
     def tokens(self, text: str) -> list[str]:
-        return " ".join(self._filter(self.cut([text]), Tally("filter"))).split()
+        """Return the tokens that training would make of the text. A few words need no Han beside them."""
+        (spaced,) = self.cut([text])
+        return " ".join(self._filter([spaced], Tally("filter"), spaced.count(" ") >= MOST_WORDS)).split()
 
-    def cut(self, texts: list[str]) -> list[str]:
-        """Each text with single spaces between its tokens, before the filter drops any."""
+    def cut(self, texts: list[str], signs: bool = False) -> list[str]:
+        """Return each text with single spaces between its tokens, before the filter drops any.
+
+        With `signs`, a sign that carries meaning is part of its token, as in -5 and (+).
+        """
         paragraphs = [lines_of(text) for text in texts]
         lines = [line for paragraph in paragraphs for line in paragraph]
-        spaced = iter(self._segmenter(convert(self.settings.convert, "\n".join(lines)).split("\n")))
-        return [" ".join(islice(spaced, len(paragraph))) for paragraph in paragraphs]
+        spaced = iter(
+            self._joined(self._segmenter(convert(self.settings.convert, "\n".join(lines)).split("\n")))
+        )
+        cut = [" ".join(islice(spaced, len(paragraph))) for paragraph in paragraphs]
+        return list(map(attach_signs, cut)) if signs else cut
 
     def kept(self, tokens: list[str]) -> list[str | None]:
-        """Each of `cut`'s tokens as it leaves the filter, or None if the filter drops it."""
-        left = set(self._filter(tokens, Tally("filter")))
+        """Return each of `cut`'s tokens as it leaves the filter, or None. Each is judged by itself."""
+        left = set(self._filter(tokens, Tally("filter"), in_context=False))
         return [word if word in left else None for word in map(self._filter.spelling, tokens)]
+
+    def lost(self, text: str) -> list[Lost]:
+        """Return the tokens of a query that carry meaning, and that the filter drops."""
+        tokens = [
+            token for token in dict.fromkeys(self.cut([text], signs=True)[0].split()) if has_meaning(token)
+        ]
+        lost = []
+        for token in (token for token, word in zip(tokens, self.kept(tokens), strict=True) if not word):
+            tally = Tally("filter")
+            self._filter([token], tally, in_context=False)
+            reason = f"filter.keep: {self.settings.filter.keep} drops {next(iter(tally.dropped))}"
+            lost.append(Lost(token, "filter.stopwords lists it" if STOP_WORD in tally.dropped else reason))
+        return lost
 
     def word(self, word: str) -> str:
         """A query as the vocabulary would hold it. It is neither cut nor dropped."""
@@ -138,9 +166,35 @@ class Tokenizer:
             words = [self._unspaced.get(fold(word), word) for word in words]
         return [self._filter.spelling(word.replace(" ", "_")) for word in words]
 
+    def _segment_step(self, segmented: bool, paragraphs: list[str], tally: Tally) -> list[str]:
+        # The `_` in a term stands for a space, and is no more a character than that was.
+        taken = given = sum(map(count_characters, paragraphs))
+        if segmented:
+            spaced = [" ".join(without_tags(narrow_words(paragraph)).split()) for paragraph in paragraphs]
+            given = sum(map(count_characters, spaced))
+            tally.drop("part-of-speech tags", characters=taken - given)
+        else:
+            spaced = self._segmenter(paragraphs)
+        tally.taken["characters"] += taken
+        tally.given.update(characters=given, tokens=sum(line.count(" ") + 1 for line in spaced if line))
+        return spaced
+
+    def _filter_step(self, segmented: bool, paragraphs: list[str], tally: Tally) -> list[str]:
+        return self._filter(paragraphs if segmented else self._joined(paragraphs), tally)
+
+    def _joined(self, spaced: list[str]) -> list[str]:
+        """Join the mixed words, if the filter keeps them so. The segmenter cuts 维生素C in two."""
+        if self.settings.filter.keep != "chinese" or not spaced:
+            return spaced
+        return join_mixed_words("\n".join(["", *spaced]), self._splits).split("\n")[1:]
+
+    @cached_property
+    def _splits(self) -> set[str]:
+        return {fold(word) for word, frequency in self.frequencies if not frequency}
+
     @cached_property
     def _filter(self) -> Filter:
-        return token_filter(self.settings.filter.keep, self.dictionary, self.stopwords)
+        return _built_filter(self.settings.filter.keep, self.dictionary, self.stopwords)
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -151,8 +205,8 @@ class Tokenizer:
         return unspaced_terms(self.settings.segment, self.dictionary)
 
     def __getstate__(self) -> dict[str, object]:
-        """Neither engine pickles, so a worker builds its own."""
-        return {name: value for name, value in vars(self).items() if name != "_segmenter"}
+        """Leave out what is built on demand. Neither engine pickles."""
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
 
 
 def _file(key: str, root: Path, name: str) -> Path:

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
-from typing import NamedTuple
+from statistics import median_high
+from typing import Literal, NamedTuple
 
-from hanvec.errors import warn
+from hanvec.io.funnel import Tally
 from hanvec.text.letters import HAN, plain
 
-WRAPPED, SPACED = "hard-wrapped lines", "spaces between its characters"
+JOINED, CLOSED = "hard-wrapped lines joined", "spaces removed between characters"
 # Widths are in columns, of which a Han character takes two. A wrapped line is seldom outside these.
 NARROWEST, WIDEST = 16, 240
 # A line is full when it has this share of the longest of the lines up to REACH away.
 FULL, REACH = 0.8, 2
-# A document's way of marking paragraphs is judged anew for each block of this many lines.
+# A document's layout is judged anew for each block of this many lines.
 BLOCK = 500
-# How many characters of a document are looked at to tell whether it needs unwrapping.
+# How many characters of a block are looked at to tell whether it is spaced out.
 SAMPLE = 8000
 
 # Han with its radicals, kana and full-width punctuation: no space belongs beside them.
@@ -42,18 +43,115 @@ class _Line(NamedTuple):
     indent: str
     width: int  # with the indent
     gap: bool  # whether a blank line comes before it
+    is_item: bool  # whether it starts as a heading or an item of a list does
 
 
-def unwrap(lines: Iterable[str], segmented: bool = False) -> Iterator[tuple[int, str]]:
-    """Join a document's lines and close its spaces. In `segmented` text, spaces are word breaks and stay."""
-    if segmented:
-        return join_lines(lines, " ")
-    return join_lines(map(close_spaces, lines))
+_MEASURES: list[Callable[[_Line], int]] = [lambda line: line.width, lambda line: len(line.text)]
 
 
-def unwrap_text(text: str, segmented: bool = False) -> str:
-    """Unwrap a whole document, to a paragraph a line."""
-    return "\n".join(paragraph for _, paragraph in unwrap(text.splitlines(), segmented))
+class _Margin(NamedTuple):
+    """Where a document's lines are broken. Some programs count columns, and some characters."""
+
+    columns: int
+    characters: int
+
+
+class Unwrapper:
+    """Restores the paragraphs of one file, and counts what it changes. Only white space changes.
+
+    With `auto` it acts only where the text shows that it was wrapped or spaced. In `segmented` text, spaces
+    are word breaks and stay.
+    """
+
+    def __init__(self, mode: bool | Literal["auto"], segmented: bool = False, tally: Tally | None = None):
+        self._always = mode is True
+        self._is_on = self._always or (mode == "auto" and not segmented)
+        self._segmented, self._notes = segmented, (tally or Tally("extract")).notes
+        # A record may be too short to show its margin, which the records before it have shown.
+        self._margin: _Margin | None = None
+
+    def text(self, text: str) -> str:
+        """Return a record's text with a paragraph a line."""
+        if not self._is_on or ("\n" not in text and " " not in text):
+            return text
+        return "\n".join(paragraph for _, paragraph in self.lines(text.splitlines()))
+
+    def lines(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        """Yield each paragraph of a document with the number of its first line."""
+        if not self._is_on:
+            yield from enumerate(lines, 1)
+            return
+        first, pieces = 0, list[str]()
+        for line, continues in self._judged(_measured(lines)):
+            if continues:
+                pieces.append(" " if self._segmented else joint(pieces[-1][-1], line.text[0]))
+                self._notes[JOINED] += 1
+            else:
+                if pieces:
+                    yield first, "".join(pieces)
+                first, pieces = line.number, []
+            pieces.append(line.text)
+        if pieces:
+            yield first, "".join(pieces)
+
+    def _judged(self, lines: Iterator[_Line]) -> Iterator[tuple[_Line, bool]]:
+        """Yield each line, and whether it goes on from the one before it."""
+        before: list[_Line] = []
+        while block := self._closed(list(islice(lines, BLOCK))):
+            seen = before + block
+            before, start = seen[-1 - REACH :], len(before)
+            if not self._always and not self._is_wrapped(seen):
+                yield from ((line, False) for line in block)
+                continue
+            indent = min(_width(line.indent) for line in seen)
+            # Where paragraphs are indented or set apart, a full stop at the margin does not end one.
+            marks = sum(line.gap or _width(line.indent) > indent for line in seen)
+            is_marked = 0 < marks <= 0.6 * len(seen) and any(not FINISHED.search(line.text) for line in seen)
+            for place, line in enumerate(block, start):
+                near = seen[max(place - 1 - REACH, 0) : place + REACH]
+                is_full = place > 0 and _is_full(seen[place - 1], line, near, self._margin)
+                yield line, is_full and _goes_on(seen[place - 1], line, indent, is_marked)
+
+    def _closed(self, block: list[_Line]) -> list[_Line]:
+        """Return the block without the spaces that OCR has left in it."""
+        sample = "\n".join(line.text[:SAMPLE] for line in block[:100])[:SAMPLE]
+        if self._segmented or not (self._always or _is_spaced(sample)):
+            return block
+        texts = [close_spaces(line.text) for line in block]
+        self._notes[CLOSED] += sum(len(line.text) for line in block) - sum(map(len, texts))
+        pairs = zip(block, texts, strict=True)
+        return [line._replace(text=text, width=_width(line.indent + text)) for line, text in pairs]
+
+    def _is_wrapped(self, lines: list[_Line]) -> bool:
+        """Return whether the lines that end in mid-sentence do so at one margin, and remember that."""
+        cut = [
+            line
+            for line, after in pairwise(lines)
+            if line.width >= NARROWEST and _IS_HAN.match(plain(line.text[-1])) and _IS_WIDE.match(after.text)
+        ]
+        # Headlines and verse have lines of one length too, but no sentence that ends inside a line.
+        is_prose = len(cut) >= max(2, 0.2 * len(lines)) and any(_PROSE.search(line.text) for line in lines)
+        if is_prose and any(_share_a_margin(cut, lines, measure) for measure in _MEASURES):
+            self._margin = _Margin(*(median_high(map(measure, cut)) for measure in _MEASURES))
+            return True
+        margin = self._margin
+        return margin is not None and any(abs(line.width - margin.columns) <= 2 for line in cut)
+
+
+def unwrap(lines, segmented=False):  # type: ignore[no-untyped-def]
+    return Unwrapper("auto", segmented).lines(lines)
+
+
+def unwrap_text(text, segmented=False):  # type: ignore[no-untyped-def]
+    return Unwrapper("auto", segmented).text(text)
+
+
+def needs_unwrap(sample):  # type: ignore[no-untyped-def]
+    return None
+
+
+def warn_of_wrapping(found):  # type: ignore[no-untyped-def]
+    return None
 
 
 def close_spaces(text: str) -> str:
@@ -70,28 +168,14 @@ def is_spaced_out(text: str) -> bool:
     return alone >= 4 and alone >= 0.7 * len(_IS_HAN.findall(text))
 
 
-def join_lines(lines: Iterable[str], between: str | None = None) -> Iterator[tuple[int, str]]:
-    """Yield each paragraph of a document with the number of its first line. Only white space changes."""
-    first, pieces = 0, list[str]()
-    for line, continues in _judged(_measured(lines)):
-        if not continues:
-            if pieces:
-                yield first, "".join(pieces)
-            first, pieces = line.number, []
-        if pieces:
-            pieces.append(between or joint(pieces[-1][-1], line.text[0]))
-        pieces.append(line.text)
-    if pieces:
-        yield first, "".join(pieces)
-
-
 def _measured(lines: Iterable[str]) -> Iterator[_Line]:
     last = 0
     for number, line in enumerate(lines, 1):
         if text := line.strip():
             line = line.rstrip()
             indent = line[: -len(text)].replace("\f", "")
-            yield _Line(number, text, indent, _width(indent + text), gap=0 < last < number - 1)
+            gap = 0 < last < number - 1
+            yield _Line(number, text, indent, _width(indent + text), gap, bool(_MARKER.match(text)))
             last = number
 
 
@@ -99,44 +183,31 @@ def _width(text: str) -> int:
     return 2 * len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _judged(lines: Iterator[_Line]) -> Iterator[tuple[_Line, bool]]:
-    """Yield each line, and whether it goes on from the one before it."""
-    before: list[_Line] = []
-    while block := list(islice(lines, BLOCK)):
-        seen = before + block
-        margin = min(_width(line.indent) for line in seen)
-        # Where paragraphs are indented or set apart, a full stop at the margin does not end one.
-        marks = sum(line.gap or _width(line.indent) > margin for line in seen)
-        is_marked = 0 < marks <= 0.6 * len(seen) and any(not FINISHED.search(line.text) for line in seen)
-        for place in range(len(before), len(seen)):
-            near = seen[max(place - 1 - REACH, 0) : place + REACH]
-            yield seen[place], place > 0 and _goes_on(seen[place - 1], seen[place], near, margin, is_marked)
-        before = seen[-1 - REACH :]
-
-
-def _goes_on(line: _Line, following: _Line, near: list[_Line], margin: int, is_marked: bool) -> bool:
-    if _MARKER.match(following.text) or not _is_full(line, following, near):
+def _goes_on(line: _Line, following: _Line, indent: int, is_marked: bool) -> bool:
+    """Return whether a full line's paragraph goes on in the next. `indent` is the block's least."""
+    if following.is_item or _MARKER.match(following.text):
         return False
-    is_indented = _width(following.indent) > margin
+    is_indented = _width(following.indent) > indent
     if FINISHED.search(line.text[-8:]):
         return is_marked and not is_indented and not following.gap
     # In mid-sentence, a blank line is a page break or double spacing, and a plain indent is a list's.
     return not (is_indented and "\u3000" in following.indent)
 
 
-def _is_full(line: _Line, following: _Line, near: list[_Line]) -> bool:
-    """Whether the line ended for lack of room. Some programs count columns, and some characters."""
+def _is_full(line: _Line, following: _Line, near: list[_Line], margin: _Margin | None) -> bool:
+    """Return whether the line ended for lack of room. With no known margin, its neighbours show one."""
     if line.width < NARROWEST:
         return False
     others = [other for other in near if other is not line]
-    if sum(abs(other.width - line.width) <= 2 for other in others) >= 2:
+    if not margin and sum(abs(other.width - line.width) <= 2 for other in others) >= 2:
         return True
+    widest = 1.3 * margin.columns if margin else WIDEST
+    margin = margin or _Margin(max(other.width for other in others), max(len(other.text) for other in others))
     # A long English word or address moves down whole, and leaves its room empty.
     moved = _UNBREAKABLE.match(following.text)
     room = moved.end() if moved else 0
-    by_columns = (line.width + room) / max(other.width for other in others)
-    by_characters = (len(line.text) + room) / max(len(other.text) for other in others)
-    return line.width <= WIDEST and max(by_columns, by_characters) >= FULL
+    fill = max((line.width + room) / margin.columns, (len(line.text) + room) / margin.characters)
+    return fill >= FULL and line.width <= widest
 
 
 def joint(last: str, first: str) -> str:
@@ -146,45 +217,25 @@ def joint(last: str, first: str) -> str:
     return " "
 
 
-def needs_unwrap(sample: str) -> str | None:
-    """Judge the start of a document: `SPACED`, `WRAPPED`, or None if it is neither."""
-    sample = sample[:SAMPLE]
-    if sample.count(" ") >= 15 and _is_spaced(sample):
-        return SPACED
-    # Headlines and verse have lines of one length too, but no sentence that ends inside a line.
-    if sample.count("\n") < 3 or not _PROSE.search(sample):
-        return None
-    lines = [line.rstrip() for line in plain(sample).splitlines() if line.strip()]
-    cut = [line for line, after in pairwise(lines) if _IS_HAN.match(line[-1]) and _IS_WIDE.match(after)]
-    cut = [line for line in cut if _width(line) >= NARROWEST]
-    if len(cut) < max(3, 0.2 * len(lines)):
-        return None
-    return WRAPPED if _share_a_margin(cut, lines, _width) or _share_a_margin(cut, lines, len) else None
-
-
 def _is_spaced(sample: str) -> bool:
-    """Lists and subtitles have spaces between phrases, but far fewer than one to three characters."""
-    return len(_INNER_SPACE.findall(sample)) >= max(15, len(_IS_HAN.findall(sample)) / 3)
+    """Return whether spaces cut words apart. Lists have far fewer, and segmented text has whole words."""
+    if sample.count(" ") < 8:
+        return False
+    if len(_INNER_SPACE.findall(sample)) < max(8, len(_IS_HAN.findall(sample)) / 3):
+        return False
+    if is_spaced_out(sample):
+        return True
+    import rjieba
+
+    pieces = re.findall(f"[{HAN}]{{2,}}", sample)
+    return 2 * sum(map(rjieba.has_word, pieces)) < len(pieces)
 
 
-def _share_a_margin(cut: list[str], lines: list[str], measure: Callable[[str], int]) -> bool:
-    """Whether the lines that end in mid-sentence have about one length, which few `lines` exceed."""
-    sizes = sorted(map(measure, cut))
-    usual = sizes[len(sizes) // 2]
-    alike = sum(abs(size - usual) <= 0.1 * usual for size in sizes)
+def _share_a_margin(cut: list[_Line], lines: list[_Line], measure: Callable[[_Line], int]) -> bool:
+    """Return whether the lines that end in mid-sentence have about one length, which few `lines` exceed."""
+    usual = median_high(map(measure, cut))
+    # Two lines are often nearly alike by chance.
+    slack = 0.1 * usual if len(cut) > 2 else 0
+    alike = sum(abs(measure(line) - usual) <= slack for line in cut)
     longer = sum(measure(line) > 1.3 * usual for line in lines)
     return alike >= 0.7 * len(cut) and longer <= 0.1 * len(lines)
-
-
-def warn_of_wrapping(found: dict[str, str]) -> None:
-    """Warn once of all the files that `needs_unwrap` found fault with. `found` gives each one's fault."""
-    if not found:
-        return
-    (name, fault), *others = found.items()
-    message = f"{name} has {fault}, which cut words apart"
-    if others:
-        message += f" (more files like it: {len(others):,})"
-    message += ". To join them, set corpus.unwrap (--unwrap)."
-    if SPACED in found.values():
-        message += " If the spaces are word breaks, set corpus.segmented (--segmented) instead."
-    warn(message)

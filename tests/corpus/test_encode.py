@@ -49,7 +49,7 @@ def test_no_byte_depends_on_how_the_text_is_divided(tmp_path_factory, shards, pe
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(drafts, "PENDING", pending)
         patch.setattr(module, "LINES", 2)
-        encode({"main": Source(folder / "tokens")}, folder / "parts", folder / "text")
+        encode({"main": Source(folder / "tokens")}, folder / "parts", Tokenizer(TextSettings()))
     for name in ("vocab.tsv", "ids.npy", "offsets.npy", "seen.npy", "corpus.json"):
         assert (folder / "parts" / name).read_bytes() == (whole / name).read_bytes()
     entries = list(zip(*EncodedCorpus(whole).entries, strict=True))
@@ -71,9 +71,8 @@ def test_sources_are_repeated_and_interleaved(tmp_path, monkeypatch):
         "main": Source(write_tokens(tmp_path / "a", [["甲", "乙"]] * 900)),
         "own": Source(write_tokens(tmp_path / "b", [["丙"]] * 98 + [["丁"]] * 2, "own"), repeat=3),
     }
-    Tokenizer(TextSettings()).save(tmp_path / "text")
     for out in ("one", "two"):
-        encode(sources, tmp_path / out, tmp_path / "text")
+        encode(sources, tmp_path / out, Tokenizer(TextSettings()))
     corpus = EncodedCorpus(tmp_path / "one")
     assert corpus.info["hash"] == EncodedCorpus(tmp_path / "two").info["hash"]
     own = np.array([len(words) == 1 for words in decoded(corpus)])

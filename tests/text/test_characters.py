@@ -8,7 +8,7 @@ from hanvec.io.funnel import Tally
 from hanvec.text.letters import count_characters, lines_of
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
-from hanvec.text.unwrap import SPACED, WRAPPED, join_lines, needs_unwrap, unwrap, unwrap_text
+from hanvec.text.unwrap import CLOSED, JOINED, Unwrapper
 
 PARAGRAPHS = [
     "小镇坐落在两条河流交汇的地方，过去几年里经济发展得很快。许多年轻人回到家乡开办了自己的小型企业，街道两旁也出现了新的商店。",
@@ -16,6 +16,14 @@ PARAGRAPHS = [
     "到了秋天，从外地赶来的游客越来越多，当地政府只好在河边修建新的停车场，又请来了几位经验丰富的工程师，重新规划道路。",
     "不过，发展也带来了新的问题。河水不像过去那样清澈，夜里的噪声常常影响居民休息，于是有人建议成立一个委员会。",
 ]
+
+
+def unwrap(lines, segmented=False):
+    return Unwrapper(True, segmented).lines(lines)
+
+
+def unwrap_text(text, segmented=False):
+    return Unwrapper(True, segmented).text(text)
 
 
 def wrapped(width, indent="", between="\n", end="\n"):
@@ -38,8 +46,23 @@ def test_look_alikes_become_ordinary_characters_in_text_terms_and_queries(tmp_pa
 @pytest.mark.parametrize("layout", [{"indent": "　　"}, {"indent": "    "}, {"between": "\n\n"}])
 def test_wrapped_paragraphs_are_restored(width, layout):
     text = wrapped(width, **layout)
-    assert needs_unwrap(text) == WRAPPED
-    assert [paragraph for _, paragraph in join_lines(text.split("\n"))] == PARAGRAPHS
+    closed = [paragraph.replace(" ", "") for paragraph in PARAGRAPHS]
+    for mode, paragraphs in (("auto", PARAGRAPHS), (True, closed)):
+        tally = Tally("extract")
+        assert Unwrapper(mode, tally=tally).text(text).split("\n") == paragraphs
+        assert tally.notes[JOINED] == len(lines_of(text)) - len(PARAGRAPHS)
+    assert Unwrapper(False).text(text) == text
+
+
+def test_a_poem_in_a_wrapped_book_stays_and_a_short_record_follows_the_long_ones():
+    poem, unwrapper = (
+        ["日照香炉生紫烟，", "遥看瀑布挂前川。", "飞流直下三千尺，", "疑是银河落九天。"],
+        Unwrapper("auto"),
+    )
+    assert unwrapper.text("\n".join([wrapped(22), *poem])).split("\n") == PARAGRAPHS + poem
+    short = f"{PARAGRAPHS[-1][:22]}\n{PARAGRAPHS[-1][22:30]}"
+    assert unwrapper.text(short) == PARAGRAPHS[-1][:30]
+    assert Unwrapper("auto").text(short) == short
 
 
 def test_double_spacing_english_and_line_numbers():
@@ -50,7 +73,13 @@ def test_double_spacing_english_and_line_numbers():
 
 
 def test_spaces_of_ocr_are_closed():
-    assert needs_unwrap(" ".join(PARAGRAPHS[0])) == SPACED
+    tally = Tally("extract")
+    assert Unwrapper("auto", tally=tally).text(" ".join(PARAGRAPHS[0])) == PARAGRAPHS[0]
+    assert tally.notes[CLOSED] == len(PARAGRAPHS[0]) - 1
+    ragged = "小 镇坐 落在两 条河 流交 汇的地 方，过 去几 年里经 济发 展得很 快，许 多年"
+    assert Unwrapper("auto").text(ragged) == ragged.replace(" ", "")
+    words = "小镇 坐落 在 两条 河流 交汇 的 地方 ， 过去 几年 里 经济 发展 得 很快"
+    assert Unwrapper("auto").text(words) == words
     assert unwrap_text(" ".join(f"2023年{PARAGRAPHS[0]}")) == f"2023年{PARAGRAPHS[0]}"
     assert unwrap_text("小镇 坐 落在 New York 的 河边") == "小镇坐落在 New York 的河边"
 
@@ -65,8 +94,8 @@ def test_spaces_of_ocr_are_closed():
     ],
 )
 def test_text_that_is_not_wrapped_is_left_alone(lines):
-    assert needs_unwrap("\n".join(lines)) is None
-    assert list(join_lines(lines)) == list(enumerate(lines, 1))
+    assert list(Unwrapper("auto").lines(lines)) == list(enumerate(lines, 1))
+    assert [number for number, _ in unwrap(lines)] == list(range(1, len(lines) + 1))
 
 
 @given(st.lists(st.text("经济发展，。 　a1-（\f", max_size=30), max_size=12), st.booleans())
@@ -114,4 +143,4 @@ def test_reported_cases(shared, tmp_path, monkeypatch, cli, name):
     assert [text for text in case["keep"] if text not in out] == []
     assert [text for text in case["drop"] if text in out] == []
     if "--unwrap" in case["args"]:
-        assert "--unwrap" in cli("text", case["filename"]).err
+        assert cli("text", case["filename"]).out == out

@@ -152,21 +152,34 @@ def test_warnings_of_terms_that_never_match_or_are_stop_words(using, listed, cap
     assert "2 of the dictionary's 3 terms never match the text, such as 'Wi-Fi'" in capsys.readouterr().err
     matches.add("有 WI-FI\n")
     matches.warn()
+    assert "1 of the dictionary's 3 terms never match the text, such as '白沙湖'" in capsys.readouterr().err
+    matches.add("白沙湖")
+    matches.warn()
     assert not capsys.readouterr().err
+
+
+def test_a_term_in_markup_is_named_by_the_command(listed, cli):
+    done = cli(
+        "text",
+        listed("青石河流入白沙湖，汇入长江。", "a.txt"),
+        "--dictionary",
+        listed("<b>青石河</b>\n白沙湖\n长江"),
+    )
+    assert "such as '<b>青石河</b>'" in done.err
 
 
 SAMPLE = "老师组织学生，青石河边价格便宜"
 
 
 @pytest.mark.parametrize(
-    ("terms", "version", "tokens"),
-    [("compete", 2, "老师 组织 学生 青石河 边 价格 便宜"), ("force", 1, "老师 组织学 生 青石河 边 价格便宜")],
+    ("terms", "tokens"),
+    [("compete", "老师 组织 学生 青石河 边 价格 便宜"), ("force", "老师 组织学 生 青石河 边 价格便宜")],
 )
-def test_a_model_cuts_as_it_was_trained(tmp_path, using, terms, version, tokens):
+def test_a_model_cuts_as_it_was_trained(tmp_path, using, terms, tokens):
     words = using("组织学\n青石河 100\n价格便宜 0\n", terms=terms)
     saved(tmp_path / "model", ["组织学"], [[1, 0]], words)
     info = json.loads((tmp_path / "model/model.json").read_text())
-    assert info["format"] == version
+    assert info["format"] == 3
     assert cut(words, SAMPLE) == cut(Tokenizer.load(tmp_path / "model", info["text"]), SAMPLE) == tokens
 
 

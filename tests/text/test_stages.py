@@ -59,7 +59,8 @@ def test_what_each_filter_keeps(keep, tokens):
 
 
 @given(
-    st.lists(mixed.map(str.split).filter(bool).map(" ".join), min_size=1), st.sampled_from(["han", "words"])
+    st.lists(mixed.map(str.split).filter(bool).map(" ".join), min_size=1),
+    st.sampled_from(["chinese", "han", "words"]),
 )
 def test_every_character_is_accounted_for(paragraphs, keep):
     words = Tokenizer(parse(TextSettings, {"filter": {"keep": keep}}), ("青石河", "Z5"), ("的",))
@@ -120,7 +121,8 @@ def test_the_command_shows_each_stage(tmp_path, cli):
     path.write_text("數學是一門學科, OK。\n")
     shown = [cli("text", path, "--until", stage).out for stage in ("extract", "convert", "segment")]
     assert shown == ["數學是一門學科, OK。\n", "数学是一门学科, OK。\n", "数学 是 一门 学科 , OK 。\n"]
-    assert cli("text", path).out == "数学 是 一门 学科\n"
+    assert cli("text", path).out == "数学 是 一门 学科 ok\n"
+    assert cli("text", path, "--keep", "han").out == "数学 是 一门 学科\n"
     path.write_text("数 学是 一门\n")
     assert cli("text", path, "--segmented").out == "数 学是 一门\n"
 

@@ -15,7 +15,7 @@ from hanvec.io.shards import pack, read_shard, shard_path
 from hanvec.parallel import ordered_map
 from hanvec.progress import progress
 from hanvec.text.convert import convert
-from hanvec.text.letters import LATIN
+from hanvec.text.letters import unspaced
 from hanvec.text.segment import segmenter
 from hanvec.text.terms.grammar import cannot_be_term
 from hanvec.text.terms.lexicon import lexicon
@@ -28,7 +28,6 @@ from hanvec.text.tokenizer import Tokenizer
 LEAST_VARIETY = 0.5
 # The Poisson log-likelihood ratio of a run's count against chance. Below it, the pieces may have merely met.
 LEAST_SURPRISE = 12
-_GAP = re.compile(f"(?<![{LATIN}0-9]) | (?![{LATIN}0-9])")
 _STOP = re.compile("[\n。！？；]")
 _REACH = 50
 
@@ -125,7 +124,7 @@ def _occurrences(found: Statistics, shards: list[Path]) -> Iterator[tuple[str, i
 
 
 def _word(run: list[str]) -> str:
-    return _GAP.sub("", " ".join(run))
+    return unspaced(" ".join(run))
 
 
 def _terms(found: Statistics, rated: np.ndarray, shards: list[Path], quote: bool) -> Iterator[Term]:
@@ -138,7 +137,7 @@ def _terms(found: Statistics, rated: np.ndarray, shards: list[Path], quote: bool
             cohesion=round(float(found.cohesion[row]), 2),
             variety=round(float(found.variety[row]), 2),
             score=float(rated[row]),
-            sample=_GAP.sub("", before + text[start:end] + after) if quote else "",
+            sample=unspaced(before + text[start:end] + after) if quote else "",
             documents=int(found.documents[row]),
         )
 
