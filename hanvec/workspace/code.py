@@ -41,11 +41,18 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
     if settings.segment.dictionary or settings.filter.stopwords:
         tokenizer += _TABLES
     source = settings.corpus.extra.get(name, settings.corpus)
-    readers = ["babel", *converters, *(_TABLES if source.kind in ("starter", "zhwiki") else _DOCUMENTS)]
+    readers = [
+        "babel",
+        "opencc",
+        "rjieba",
+        "zhconv",
+        *(_TABLES if source.kind in ("starter", "zhwiki") else _DOCUMENTS),
+    ]
     libraries = {
         "download": [],
         "extract": readers,
         "extra": readers + tokenizer,
+        "encode": [*tokenizer, "opencc"],
         "benchmarks": _SCORING + _TABLES,
         "evaluate": _SCORING + tokenizer,
         "report": [*_SCORING, *tokenizer, "jinja2", "markdown-it-py", "opencc"],

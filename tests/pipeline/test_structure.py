@@ -31,7 +31,7 @@ def space(tmp_path, monkeypatch):
     [
         ({"models.skipgram.windw": 3}, "models.skipgram.windw: unknown key, did you mean 'window'"),
         ({"modles": {}}, "did you mean 'models'"),
-        ({"filter.keep": "any"}, "filter.keep: input should be 'han', 'basic', 'words' or 'all'"),
+        ({"filter.keep": "any"}, "filter.keep: input should be 'chinese', 'han', 'basic', 'words' or 'all'"),
         ({"corpus.source": "nowhere.txt"}, "corpus.source: the source: no such file"),
         (
             {"corpus.source": "nowhere.txt", "corpus.public": True},
