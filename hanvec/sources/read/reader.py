@@ -28,8 +28,8 @@ from hanvec.sources.read.fields import Fields
 from hanvec.sources.read.page import Page
 from hanvec.sources.read.word import word_paragraphs
 from hanvec.sources.settings import SourceSettings
-from hanvec.text import unwrap
 from hanvec.text.letters import count_characters
+from hanvec.text.unwrap import Unwrapper
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Reader:
         kind = kinds.by_signature(head, path) or self.settings.format or kinds.by_suffix(path)
         if depth and head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
             kind = "html"
-        fields = Fields(self.settings.text_field, self.tally, self._unwrapped)
+        fields = Fields(self.settings.text_field, self.tally, self._unwrapper().text)
         match kind:
             case "parquet":
                 yield from fields.pages(parquet_records(path, data), path)
@@ -114,11 +114,12 @@ class Reader:
 
     def _marked_up(self, source: str, path: Path, kind: str) -> Iterator[Page]:
         if kind == "markdown":
-            unit, found = "line", list(markdown.markdown_paragraphs(source, path))
+            unwrapper, paragraphs = self._unwrapper(), markdown.markdown_paragraphs(source, path)
+            unit, found = "line", [(number, unwrapper.text(text)) for number, text in paragraphs]
         else:
             unit, found = "subtitle", list(enumerate(documents.subtitle_lines(source, path), 1))
         self._count_markup(source, (text for _, text in found))
-        return _pages(((number, self._unwrapped(text)) for number, text in found), path, unit)
+        return _pages(found, path, unit)
 
     def _html(self, source: str, path: Path) -> list[str]:
         paragraphs = markup.html_paragraphs(source, path)
@@ -169,8 +170,8 @@ class Reader:
         self.tally.skip("titles and headers", characters=count_characters(before) - count_characters(after))
         if pdf.UNNAMED in after:  # They are counted later, with the invisible characters.
             self.remark(path, "some characters are drawn but not named, and were left out.")
-        found = printed.printed_paragraphs(body)
-        return _pages(((number, self._unwrapped(text)) for number, text in found), path, "page")
+        unwrapper, paragraphs = self._unwrapper(), printed.printed_paragraphs(body)
+        return _pages(((number, unwrapper.text(text)) for number, text in paragraphs), path, "page")
 
     def _paragraphs(self, paragraphs: list[str], path: Path) -> Iterator[Page]:
         """Read paragraphs as lines: a document made from print, or from a chat, has one for each line."""
@@ -179,12 +180,10 @@ class Reader:
     def _lines(self, lines: Iterable[str], first: list[str], path: Path, unit: str) -> Iterator[Page]:
         if self.settings.format != "text" and (header := chats.header_of(first)):
             return _pages(chats.messages(lines, header, self.tally), path, unit)
-        if self.settings.unwrap:
-            return _pages(unwrap.unwrap(lines, self.settings.segmented), path, unit)
-        return _pages(enumerate(lines, 1), path, unit)
+        return _pages(self._unwrapper().lines(lines), path, unit)
 
-    def _unwrapped(self, text: str) -> str:
-        return unwrap.unwrap_text(text, self.settings.segmented) if self.settings.unwrap else text
+    def _unwrapper(self) -> Unwrapper:
+        return Unwrapper(self.settings.unwrap, self.settings.segmented, self.tally)
 
 
 def _pages(texts: Iterable[tuple[int, str]], path: Path, unit: str) -> Iterator[Page]:
