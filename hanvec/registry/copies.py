@@ -25,7 +25,7 @@ def _link_or_copy(source: str, target: str) -> None:
 
 
 def is_whole(folder: Path) -> bool:
-    """Whether every file that the model lists is there."""
+    """Return whether every file that the model lists is there."""
     try:
         return all((folder / name).is_file() for name in read_json(folder / "model.json").get("files", []))
     except (OSError, ValueError, AttributeError, TypeError):
@@ -33,7 +33,7 @@ def is_whole(folder: Path) -> bool:
 
 
 def last_good(folder: Path) -> Path:
-    """Where the copy of a workspace's `models/NAME` is kept."""
+    """Return where the copy of a workspace's `models/NAME` is kept."""
     return folder.parent.parent / LAST_GOOD / folder.name
 
 
@@ -54,7 +54,7 @@ def keep_models(models: Path, names: Collection[str]) -> None:
 
 
 def _is_copy(copy: Path, folder: Path) -> bool:
-    """An equal file is not enough: once DVC has replaced the original, the old link takes room of its own."""
+    """Return whether the two share their arrays. Once DVC replaces a file, the old link takes room."""
     if (copy / "model.json").read_bytes() != (folder / "model.json").read_bytes():
         return False
     ours, theirs = (copy / "vectors.npy").stat(), (folder / "vectors.npy").stat()

@@ -20,13 +20,13 @@ _REFUSED = {
 
 
 def is_from_mlflow(error: BaseException) -> bool:
-    """Whether it was raised in MLflow or its store, and not by our own work between two calls."""
+    """Return whether it was raised in MLflow or its store, and not by our own work between two calls."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
     return isinstance(error, sqlite3.Error) or any(name.startswith("mlflow.") for name in modules)
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """Whether this machine's disk is full. A server's errors arrive as text, and do not count."""
+    """Return whether this machine's disk is full. A server's errors arrive as text, and do not count."""
     return any(
         getattr(link, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(link, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
@@ -35,7 +35,7 @@ def is_full_disk(error: BaseException) -> bool:
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether no connection could be made or kept, or the server answered with a status of 5xx."""
+    """Return whether no connection could be made or kept, or the server answered with a status of 5xx."""
     for link in _chain(error):
         if isinstance(link, ConnectionError | TimeoutError | socket.gaierror):
             return True
@@ -45,13 +45,22 @@ def is_outage(error: BaseException) -> bool:
 
 
 def cause(error: BaseException) -> str:
-    """What went wrong, in one line, with the cure where it is known."""
-    if refusal := _REFUSED.get(getattr(error, "error_code", "")):
+    """Say what went wrong, in one line, with the cure where it is known."""
+    if "Invalid Host header" in str(error):
+        return "it refuses this host name (403). Add the name to `mlflow server --allowed-hosts`."
+    refusal = _REFUSED.get(getattr(error, "error_code", ""))
+    if refusal:
         return f"{refusal}. Check MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD, or your token."
     root = _chain(error)[-1]
     if isinstance(root, ModuleNotFoundError):
         return f"it needs the Python package {root.name}, which is not installed"
-    return str(root).strip().partition("\n")[0][:300] or type(root).__name__
+    first_line = str(root).strip().partition("\n")[0]
+    return without_password(first_line)[:300] or type(root).__name__
+
+
+def without_password(text: str) -> str:
+    """Return `text` with the user and password taken out of any address in it."""
+    return re.sub(r"//[^/\s]*@", "//", text)
 
 
 def _chain(error: BaseException) -> list[BaseException]:

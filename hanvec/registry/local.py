@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from hanvec.io.files import staged
-from hanvec.layout import home
 
 SQLITE = "sqlite:///"
 # Where MLflow records the absolute paths of artifacts.
@@ -19,46 +18,40 @@ PATH_COLUMNS = (
 )
 
 
-def database_file(uri: str) -> Path | None:
-    """The file that a SQLite address names. A relative one is taken from the top of the workspace."""
-    if not uri.startswith(SQLITE):
-        return None
-    return home() / unquote(uri.removeprefix(SQLITE).partition("?")[0])
+def database_file(uri: str, workspace: Path) -> Path | None:
+    """Return the file that a SQLite address names. A relative one starts at the top of the workspace."""
+    path = unquote(uri.removeprefix(SQLITE).partition("?")[0])
+    return workspace / path if uri.startswith(SQLITE) else None
 
 
-def anchored(uri: str) -> str:
-    """`uri`, such that it names the same store from a sweep's temporary copy of the workspace."""
-    file = database_file(uri)
-    if file is None:
-        return uri
+def anchored(uri: str, workspace: Path) -> str:
+    """Return `uri` in a form that names the same store from any working folder."""
+    file = database_file(uri, workspace)
     _, mark, options = uri.partition("?")
-    return _address(file) + mark + options
+    return _address(file) + mark + options if file else uri
 
 
-def prepare(file: Path) -> None:
-    """Make the store if there is none, and mend its paths if the workspace was moved or copied."""
-    if not file.exists():
+def prepare(uri: str, workspace: Path) -> None:
+    """Make a SQLite store if there is none, and correct its paths if the workspace was moved or copied."""
+    file = database_file(uri, workspace)
+    if file and not (file.exists() and file.stat().st_size):
         from mlflow import MlflowClient
 
         # A store whose first migration is interrupted never opens again, so make it aside.
         with staged(file) as draft:
             MlflowClient(_address(draft)).search_experiments()
-    elif file.stat().st_size and file.resolve().is_relative_to(home()):
-        _follow_move(file)
+    elif file and file.resolve().is_relative_to(workspace):
+        _follow_move(file, (workspace / "mlruns").as_uri())
 
 
 def _address(file: Path) -> str:
     return SQLITE + quote(file.as_posix(), safe="/:")
 
 
-def _follow_move(file: Path) -> None:
-    here = (home() / "mlruns").as_uri()
+def _follow_move(file: Path, here: str) -> None:
+    """Point the store at the `mlruns` beside it. MLflow has no call that changes these paths."""
     with closing(sqlite3.connect(file, timeout=30)) as database, database:
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        if "experiments" not in tables:
-            return
         ours = "SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
         for old in {old for (old,) in database.execute(ours)} - {here}:
             for table, column in PATH_COLUMNS:
-                if table in tables:
-                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))
+                database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))

@@ -1,13 +1,13 @@
-"""From what a user calls a model to its folder or file, or to the reason why there is none."""
+"""Resolve what a user calls a model to its folder or file, or say why there is none."""
 
 import os
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.files import read_json
-from hanvec.registry.champion import ALIAS, ALIGNED, aligned_version, find_champion
+from hanvec.registry.addresses import SCHEME, Found, find_address, find_champion
+from hanvec.registry.aligned import aligned_info
 from hanvec.registry.copies import LAST_GOOD, is_whole, last_good
-from hanvec.registry.registered import SCHEME, Found, find_registered
+from hanvec.registry.versions import ALIAS
 from hanvec.settings import nearest
 
 __all__ = [
@@ -24,7 +24,7 @@ __all__ = [
 
 
 def find_model(model: str | Path) -> Path:
-    """The folder or vectors file that `model` stands for.
+    """Return the folder or vectors file that `model` stands for.
 
     It may be a path, a name under `models/` here or in a folder above, `champion`, or a `models:/` address.
     """
@@ -32,9 +32,9 @@ def find_model(model: str | Path) -> Path:
 
 
 def find_version(model: str | Path) -> Found:
-    """As `find_model`, with the registry's number for the model. It prints nothing, and so may be polled."""
+    """Find a model as `find_model` does, with its number in the registry. It prints nothing: poll it."""
     if str(model).startswith(SCHEME):
-        return _find_address(str(model), find_workspace())
+        return find_address(str(model), find_workspace())
     given = Path(os.path.expanduser(model))  # noqa: PTH111  (Path.expanduser raises on an unknown user)
     places, candidates = _places(), [given.absolute()]
     for place in places:
@@ -53,50 +53,42 @@ def find_version(model: str | Path) -> Found:
 
 
 def find_start(model: str, root: Path) -> Path:
-    """What `init_from` names: a path from `root`, which need not exist, `champion`, or an address."""
+    """Return what `init_from` names: a path from `root`, which need not exist, `champion`, or an address."""
     path, workspace = root / Path(model).expanduser(), root if _is_workspace(root) else None
     if model.startswith(SCHEME):
-        return _announced(_find_address(model, workspace))
+        return _announced(find_address(model, workspace))
     if model == ALIAS and not path.exists():
         return _announced(find_champion(workspace))
     return path
 
 
 def find_workspace() -> Path | None:
-    """The top of the workspace that we are in."""
+    """Return the top of the workspace that we are in."""
     top = _places()[-1]
     return top if _is_workspace(top) else None
 
 
 def model_names(workspace: Path) -> list[str]:
-    """A workspace's trained models, with those that are being trained again."""
+    """Return a workspace's trained models, with those that are being trained again."""
     return sorted({*_models_in(workspace / "models"), *_models_in(workspace / LAST_GOOD)})
 
 
 def default_model(workspace: Path | None) -> str:
     """Return the model to use when none is named: the champion, or else `best`, or else the first."""
-    if not workspace or aligned_version(workspace / ALIGNED):
+    if not workspace or aligned_info(workspace):
         return ALIAS
     return min(model_names(workspace), key=lambda name: name != "best", default="best")
 
 
 def space_note(space: str, workspace: Path | None) -> str | None:
     """Return a warning if the workspace has a champion and `space` is not its space."""
-    if not workspace or not aligned_version(workspace / ALIGNED):
-        return None
-    if read_json(workspace / ALIGNED / "model.json")["space"] == space:
+    champion = aligned_info(workspace) if workspace else None
+    if not champion or champion["space"] == space:
         return None
     return (
         "this model is not in the champion's space, so its vectors cannot be compared with the champion's. "
         "Build indexes on `champion`."
     )
-
-
-def _find_address(address: str, workspace: Path | None) -> Found:
-    name, _, alias = address.removeprefix(f"{SCHEME}/").partition("@")
-    if name and alias == ALIAS:
-        return find_champion(workspace, name)
-    return find_registered(address, workspace)
 
 
 def _announced(found: Found) -> Path:
@@ -106,7 +98,7 @@ def _announced(found: Found) -> Path:
 
 
 def _places() -> list[Path]:
-    """The working folder and those above it, up to the workspace's top."""
+    """Return the working folder and those above it, up to the workspace's top."""
     places = []
     for place in (Path.cwd(), *Path.cwd().parents):
         places.append(place)
@@ -116,7 +108,7 @@ def _places() -> list[Path]:
 
 
 def _is_model(folder: Path) -> bool:
-    """Either file will do, so that a damaged model is reported as damaged and not as absent."""
+    """Return whether either main file is there, so that a damaged model is not reported as absent."""
     return (folder / "model.json").is_file() or (folder / "vectors.npy").is_file()
 
 

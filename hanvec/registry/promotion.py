@@ -1,74 +1,59 @@
 """Moving the `champion` alias, and keeping `aligned/` in step with it."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
+import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from mlflow.entities.model_registry import ModelVersion
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io import digests
-from hanvec.layout import MODELS
-from hanvec.model.folder import read_model
+from hanvec.layout import MODELS, home
+from hanvec.model.folder import read_model, rewrite_model
+from hanvec.model.space import fit_alignment
+from hanvec.privacy.forget import ForgetList
 from hanvec.registry import versions as tags
-from hanvec.registry.champion import ALIAS, ALIGNED, aligned_version
-from hanvec.registry.client import connect
-from hanvec.registry.copies import is_whole, link_model
-from hanvec.registry.gate import forgotten
-from hanvec.registry.registered import Gone
-from hanvec.registry.versions import champion_of, existing, folder_of, locked, set_tags, space_of
-from hanvec.report.drift.measure import write_aligned
+from hanvec.registry.aligned import ALIGNED, aligned_info, is_aligned, unaccepted_space, write_aligned
+from hanvec.registry.artifacts import local_folder
+from hanvec.registry.client import server_address
+from hanvec.registry.experiment import experiment
+from hanvec.registry.gate import taint
+from hanvec.registry.lock import locked
+from hanvec.registry.runs import REFRESHED_FOR
+from hanvec.registry.stored import ORIGIN, log_model
+from hanvec.registry.versions import ALIAS, Gone, Registry, is_promoted, now
 
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities.model_registry import ModelVersion
-
-
-@dataclass(frozen=True)
-class Champion:
-    version: str
-    space: str
-    since: datetime
+BY_A_PERSON = "promoted by a person"
 
 
-def champion(name: str) -> Champion | None:
-    """The version that is being served, if there is one."""
-    with connect() as client:
-        version = champion_of(client, name)
-        if not version:
-            return None
-        since = datetime.fromtimestamp(version.creation_timestamp / 1000, UTC)
-        if tags.CROWNED in version.tags:
-            since = datetime.fromisoformat(version.tags[tags.CROWNED])
-        return Champion(str(version.version), space_of(client, version) or "unknown", since)
+def promote(name: str, forget: ForgetList, version: str | None = None) -> str:
+    """Make `version`, by default the newest, the champion, whatever the gate said. Return its number."""
+    with locked(name) as registry:
+        follow_alias(registry)
+        new = registry.version(version)
+        _check_servable(registry, new, forget)
+        number, verdict = str(new.version), new.tags.get(tags.DECISION)
+        registry.tag(new, {tags.BEST: number})
+        if not is_promoted(new) or number != (registry.aliases() or {}).get(ALIAS):
+            earlier = f"before that it was {verdict}, since {new.tags.get(tags.REASON)}"
+            registry.decide(new, BY_A_PERSON, earlier if verdict else "the gate has not judged it")
+            set_champion(registry, new, _promoted(registry))
+    return number
 
 
-def promote(name: str, version: str | None = None) -> str:
-    """Make `version`, by default the newest, the champion, whatever the gate said."""
-    with locked() as client:
-        new, old = existing(client, name, version), champion_of(client, name)
-        if old and str(old.version) == str(new.version):
-            write_champion(client, old)
-        else:
-            crown(client, new, old)
-            set_tags(client, new, {tags.DECISION: "promoted by a person"})
-            _say_if_space_changed(client, new, old)
-    return str(new.version)
-
-
-def rollback(name: str) -> str:
-    """Give the alias back to the version that the champion replaced."""
-    with locked() as client:
-        rejected = _champion(client, name)
-        previous = _predecessor(client, rejected)
-        try:
-            _move_alias(client, previous, {})
-        except Gone as error:
-            raise Gone(f"{error}. Name another version with `python -m flows promote VERSION`.") from None
-        set_tags(client, rejected, {tags.DECISION: tags.ROLLED_BACK})
-        write_champion(client, previous)
-        _say_if_space_changed(client, previous, rejected)
+def rollback(name: str, forget: ForgetList) -> str:
+    """Give the alias back to the version that the champion replaced, and return its number."""
+    with locked(name) as registry:
+        follow_alias(registry)
+        rejected = _champion(registry)
+        # After an alias was moved by hand to another space, the way back is to the one still being served.
+        served = None if is_promoted(rejected) else _promoted(registry)
+        previous = served or _predecessor(registry, rejected)
+        _check_servable(registry, previous, forget)
+        registry.decide(rejected, tags.ROLLED_BACK, f"a person went back to version {previous.version}")
+        registry.decide(previous, "restored", f"a person rolled back version {rejected.version}")
+        set_champion(registry, previous, None)
     folder = MODELS / rejected.tags.get(tags.MODEL, "")
-    if is_whole(folder) and digests.of_path(folder) == rejected.tags.get(tags.MODEL_HASH):
+    if folder.is_dir() and digests.of_path(folder) == rejected.tags.get(tags.MODEL_HASH):
         print(
             f"{folder} is still the rejected model, version {rejected.version}. "
             f"For the one that is served, give `{ALIAS}` as the model, or use {ALIGNED}/."
@@ -78,70 +63,108 @@ def rollback(name: str) -> str:
 
 def align(name: str, out: Path, version: str | None = None, to: str | None = None) -> tuple[str, str]:
     """Write `version` (the champion) rotated into the space of `to` (the version that it replaced)."""
-    only_champion = out.resolve() == ALIGNED.resolve()
+    only_champion = out.resolve() == home() / ALIGNED
     if out.exists() and not only_champion:
         raise HanvecError(f"{out} exists already: name a new folder")
-    with locked() as client:
-        new = existing(client, name, version) if version else _champion(client, name)
-        if only_champion:
-            if to or str(new.version) != str(_champion(client, name).version):
-                raise HanvecError(f"{ALIGNED}/ always holds the champion as it is served: name a new folder")
-            write_champion(client, new)
-            return str(new.version), str(new.version)
-        old = existing(client, name, to) if to else _predecessor(client, new)
-        write_aligned(read_model(folder_of(client, new)), read_model(folder_of(client, old)), out)
+    with locked(name) as registry:
+        follow_alias(registry)
+        new = old = registry.version(version) if version else _champion(registry)
+        if not only_champion:
+            old = registry.version(to) if to else _predecessor(registry, new)
+            model, target = read_model(registry.folder(new)), read_model(registry.folder(old))
+            rewrite_model(fit_alignment(model, target).apply(model), out, target.space)
+        elif to or not is_aligned(registry, new):
+            raise HanvecError(f"{ALIGNED}/ always holds the champion as it is served: name a new folder")
     return str(new.version), str(old.version)
 
 
-def crown(client: "MlflowClient", new: "ModelVersion", old: "ModelVersion | None") -> None:
-    """Make `new` the champion in place of `old`."""
-    _move_alias(client, new, {tags.REPLACED: str(old.version) if old else "none"})
-    write_champion(client, new)
+def reconcile(name: str) -> str | None:
+    """Bring the registry and `aligned/` into step. Return what is wrong, if it takes a person."""
+    with locked(name) as registry:
+        return follow_alias(registry)
 
 
-def write_champion(client: "MlflowClient", version: "ModelVersion") -> None:
-    """Bring `aligned/` up to date. Its arrays are links to the version's own."""
-    if not is_aligned(version):
-        notes = {"space": space_of(client, version), "registered": _identity(version)}
-        link_model(folder_of(client, version), ALIGNED, notes)
+def follow_alias(registry: Registry) -> str | None:
+    """Do the work of `reconcile`, after a kill, a change of store, or a person's work in MLflow itself."""
+    champion = registry.champion()
+    if not champion:
+        return None
+    try:
+        problem = unaccepted_space(registry, champion)
+        if problem:
+            return problem
+        registry.folder(champion)
+        if not is_promoted(champion):
+            # Or else the gate promoted it, and was killed just after it had moved the alias.
+            if champion.tags.get(tags.DECISION) != "promoted" or tags.UNTIL in champion.tags:
+                registry.decide(champion, BY_A_PERSON, "its alias was set in MLflow")
+            set_champion(registry, champion, _promoted(registry))
+        write_aligned(registry, champion)
+        if server_address(registry.client) and local_folder(registry.source(champion)):
+            raise Gone(f"only this machine has the files of version {champion.version}")
+    except Gone as error:
+        if not is_aligned(registry, champion):
+            return (
+                f"{error}, so the champion does not load. Run `python -m flows promote` with a version "
+                "that does, or after the next refresh"
+            )
+        number = _register_again(registry, champion)
+        warn(f"{error}. The champion was restored from {ALIGNED}/, and is now version {number}.")
+    return None
 
 
-def is_aligned(version: "ModelVersion") -> bool:
-    """Whether `aligned/` holds this version."""
-    return aligned_version(ALIGNED) == _identity(version)
+def set_champion(registry: Registry, version: ModelVersion, replaced: ModelVersion | None) -> None:
+    """Give `version` the alias and put it in `aligned/`. A rollback from it will go to `replaced`."""
+    space = registry.space(version)
+    if replaced and str(replaced.version) != str(version.version):
+        registry.tag(version, {tags.REPLACED: str(replaced.version)})
+    registry.client.set_registered_model_alias(registry.name, ALIAS, version.version)
+    for other in filter(is_promoted, registry.versions().values()):
+        if str(other.version) != str(version.version):
+            registry.tag(other, {tags.UNTIL: now()})
+    if version.tags.pop(tags.UNTIL, None):
+        registry.client.delete_model_version_tag(registry.name, version.version, tags.UNTIL)
+    registry.tag(version, {tags.SPACE: space, tags.SINCE: now()})
+    write_aligned(registry, version)
 
 
-def _identity(version: "ModelVersion") -> dict[str, str]:
-    # The run tells this version from one of the same number in another registry.
-    return {"name": version.name, "version": str(version.version), "run": str(version.run_id)}
+def _register_again(registry: Registry, champion: ModelVersion) -> str:
+    """Make a new version of the champion from `aligned/`, and return its number."""
+    client, title = registry.client, f"restored-{champion.version}"
+    of_run = {REFRESHED_FOR: registry.name, tags.MODEL: title}
+    run_id = client.create_run(experiment(client), tags=of_run, run_name=title).info.run_id
+    client.log_text(run_id, json.dumps([aligned_info(home())["corpus"]]), ORIGIN)
+    log_model(client, run_id, home() / ALIGNED)
+    client.set_terminated(run_id)
+    kept = {key: value for key, value in champion.tags.items() if key not in (tags.SINCE, tags.FILES)}
+    restored = registry.register(run_id, kept, champion.description)
+    set_champion(registry, restored, None)
+    return str(restored.version)
 
 
-def _move_alias(client: "MlflowClient", version: "ModelVersion", more_tags: dict[str, str]) -> None:
-    model = read_model(folder_of(client, version))  # one that does not load must not become the champion
-    if private := forgotten(model.words):
-        warn(f"{len(private):,} of the words of version {version.version} are on a `forget` list")
-    client.set_registered_model_alias(version.name, ALIAS, version.version)
-    set_tags(client, version, more_tags | {tags.CROWNED: datetime.now(UTC).isoformat(timespec="seconds")})
+def _check_servable(registry: Registry, version: ModelVersion, forget: ForgetList) -> None:
+    """Refuse a version that does not load, or that may hold a forgotten name."""
+    reason = taint(read_model(registry.folder(version)), forget)
+    if reason:
+        raise HanvecError(f"version {version.version} must not be served: {reason}")
 
 
-def _champion(client: "MlflowClient", name: str) -> "ModelVersion":
-    existing(client, name, None)
-    if version := champion_of(client, name):
-        return version
-    raise HanvecError(f"'{name}' has no champion yet")
+def _promoted(registry: Registry) -> ModelVersion | None:
+    """Return the version that hanvec last made the champion, wherever the alias has been moved since."""
+    promoted = filter(is_promoted, reversed(registry.versions().values()))
+    return next((one for one in promoted if one.tags.get(tags.DECISION) != tags.ROLLED_BACK), None)
 
 
-def _predecessor(client: "MlflowClient", version: "ModelVersion") -> "ModelVersion":
-    """The version that `version` replaced, or was held against."""
-    previous = version.tags.get(tags.REPLACED, version.tags.get(tags.COMPARED_WITH, "none"))
-    if previous == "none":
+def _champion(registry: Registry) -> ModelVersion:
+    champion = registry.champion()
+    if not champion:
+        raise HanvecError(f"'{registry.name}' has no champion yet. See `python -m flows status`.")
+    return champion
+
+
+def _predecessor(registry: Registry, version: ModelVersion) -> ModelVersion:
+    """Return the version that `version` replaced, or was held against."""
+    number = version.tags.get(tags.REPLACED, version.tags.get(tags.COMPARED_WITH, "none"))
+    if number == "none":
         raise HanvecError(f"version {version.version} of '{version.name}' had no champion before it")
-    return existing(client, version.name, previous)
-
-
-def _say_if_space_changed(client: "MlflowClient", new: "ModelVersion", old: "ModelVersion | None") -> None:
-    if old and (space := space_of(client, new)) != space_of(client, old):
-        print(
-            f"Version {new.version} is in a new space, {space}. Its vectors cannot be compared with those "
-            f"of version {old.version}, so indexes must be rebuilt."
-        )
+    return registry.version(number)

@@ -1,42 +1,30 @@
-"""The MLflow registry: register a trained model in the champion's space, and decide whether it takes over."""
+"""Register a trained model in the champion's space, and decide whether it takes over."""
 
-import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mlflow.entities.model_registry import ModelVersion
 
 from hanvec.io import digests
-from hanvec.layout import BENCHMARKS, MODELS, SCORES, scratch
+from hanvec.io.markdown import plain
+from hanvec.layout import MODELS, REPORTS, SCORES, home, scratch
 from hanvec.model.folder import Model, own_space, read_model, rewrite_model
 from hanvec.model.space import Alignment
-from hanvec.registry import gate
+from hanvec.privacy.forget import ForgetList
 from hanvec.registry import versions as tags
-from hanvec.registry.champion import ALIAS, ALIGNED, aligned_version
-from hanvec.registry.mending import mend, mend_with
-from hanvec.registry.promotion import align, champion, crown, promote, rollback
-from hanvec.registry.registered import Gone
+from hanvec.registry.aligned import ALIGNED, aligned_info
+from hanvec.registry.artifacts import local_folder
+from hanvec.registry.client import server_address
+from hanvec.registry.gate import Gate, required_spellings, taint
+from hanvec.registry.lock import locked
+from hanvec.registry.promotion import follow_alias, set_champion
+from hanvec.registry.provenance import Snapshot, describe_text
+from hanvec.registry.runs import log_run
 from hanvec.registry.settings import RefreshSettings
-from hanvec.registry.stored import log_model
-from hanvec.registry.versions import (
-    REPLACED,
-    artifact_link,
-    champion_of,
-    folder_of,
-    has_files,
-    locked,
-    register,
-    set_tags,
-    versions,
-)
-from hanvec.report.drift.measure import drift
+from hanvec.registry.versions import Gone, Registry, created
+from hanvec.report.drift.measure import drift as measure
 from hanvec.report.drift.page import drift_page
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities.model_registry import ModelVersion
-
-__all__ = ["ALIAS", "Decision", "align", "champion", "consider", "mend", "promote", "rollback"]
-
-LONGEST_TAG = 5000
 
 
 @dataclass(frozen=True)
@@ -44,142 +32,178 @@ class Decision:
     version: str
     outcome: str  # promoted, held, awaiting approval, or unchanged
     reason: str
-    figures: dict[str, str]
-    drift: str | None = None  # the address of the page that shows what changed
+    figures: dict[str, str] = field(default_factory=dict)
+    drift: str | None = None  # the page that shows what changed: on the server, or from the workspace's top
 
 
-def consider(entry: str, run_id: str, settings: RefreshSettings) -> Decision:
-    """Register the run of the model `entry`, and make it champion if it passes the gate.
+def consider(entry: str, settings: RefreshSettings, forget: ForgetList, snapshot: Snapshot) -> Decision:
+    """Log and register the model `entry`, and make it the champion if it passes the gate.
 
     After a kill or an outage at any point, another call finishes the work.
     """
-    name, model = settings.name, read_model(MODELS / entry)
+    model = read_model(MODELS / entry)
     identity = {
         tags.MODEL: entry,
         tags.MODEL_HASH: digests.of_path(MODELS / entry),
         tags.OWN_SPACE: own_space(model),
     }
-    with locked() as client:
-        mend_with(client, name)
-        current = champion_of(client, name)
-        if decision := _already_decided(client, name, identity, current):
-            return decision
+    with locked(settings.name) as registry:
+        problem = follow_alias(registry)
+        champion = registry.champion()
+        earlier = _earlier_decision(registry, identity, champion) if champion and not problem else None
+        if earlier:
+            return earlier
 
-        findings = gate.check_requirements(model, settings)
-        served = _served(client, name, current, findings)
-        alignment = gate.check_space(findings, model, served, settings) if served else None
+        gate = Gate(model, settings, [problem] if problem else [])
+        gate.check_requirements(forget)
+        # `aligned/` outlives a lost registry, as do the indexes that were made with it.
+        served = read_model(home() / ALIGNED) if aligned_info(home(), settings.name) else None
+        alignment, best = None, None
+        if served:
+            gate.check_size(served)
+            alignment = gate.check_space(served) if settings.align else None
+            best = _check_scores(gate, registry, SCORES / entry, champion)
         space = served.space if served and alignment else model.space
-        if current and served:
-            with scratch("version") as place:
-                gate.check_against(findings, model, served, SCORES / entry, BENCHMARKS, place, settings)
-        version = _version(client, name, run_id, model, alignment, identity | {tags.SPACE: space})
-        outcome, reason = _outcome(findings, current, settings)
+        version = _version(registry, model, alignment, identity | {tags.SPACE: space}, snapshot)
+        number = str(version.version)
+
+        outcome, reason = _outcome(gate, served)
         if served and space != served.space:
             reason += ". It starts a new space, so every index must be rebuilt once it is the champion"
-        link = None
-        if current and served:
-            pair = str(version.version), str(current.version)
-            link = _log_drift(client, run_id, model, served, pair, settings)
-
-        figures = findings.figures | {tags.SPACE: space}
-        _record(client, version, figures | {"reason": reason, tags.DECISION: outcome})
+        figures = gate.figures | {tags.SPACE: space, tags.BEST: best or number}
+        drift = None
+        if champion and served and not problem:
+            figures[tags.COMPARED_WITH] = str(champion.version)
+            # The page lists the words that either model has, however a name was cut into them.
+            if not (taint(model, forget) or taint(served, forget)):
+                required = [word for word in required_spellings(model, settings) if not forget.found_in(word)]
+                drift = _log_drift(registry, (model, served), (version, champion), required)
+        registry.tag(version, figures)
+        _describe(registry, version, model, snapshot, bool(drift))
+        registry.decide(registry.version(number), outcome, reason)
         if outcome == "promoted":
-            crown(client, version, current)
-    return Decision(str(version.version), outcome, reason, figures, link)
+            set_champion(registry, version, champion)
+    return Decision(number, outcome, reason, figures, drift)
 
 
-def _already_decided(
-    client: "MlflowClient", name: str, identity: dict[str, str], current: "ModelVersion | None"
+def _earlier_decision(
+    registry: Registry, identity: dict[str, str], champion: ModelVersion
 ) -> Decision | None:
-    """A model that has been champion, and above all one that was rolled back, must not creep in again."""
-    if not current:
-        return None
-    if current.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]:
-        reason = f"the model is the same; the champion is version {current.version}"
-        return Decision(str(current.version), "unchanged", reason, {}) if has_files(client, current) else None
-    for version in reversed(versions(client, name)):
+    """Return the decision that was already made on this model, or None.
+
+    A model that has been champion, and above all one that was rolled back, must not be promoted again.
+    """
+    current = f"the champion is version {champion.version}"
+    if champion.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]:
+        return Decision(str(champion.version), "unchanged", f"the model is the same; {current}")
+    for number, version in reversed(registry.versions().items()):
         # An upgrade can change a folder's description and leave its vectors as they were.
         same_vectors = version.tags.get(tags.OWN_SPACE) == identity[tags.OWN_SPACE]
         same_folder = version.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]
         if version.tags.get(tags.DECISION) == tags.ROLLED_BACK and (same_vectors or same_folder):
-            fate = "was rolled back"
-        elif REPLACED in version.tags and same_folder:
-            fate = "has been champion before"
-        else:
-            continue
-        reason = f"the model is the same one that {fate}; the champion is version {current.version}"
-        return Decision(str(version.version), "unchanged", reason, {})
+            return Decision(number, "unchanged", f"the model is the one that was rolled back; {current}")
+        if tags.SINCE in version.tags and same_folder:
+            return Decision(number, "unchanged", f"the model has been champion before; {current}")
     return None
 
 
-def _served(
-    client: "MlflowClient", name: str, current: "ModelVersion | None", findings: gate.Findings
-) -> Model | None:
-    """The model whose space is to be kept."""
-    if not current:
-        # The registry was lost, or is a new one, but indexes made with the last champion are still in use.
-        copied = aligned_version(ALIGNED)
-        return read_model(ALIGNED) if copied and copied["name"] == name else None
-    findings.figures[tags.COMPARED_WITH] = str(current.version)
-    try:
-        return read_model(folder_of(client, current))
-    except Gone as error:
-        findings.objections.append(
-            f"{error}, so there is no champion to compare with. Run `python -m flows promote` to go on "
-            "with this model, and rebuild every index"
-        )
-        return None
+def _check_scores(gate: Gate, registry: Registry, scores: Path, champion: ModelVersion | None) -> str | None:
+    """Compare with the champion and with the best of its space. Return the best's number if it stays best.
+
+    Against the champion alone, losses that are each too small to detect would add up.
+    """
+    lead = gate.check_scores(scores, home() / ALIGNED, "the champion")
+    number = str(champion.version) if champion else None
+    best = registry.versions().get(champion.tags.get(tags.BEST, "")) if champion else None
+    if best and str(best.version) != number:
+        with suppress(Gone):
+            title = f"version {best.version}, the best of this space"
+            lead = gate.check_scores(scores, registry.folder(best), title)
+            number = str(best.version)
+    return number if lead < 0 else None
 
 
 def _version(
-    client: "MlflowClient",
-    name: str,
-    run_id: str,
+    registry: Registry,
     model: Model,
     alignment: Alignment | None,
     identity: dict[str, str],
-) -> "ModelVersion":
-    """The version that holds this model in this space, which is made if there is none."""
-    for version in reversed(versions(client, name)):
+    snapshot: Snapshot,
+) -> ModelVersion:
+    """Return the version that holds this model in this space, which is made if there is none."""
+    for version in reversed(registry.versions().values()):
         same = all(version.tags.get(key) == identity[key] for key in (tags.MODEL_HASH, tags.SPACE))
-        if same and version.run_id == run_id and REPLACED not in version.tags and has_files(client, version):
+        if same and tags.SINCE not in version.tags and registry.has_files(version):
             return version
-    space, path = identity[tags.SPACE], "model"
-    if alignment and space != model.space:
-        path = f"versions/{space}"
-        with scratch("version") as place:
-            rewrite_model(alignment.apply(model), place / identity[tags.MODEL], space)
-            log_model(client, run_id, place / identity[tags.MODEL], path)
-    return register(client, name, run_id, path, identity)
+    entry, space = identity[tags.MODEL], identity[tags.SPACE]
+    with scratch("version") as place:
+        folder = MODELS / entry
+        if alignment and space != model.space:
+            folder = place / entry
+            rewrite_model(alignment.apply(model), folder, space)
+        run_id = log_run(registry, entry, snapshot, folder)
+    return registry.register(run_id, identity, None)
 
 
-def _outcome(
-    findings: gate.Findings, current: "ModelVersion | None", settings: RefreshSettings
-) -> tuple[str, str]:
-    if findings.objections:
-        return "held", "; ".join(findings.objections)
-    outcome = "promoted" if settings.promote == "auto" else "awaiting approval"
-    if current:
-        return outcome, f"there is no significant loss against version {current.version}"
+def _outcome(gate: Gate, served: Model | None) -> tuple[str, str]:
+    if gate.objections:
+        return "held", "; ".join(gate.objections)
+    outcome = "promoted" if gate.settings.promote == "auto" else "awaiting approval"
+    if served:
+        return outcome, f"there is no significant loss against version {served.info['registered']['version']}"
     return outcome, "there was no champion"
 
 
 def _log_drift(
-    client: "MlflowClient",
-    run_id: str,
-    new: Model,
-    old: Model,
-    numbers: tuple[str, str],
-    settings: RefreshSettings,
+    registry: Registry,
+    models: tuple[Model, Model],
+    versions: tuple[ModelVersion, ModelVersion],
+    required: list[str],
 ) -> str:
-    required = gate.required_spellings(new, settings)
-    found = drift(new, old, required, gate.forgotten([*new.words, *old.words, *required]))
-    path = f"drift/from-version-{numbers[1]}"
-    client.log_dict(run_id, found, f"{path}.json")
-    client.log_text(run_id, drift_page(found, *(f"version {number}" for number in numbers)), f"{path}.html")
-    return artifact_link(client, run_id, f"{path}.html")
+    """Log the drift from the second of each pair to the first, and return where people find its page."""
+    new, old = versions
+    with scratch("drift") as place:
+        numbers, dates = (str(new.version), str(old.version)), (created(new)[:10], created(old)[:10])
+        entry = new.tags[tags.MODEL]
+        write_drift(*models, place / "drift", versions=numbers, dates=dates, entry=entry, required=required)
+        registry.client.log_artifacts(str(new.run_id), str(place / "drift"), "drift")
+    site = server_address(registry.client)
+    if site:
+        return f"{site}/{_drift_page(registry, new)}"
+    files = registry.client.get_run(str(new.run_id)).info.artifact_uri
+    return f"{local_folder(files) or files}/drift/index.html".removeprefix(f"{home()}/")
 
 
-def _record(client: "MlflowClient", version: "ModelVersion", values: dict[str, str]) -> None:
-    """MLflow limits the characters of a tag's name, and the length of its value."""
-    set_tags(client, version, {re.sub(r"[^\w.-]+", "_", k): v[:LONGEST_TAG] for k, v in values.items()})
+def write_drift(new, old, out, *, versions, dates, entry, required):  # type: ignore[no-untyped-def]
+    from hanvec.io.files import write_json, write_text
+
+    found = measure(new, old, required)
+    write_json(out / "drift.json", found)
+    write_text(out / "index.html", drift_page(found, *(f"version {number}" for number in versions)))
+
+
+def addressed(card: str, address: str) -> str:
+    return card.replace('load("champion")', f'load("{address}")')
+
+
+def _drift_page(registry: Registry, version: ModelVersion) -> str:
+    """Return the address of a version's drift page within MLflow's own pages."""
+    run = registry.client.get_run(str(version.run_id)).info
+    return f"#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/drift/index.html"
+
+
+def _describe(
+    registry: Registry, version: ModelVersion, model: Model, snapshot: Snapshot, has_drift: bool
+) -> None:
+    """Say what a version was made from and how to get back there, and make its card load this version."""
+    lines = [
+        f"Made from {plain(describe_text(model.info['corpus']))}.",
+        f"To restore the workspace that made it: `{snapshot.restore}`",
+    ]
+    if has_drift:
+        lines.append(f"[Which words came, went and moved]({_drift_page(registry, version)})")
+    registry.client.update_model_version(registry.name, version.version, "\n\n".join(lines))
+    card = REPORTS / "cards" / f"{version.tags[tags.MODEL]}.md"
+    if card.exists():
+        text = addressed(card.read_text("utf-8"), f"models:/{registry.name}/{version.version}")
+        registry.client.log_text(str(version.run_id), text, f"report/{card.name}")

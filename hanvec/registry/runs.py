@@ -1,114 +1,185 @@
 """MLflow as a view of DVC's outputs: one run a model, found by the model's digest and not by a stored id."""
 
 import json
-import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
+from mlflow.entities.model_registry import ModelVersion
 
-from hanvec.errors import warn
+from hanvec.errors import HanvecError, warn
 from hanvec.io import digests
-from hanvec.layout import MODELS, REPORTS, SCORED, SCORES, work
-from hanvec.registry.client import connect, experiment
-from hanvec.registry.origin import Origin
-from hanvec.registry.stored import log_model
-from hanvec.registry.versions import FILES
-from hanvec.scoring.results.summary import headlines, metrics
+from hanvec.io.files import read_json
+from hanvec.io.markdown import plain
+from hanvec.layout import MODELS, REPORTS, SCORED, SCORES, timing_file
+from hanvec.registry.experiment import experiment, runs_page
+from hanvec.registry.lock import locked
+from hanvec.registry.metrics import main_scores
+from hanvec.registry.provenance import Snapshot, describe_text, source_labels, source_tags
+from hanvec.registry.stored import ORIGIN, log_model
+from hanvec.registry.versions import ALIAS, MODEL, MODEL_HASH, SPACE, Registry
+from hanvec.scoring.results.summary import metrics
 
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
+__all__ = ["Snapshot", "log_run", "sync", "track", "versions_of"]
 
-# On a run that a refresh made: the registered name that it was for. Only these runs are ever pruned.
-REFRESHED_FOR = "refreshed_for"
-
-
-def sync(names: list[str], refreshed_for: str | None = None) -> dict[str, str]:
-    """Log whatever MLflow lacks of the named models. Returns their runs' ids."""
-    with sole_client() as client:
-        return log_models(client, names, refreshed_for)
+# Tags of a run, both with the `refresh.name` of the workspace that logged it.
+WORKSPACE = "workspace"  # only these runs are ever purged
+REFRESHED_FOR = "refreshed_for"  # if a refresh made the run. Only these are ever pruned
+LOGGED_RESULTS = "hanvec.logged.results"
 
 
-@contextmanager
-def sole_client() -> Iterator["MlflowClient"]:
-    """Queued experiments may finish together, and must not both create a run, or the store."""
-    with FileLock(work() / "track.lock"), connect() as client:
-        yield client
+def track(entries: list[str], name: str) -> str | None:
+    """Log as `sync` does, and return the address of the runs. A fault of MLflow's is only a warning."""
+    try:
+        with locked(name) as registry:
+            _log_scored(registry, entries, None)
+            return runs_page(registry.client)
+    except HanvecError as error:
+        warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
+        return None
 
 
-def log_models(client: "MlflowClient", names: list[str], refreshed_for: str | None = None) -> dict[str, str]:
-    runs, experiment_id = {}, experiment(client)
-    for name in names:
-        scored = SCORES / name / SCORED
-        digest = digests.of_path(MODELS / name) if (MODELS / name).is_dir() else None
-        if digest and scored.exists() and scored.read_text() == digest:
-            origin = Origin(name, digest)
-            runs[name] = _fill(client, _run(client, experiment_id, origin, refreshed_for), origin)
-        else:
-            warn(f"{name} is not yet trained and scored here, so not logged: run `dvc repro` or `dvc pull`")
-    return runs
+def sync(entries: list[str], name: str, snapshot: Snapshot | None = None) -> dict[str, str]:
+    """Log whatever MLflow lacks of these models, and return their runs' ids. A refresh gives `snapshot`."""
+    with locked(name) as registry:
+        return _log_scored(registry, entries, snapshot)
 
 
-def _run(client: "MlflowClient", experiment_id: str, origin: Origin, refreshed_for: str | None) -> "Run":
-    """The model's run, which is made if there is none."""
-    of_entry = f"tags.model = '{origin.name}'"
-    if found := client.search_runs([experiment_id], f"{of_entry} AND tags.model_hash = '{origin.digest}'"):
-        return found[0]
-    tags = {"model": origin.name, "model_hash": origin.digest, **origin.tags()}
-    if refreshed_for:
-        tags[REFRESHED_FOR] = refreshed_for
-    # An entry's name says enough until it is trained month after month, or on a second text.
-    on_other_text = f"{of_entry} AND params.corpus_hash != '{origin.corpus['hash']}'"
-    is_dated = refreshed_for or client.search_runs([experiment_id], on_other_text, max_results=1)
-    name = origin.dated_name() if is_dated else origin.name
-    return client.create_run(experiment_id, origin.start_ms, tags, name)
+def log_run(registry: Registry, entry: str, snapshot: Snapshot | None, served: Path | None = None) -> str:
+    """Bring the run of a model up to date, and return its id. After a kill, another call finishes it.
 
-
-def _fill(client: "MlflowClient", run: "Run", origin: Origin) -> str:
-    """Each part is marked by a tag once it is whole, so that an interrupted call is finished by the next."""
-    run_id, name = run.info.run_id, origin.name
-    report = [REPORTS / "index.html", REPORTS / "cards" / f"{name}.md"]
-    parts = {
-        "parameters": (origin.digest, lambda: _log_parameters(client, run_id, origin)),
-        "scores": (digests.of_path(SCORES / name), lambda: _log_scores(client, run_id, origin)),
-        "model": (origin.digest, lambda: _log_model(client, run_id, name)),
-    }
-    if all(map(Path.exists, report)):
-        parts["report"] = (digests.of_path(REPORTS, report), lambda: _log_report(client, run_id, report))
-    lost = {"model", "report"} - {entry.path for entry in client.list_artifacts(run_id)}
-    logged = []
-    for part, (mark, log) in parts.items():
-        if part in lost or run.data.tags.get(f"hanvec.logged.{part}") != mark:
-            log()
-            client.set_tag(run_id, f"hanvec.logged.{part}", mark)
-            logged.append(part)
-    if FILES in run.data.tags:
-        client.delete_tag(run_id, FILES)
-    if run.info.status != "FINISHED":
-        client.set_terminated(run_id, end_time=max(origin.end_ms, run.info.start_time))
-    print(f"MLflow: {name}: {'logged ' + ', '.join(logged) if logged else 'up to date'}")
+    `served` is the model as it is about to be registered, which then becomes the run's `model/`.
+    """
+    client, digest = registry.client, digests.of_path(MODELS / entry)
+    info = read_json(MODELS / entry / "model.json")
+    timing = timing_file(digest)  # there is none after `dvc pull`
+    measured = read_json(timing) if timing.exists() else {}
+    ended = int(1000 * (timing.stat().st_mtime if measured else time.time()))
+    run = _find_run(client, entry, digest, unregistered=bool(served))
+    if not run:
+        tags = {MODEL: entry, MODEL_HASH: digest, WORKSPACE: registry.name} | source_tags(entry, snapshot)
+        tags |= {REFRESHED_FOR: registry.name} if snapshot else {}
+        began = ended - int(1000 * measured.get("training_seconds", 0))
+        title = _title(client, entry, digest, info["corpus"], ended, bool(snapshot))
+        run = client.create_run(experiment(client), began, tags, title)
+    run_id, is_new = run.info.run_id, run.info.status != "FINISHED"
+    if snapshot and (served or "dvc.experiment" not in run.data.tags):
+        _set_tags(client, run_id, source_tags(entry, snapshot))
+    _log_results(client, run, entry, info["corpus"])
+    if is_new:
+        measured["vocabulary"] = (MODELS / entry / "vocab.tsv").read_bytes().count(b"\n")
+        _log_training(client, run_id, info, measured, ended)
+    if is_new or served:
+        log_model(client, run_id, served or MODELS / entry)
+        space = read_json(served / "model.json").get("space") if served else info.get("space")
+        note = _description(info, registry.name, bool(served))
+        _set_tags(client, run_id, {"mlflow.note.content": note, SPACE: space or "its own"})
+        client.set_terminated(run_id, end_time=max(ended, run.info.start_time))
+    print(f"MLflow: {entry}: {'logged' if is_new or served else 'up to date'}")
     return run_id
 
 
-def _log_parameters(client: "MlflowClient", run_id: str, origin: Origin) -> None:
-    from mlflow.entities import Metric, Param
+def versions_of(client: MlflowClient, run: Run) -> list[ModelVersion]:
+    """Return the versions, under any name, whose files lie in a run."""
+    return list(client.search_model_versions(f"run_id = '{run.info.run_id}'"))
 
-    info, corpus = origin.info, origin.corpus
-    values = {**info["parameters"], "corpus_hash": corpus["hash"], "corpus_tokens": corpus["tokens"]}
-    values |= _flat(info["text"]) | _flat({"sources": corpus["sources"]})
-    measured = {"vocabulary": origin.words, **origin.timing}
-    history = [Metric("loss", loss, origin.end_ms, epoch) for epoch, loss in enumerate(info["loss"], 1)]
-    client.log_batch(
-        run_id,
-        [*history, *(Metric(key, value, origin.end_ms, 0) for key, value in measured.items())],
-        [Param(key, str(value)) for key, value in values.items()],
+
+def _log_scored(registry: Registry, entries: list[str], snapshot: Snapshot | None) -> dict[str, str]:
+    runs = {}
+    for entry in entries:
+        scored, model = SCORES / entry / SCORED, MODELS / entry
+        if model.is_dir() and scored.exists() and scored.read_text() == digests.of_path(model):
+            runs[entry] = log_run(registry, entry, snapshot)
+        else:
+            warn(f"{entry} is not yet trained and scored here, so not logged: run `dvc repro` or `dvc pull`")
+    return runs
+
+
+def _find_run(client: MlflowClient, entry: str, digest: str, unregistered: bool) -> Run | None:
+    """Return the model's run. One that lost its files is left alone, since a version may point there."""
+    query = f"tags.{MODEL} = '{entry}' AND tags.{MODEL_HASH} = '{digest}'"
+    for run in client.search_runs([experiment(client)], query):
+        files = {file.path for file in client.list_artifacts(run.info.run_id)}
+        if (run.info.status != "FINISHED" or "model" in files) and not (
+            unregistered and versions_of(client, run)
+        ):
+            return run
+    return None
+
+
+def _title(
+    client: MlflowClient, entry: str, digest: str, corpus: dict[str, Any], ended: int, is_refresh: bool
+) -> str:
+    """Name a run. Its entry says enough, until that is trained month after month or on a second text."""
+    on_other_text = f"tags.{MODEL} = '{entry}' AND params.corpus_hash != '{corpus['hash']}'"
+    if is_refresh or client.search_runs([experiment(client)], on_other_text, max_results=1):
+        return f"{entry} {datetime.fromtimestamp(ended / 1000):%Y-%m-%d} {digest[:6]}"
+    return entry
+
+
+def _description(info: dict[str, Any], name: str, is_version: bool) -> str:
+    made = f"made by {info['parameters']['algorithm']} from {describe_text(info['corpus'])}"
+    model = (
+        "as it is registered and served"
+        if is_version
+        else "as trained, not rotated into the champion's space"
     )
-    client.log_inputs(run_id, [origin.dataset()])
+    return (
+        f"Chinese word vectors, {plain(made)}. `model/` is the model {model}. "
+        f"The champion is `models:/{name}@{ALIAS}`.\n\n"
+        "The numbered metrics are means over the benchmarks of one kind, and `mean_score` ranks models. "
+        "Higher is better. `report/index.html` explains them, and `scores.json` has every figure."
+    )
+
+
+def _log_training(
+    client: MlflowClient, run_id: str, info: dict[str, Any], measured: dict[str, float], ended: int
+) -> None:
+    """Log the settings, the loss, the `measured` figures, and a dataset for each source."""
+    corpus = info["corpus"]
+    values = {**info["parameters"], "corpus_hash": corpus["hash"], "corpus_tokens": corpus["tokens"]}
+    values |= {**info["text"], "sources": corpus["sources"], "tuning": info.get("tuning", {})}
+    history = [Metric("training_loss", loss, ended, epoch) for epoch, loss in enumerate(info["loss"], 1)]
+    history += [Metric(key, value, ended, 0) for key, value in measured.items()]
+    client.log_batch(run_id, history, [Param(key, str(value)) for key, value in _flat(values).items()])
+    datasets = []
+    for name, label in source_labels(corpus).items():
+        source = corpus["sources"][name]
+        profile, place = json.dumps({"num_elements": source["tokens"]}), json.dumps({"uri": label})
+        dataset = Dataset(label, corpus["hash"][:8], "local", place, profile=profile)
+        datasets.append(
+            DatasetInput(dataset, [InputTag("mlflow.data.context", f"{source['tokens']:,} tokens")])
+        )
+    client.log_inputs(run_id, datasets)
+
+
+def _log_results(client: MlflowClient, run: Run, entry: str, corpus: dict[str, Any]) -> None:
+    """Log the scores and the report, unless the run has these very ones."""
+    run_id = run.info.run_id
+    report = [file for file in (REPORTS / "index.html", REPORTS / "cards" / f"{entry}.md") if file.exists()]
+    digest = digests.of_value([digests.of_path(SCORES / entry), digests.of_path(REPORTS, report)])
+    if run.data.tags.get(LOGGED_RESULTS) == digest:
+        return
+    # The report shows the words of every model of this text, and one may have started from an older model.
+    records = (read_json(file).get("corpus", {}) for file in MODELS.glob("[!.]*/model.json"))
+    shown = [record for record in records if record.get("hash") == corpus["hash"]]
+    client.log_text(run_id, json.dumps(shown), ORIGIN)
+    client.log_dict(run_id, metrics(SCORES / entry), "scores.json")
+    for file in report:
+        client.log_text(run_id, file.read_text("utf-8"), f"report/{file.name}")
+    now = int(time.time() * 1000)
+    client.log_batch(
+        run_id, [Metric(key, value, now, 0) for key, value in main_scores(SCORES / entry).items()]
+    )
+    client.set_tag(run_id, LOGGED_RESULTS, digest)
+
+
+def _set_tags(client: MlflowClient, run_id: str, tags: dict[str, str]) -> None:
+
+    client.log_batch(run_id, tags=[RunTag(key, value) for key, value in tags.items()])
 
 
 def _flat(values: dict[str, Any]) -> dict[str, Any]:
@@ -119,28 +190,3 @@ def _flat(values: dict[str, Any]) -> dict[str, Any]:
         else:
             flat[key] = value
     return flat
-
-
-def _log_scores(client: "MlflowClient", run_id: str, origin: Origin) -> None:
-    from mlflow.entities import Metric
-
-    # MLflow lists metrics by name, and a benchmark's name may start with a digit.
-    scores = {f"0 {name}": value for name, value in headlines(SCORES / origin.name).items()}
-    scores |= metrics(SCORES / origin.name)
-    now = int(time.time() * 1000)
-    client.log_batch(run_id, [Metric(key, value, now, 0) for key, value in scores.items()])
-
-
-def _log_model(client: "MlflowClient", run_id: str, name: str) -> None:
-    log_model(client, run_id, MODELS / name)
-    # This tag fills the column "Models", and takes no second copy as a logged model of MLflow 3 would.
-    entry = {"run_id": run_id, "artifact_path": "model", "flavors": {"python_function": {}}}
-    entry["utc_time_created"] = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())
-    client.set_tag(run_id, "mlflow.log-model.history", json.dumps([entry]))
-
-
-def _log_report(client: "MlflowClient", run_id: str, files: list[Path]) -> None:
-    with TemporaryDirectory() as folder:
-        for file in files:
-            shutil.copyfile(file, Path(folder) / file.name)
-        client.log_artifacts(run_id, folder, "report")

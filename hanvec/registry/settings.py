@@ -1,5 +1,6 @@
 """The `refresh` section: when a refresh runs, what it registers, and what the gate demands."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -14,9 +15,9 @@ class RefreshSettings(Settings):
         None, description="The entry of `models` to register; by default `best`, or else the first."
     )
     models: list[Name] | None = Field(
-        None,
+        [],
         description="The entries of `models` that a refresh trains besides the registered one. "
-        "With `[]` it trains only that one, and without the key it trains all.",
+        "With `null` it trains all.",
     )
     name: Name = Field("hanvec", description="Its name in the MLflow registry: `models:/NAME@champion`.")
     promote: Literal["auto", "manual"] = Field(
@@ -48,11 +49,11 @@ class RefreshSettings(Settings):
         2, ge=1, description="How many Wikipedia dumps a refresh leaves on disk; `null` keeps all."
     )
     keep_versions: int | None = Field(
-        None,
+        3,
         ge=1,
         description="How many of the newest versions keep their files in MLflow and in DVC's cache. The "
-        "champion, its predecessor and all that is committed to git stay too. Without the key, nothing is "
-        "deleted.",
+        "champion, its predecessor and the best of its space stay too, and only what refreshes made is "
+        "deleted. `null` keeps all.",
     )
 
     @field_validator("models", mode="before")
@@ -68,6 +69,8 @@ class RefreshSettings(Settings):
 
         try:
             croniter(cron).get_next()
+            if re.search(r"(?i)(^|[\s,])[rh]\b|\d+w|\blw\b", cron):
+                raise ValueError("Prefect takes none of R, H and W")
         except ValueError as error:
             raise ValueError(f"{cron!r} is not a cron expression such as '0 3 * * *': {error}") from None
         return cron

@@ -1,41 +1,46 @@
-"""A model folder as an MLflow model: only what serving reads, and linked where the store is on this disk."""
+"""Store a model folder as an MLflow model: only what serving reads, linked if the store is on this disk."""
 
+import json
+import time
 import warnings
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+from mlflow import MlflowClient
+from mlflow.models import Model, ModelSignature
+from mlflow.pyfunc import save_model
+from mlflow.types import Schema, TensorSpec
 
-import hanvec
 from hanvec.io.files import link, read_json, remove_drafts, staged, write_json
 from hanvec.layout import scratch
 from hanvec.model.folder import TRAINING_ARRAYS
-from hanvec.registry.registered import local_folder
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
+from hanvec.registry.artifacts import local_folder
 
 # What the stored model imports. hanvec itself travels with it, since it cannot be installed by name.
 SERVING_NEEDS = ("mlflow", "numpy", "pydantic", "jieba", "opencc", "rjieba", "zhconv")
+# The artifact that says which texts a run's files were made from, for `purge`: a list of corpus records.
+ORIGIN = "origin.json"
 
 
-def log_model(client: "MlflowClient", run_id: str, folder: Path, path: str = "model") -> None:
-    """Store the model in `folder` as the run's artifact `path`, in place of whatever is there."""
-    if root := local_folder(client.get_run(run_id).info.artifact_uri):
-        remove_drafts((root / path).parent)
-        with staged(root / path) as draft:
+def log_model(client: MlflowClient, run_id: str, folder: Path) -> None:
+    """Store the model in `folder` as the run's artifact `model/`, in place of whatever is there."""
+    root = local_folder(client.get_run(run_id).info.artifact_uri)
+    if root:
+        remove_drafts(root)
+        with staged(root / "model") as draft:
             _save(folder, draft)
-        return
-    with scratch("model") as place:
-        _save(folder, place / "model")
-        client.log_artifacts(run_id, str(place / "model"), path)
+    else:
+        with scratch("model") as place:
+            _save(folder, place / "model")
+            client.log_artifacts(run_id, str(place / "model"), "model")
+    # This tag fills the column "Models", and takes no second copy as a logged model of MLflow 3 would.
+    entry = {"run_id": run_id, "artifact_path": "model", "flavors": {"python_function": {}}}
+    entry["utc_time_created"] = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())
+    client.set_tag(run_id, "mlflow.log-model.history", json.dumps([entry]))
 
 
 def _save(folder: Path, out: Path) -> None:
-    from mlflow.models import Model, ModelSignature
-    from mlflow.pyfunc import save_model
-    from mlflow.types import Schema, TensorSpec
 
     size = np.load(folder / "vectors.npy", mmap_mode="r").shape[1]
     # With a schema for the input, MLflow would drop all columns but one before the model could choose.
@@ -46,7 +51,7 @@ def _save(folder: Path, out: Path) -> None:
         save_model(
             str(out),
             python_model=str(Path(__file__).with_name("pyfunc.py")),
-            code_paths=list(hanvec.__path__),
+            code_paths=[str(Path(__file__).parents[1])],
             artifacts={"vectors": str(place / folder.name)},
             signature=signature,
             pip_requirements=[f"{name}=={version(name)}" for name in SERVING_NEEDS],
@@ -54,6 +59,9 @@ def _save(folder: Path, out: Path) -> None:
     _link_serving_files(folder, out / "artifacts" / folder.name)
     described = Model.load(out)
     described.model_size_bytes = sum(file.stat().st_size for file in out.rglob("*"))
+    # MLflow notes where the two came from, which would show this machine's paths.
+    flavor = described.flavors["python_function"]
+    flavor["model_code_path"], flavor["artifacts"]["vectors"]["uri"] = "pyfunc.py", folder.name
     described.save(out / "MLmodel")
 
 

@@ -1,137 +1,156 @@
-"""The versions of a registered model: their tags, and where their files are."""
+"""The versions of a registered model: finding them, tagging them, and reaching their files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
 from hanvec.errors import HanvecError
-from hanvec.layout import home, work
-from hanvec.model.folder import own_space, read_model
-from hanvec.registry.champion import ALIAS
-from hanvec.registry.client import connect, server_address
-from hanvec.registry.registered import Gone, direct_source, stored_model
+from hanvec.io.markdown import plain
+from hanvec.model.folder import read_model
+from hanvec.registry.artifacts import is_reachable, stored_model
+from hanvec.registry.client import server_address
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities.model_registry import ModelVersion
 
-# The tags of a version.
-MODEL = "model"  # the entry of `models`
-MODEL_HASH = "model_hash"  # of the folder as it was trained, which its run has too
+ALIAS = "champion"
+
+# The tags of a version. `docs/formats.md` describes them.
+MODEL = "model"
+MODEL_HASH = "model_hash"
 SPACE = "space"
-OWN_SPACE = "space_as_trained"  # the same for any two folders with the same vectors
+OWN_SPACE = "space_as_trained"
 DECISION = "decision"
+REASON = "reason"
 COMPARED_WITH = "compared_with"
-REPLACED = "replaced"  # on every version that has been champion: the one that it took over from, or "none"
-CROWNED = "champion_since"
-FILES = "files"  # "deleted" once they were pruned or purged
+BEST = "best_in_space"
+REPLACED = "replaced"
+SINCE = "champion_since"
+UNTIL = "champion_until"
+FILES = "files"
 
+# Values of tags.
 ROLLED_BACK = "rolled back"
+DELETED = "deleted"
+
+LONGEST_TAG = 5000
+# On the registered model: the last of `workspace/migrations/registry.py`'s steps that its versions have had.
+FORMAT_TAG, FORMAT = "hanvec.format", 2
 
 
-@contextmanager
-def locked() -> Iterator["MlflowClient"]:
-    """A client for changing the registry. A person's rollback must not fall in the middle of the gate."""
-    with FileLock(work() / "registry.lock"), connect() as client:
-        yield client
+class Gone(HanvecError):
+    """The registry knows the version, but its files are deleted or out of reach."""
 
 
-def versions(client: "MlflowClient", name: str) -> list["ModelVersion"]:
-    """Every version, the oldest first."""
-    found = client.search_model_versions(f"name = '{name}'")
-    return sorted(found, key=lambda version: int(version.version))
+@dataclass(frozen=True)
+class Registry:
+    """One registered model. Downloads are kept in `workspace`, or with none in the user's cache."""
 
+    client: "MlflowClient"
+    name: str
+    workspace: Path | None
 
-def existing(client: "MlflowClient", name: str, number: str | None) -> "ModelVersion":
-    """The version with that number, by default the newest."""
-    found = {str(version.version): version for version in versions(client, name)}
-    if not found:
-        raise HanvecError(f"the registry has no model '{name}' yet: `python -m flows refresh` registers one")
-    if number and str(number) not in found:
-        raise HanvecError(f"'{name}' has no version {number}, only {', '.join(found)}")
-    return found[str(number or [*found][-1])]
-
-
-def champion_of(client: "MlflowClient", name: str) -> "ModelVersion | None":
-    if not client.search_registered_models(f"name = '{name}'"):
-        return None
-    number = client.get_registered_model(name).aliases.get(ALIAS)
-    return client.get_model_version(name, number) if number else None
-
-
-def register(
-    client: "MlflowClient", name: str, run_id: str, path: str, tags: dict[str, str]
-) -> "ModelVersion":
-    """Make the run's artifact `path` a version. Under a `runs:/` address, every load would leave a copy."""
-    if not client.search_registered_models(f"name = '{name}'"):
-        client.create_registered_model(name, description="Chinese words or sentences in, vectors out.")
-    source = f"{client.get_run(run_id).info.artifact_uri}/{path}"
-    return client.create_model_version(name, source, run_id, tags)
-
-
-def set_tags(client: "MlflowClient", version: "ModelVersion", tags: dict[str, str]) -> None:
-    for key, value in tags.items():
-        if version.tags.get(key) != value:
-            client.set_model_version_tag(version.name, version.version, key, value)
-            version.tags[key] = value
-
-
-def artifact_path(version: "ModelVersion") -> str:
-    """Where among its run's artifacts a version lies: `model` as trained, or `versions/SPACE` if rotated."""
-    _, is_rotated, space = str(version.source).rpartition("/versions/")
-    return f"versions/{space}" if is_rotated and "/" not in space else "model"
-
-
-def artifact_link(client: "MlflowClient", run_id: str, path: str) -> str:
-    """Where a browser finds a run's artifact: in the server's pages, or else in the store itself."""
-    run = client.get_run(run_id).info
-    if site := server_address(client):
-        return f"{site}/#/experiments/{run.experiment_id}/runs/{run_id}/artifacts/{path}"
-    return f"{run.artifact_uri}/{path}"
-
-
-def source_of(client: "MlflowClient", version: "ModelVersion") -> str:
-    """The address of a version's files. Raises `Gone` if it went with the version's run."""
-    source = str(version.source)
-    if not source.startswith("runs:/"):
-        return source
-    from mlflow import MlflowException
-
-    try:
-        return direct_source(source, client.get_run(str(version.run_id)).info.artifact_uri)
-    except MlflowException as error:
-        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
-            raise Gone("its run was deleted") from None
-        raise
-
-
-def folder_of(client: "MlflowClient", version: "ModelVersion") -> Path:
-    """A version's model folder: in place if the store is on this machine, or else a download of it."""
-    try:
-        if version.tags.get(FILES) != "deleted":
-            return stored_model(source_of(client, version), home())
-    except Gone:
-        pass
-    raise Gone(f"the files of version {version.version} of '{version.name}' have been deleted")
-
-
-def has_files(client: "MlflowClient", version: "ModelVersion") -> bool:
-    try:
-        folder_of(client, version)
-    except Gone:
-        return False
-    return True
-
-
-def space_of(client: "MlflowClient", version: "ModelVersion") -> str | None:
-    """The id of a version's space. The first release tagged none, so it is then found from the files."""
-    if SPACE not in version.tags:
-        try:
-            model = read_model(folder_of(client, version))
-        except Gone:
+    def aliases(self) -> dict[str, str] | None:
+        """Return the number of each alias's version, or None if the name is not registered."""
+        if not self.client.search_registered_models(f"name = '{self.name}'"):
             return None
-        set_tags(client, version, {OWN_SPACE: own_space(model), SPACE: model.space})
-    return str(version.tags[SPACE])
+        aliases = self.client.get_registered_model(self.name).aliases
+        return {alias: str(number) for alias, number in aliases.items()}
+
+    def versions(self) -> dict[str, "ModelVersion"]:
+        """Return every version by its number, the oldest first."""
+        found = self.client.search_model_versions(f"name = '{self.name}'", order_by=["version_number"])
+        return {str(version.version): version for version in found}
+
+    def version(self, number: str | None = None) -> "ModelVersion":
+        """Return the version with that number, by default the newest."""
+        found = self.versions()
+        if not found:
+            raise HanvecError(f"there is no model '{self.name}' yet: `python -m flows refresh` registers one")
+        if number and number not in found:
+            raise HanvecError(f"'{self.name}' has no version {number}, only {', '.join(found)}")
+        return found[number or [*found][-1]]
+
+    def champion(self, alias: str = ALIAS) -> "ModelVersion | None":
+        """Return the version that has the alias, if any does."""
+        number = (self.aliases() or {}).get(alias)
+        return self.client.get_model_version(self.name, number) if number else None
+
+    def register(self, run_id: str, tags: dict[str, str], description: str | None) -> "ModelVersion":
+        """Make the run's `model/` a version. Under a `runs:/` address, every load would leave a copy."""
+        if self.aliases() is None:
+            about = f"Chinese words or sentences in, vectors out. Load `models:/{self.name}@{ALIAS}`."
+            self.client.create_registered_model(self.name, {FORMAT_TAG: str(FORMAT)}, about)
+        source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
+        return self.client.create_model_version(self.name, source, run_id, tags, description=description)
+
+    def tag(self, version: "ModelVersion", tags: dict[str, str]) -> None:
+        """Set tags, within MLflow's limits on the characters of a key and the length of a value."""
+        for key, value in tags.items():
+            if version.tags.get(key) != value:
+                valid = re.sub(r"[^\w.-]+", "_", key)
+                self.client.set_model_version_tag(version.name, version.version, valid, value[:LONGEST_TAG])
+                version.tags[key] = value
+
+    def decide(self, version: "ModelVersion", decision: str, reason: str) -> None:
+        """Record a decision in the version's tags, and as the first paragraph of its description."""
+        self.tag(version, {REASON: reason, DECISION: decision})
+        rest = re.sub(r"^\*\*.*\n*", "", version.description or "")
+        first = f"**{decision.capitalize()}** on {now()[:10]}: {plain(reason[:1000])}."
+        self.client.update_model_version(self.name, version.version, f"{first}\n\n{rest}")
+
+    def source(self, version: "ModelVersion") -> str:
+        """Return the address of a version's files. MLflow's pages register them by way of `runs:/`."""
+        from mlflow import MlflowException
+
+        source = self.client.get_model_version_download_uri(self.name, version.version)
+        if not source.startswith("runs:/"):
+            return source
+        _, run_id, path = source.split("/", 2)
+        try:
+            return f"{self.client.get_run(run_id).info.artifact_uri}/{path}"
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            raise Gone(f"the run of version {version.version} of '{self.name}' has been deleted") from None
+
+    def folder(self, version: "ModelVersion") -> Path:
+        """Return a version's model folder: in place if it is on this machine, or else a download of it."""
+        files, source = f"the files of version {version.version} of '{self.name}'", self.source(version)
+        if not is_reachable(source, bool(server_address(self.client))):
+            raise Gone(
+                f"{files} lie on the machine that registered it. There, `python -m flows sync` hands the "
+                "champion's to the server that MLFLOW_TRACKING_URI names"
+            )
+        is_kept = version.tags.get(FILES) != DELETED
+        folder = stored_model(source, self.client.tracking_uri, self.workspace) if is_kept else None
+        if not folder:
+            raise Gone(f"{files} have been deleted")
+        return folder
+
+    def has_files(self, version: "ModelVersion") -> bool:
+        with suppress(Gone):
+            return bool(self.folder(version))
+        return False
+
+    def space(self, version: "ModelVersion") -> str:
+        """Return the id of a version's space. One that was registered by hand has no tag for it."""
+        return version.tags.get(SPACE) or read_model(self.folder(version)).space
+
+
+def is_promoted(version: "ModelVersion") -> bool:
+    """Return whether hanvec made this version the champion, and has not replaced it since."""
+    return SINCE in version.tags and UNTIL not in version.tags
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def created(version: "ModelVersion") -> str:
+    """Return when a version was registered, in the form of `now`."""
+    return datetime.fromtimestamp(version.creation_timestamp / 1000, UTC).isoformat(timespec="seconds")

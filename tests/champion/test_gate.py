@@ -12,8 +12,10 @@ from hanvec.errors import HanvecError
 from hanvec.model.folder import read_model
 from hanvec.model.neighbours import unit
 from hanvec.model.space import mean_cosine
-from hanvec.registry import register as registry
-from hanvec.registry.registered import local_folder
+from hanvec.privacy.forget import ForgetList
+from hanvec.registry.promotion import align
+from hanvec.registry.prune import prune
+from hanvec.registry.status import standing
 
 
 def served(model="champion"):
@@ -38,7 +40,7 @@ def test_every_champion_is_in_the_first_one_s_space(team):
         assert team.version(seed).tags["space"] == read_model(Path("aligned")).info["space"] == space
     np.testing.assert_allclose(served() @ served().T, served("best") @ served("best").T, atol=1e-5)
     assert team.refresh().outcome == "unchanged"
-    assert (registry.champion("hanvec").version, registry.champion("hanvec").space) == ("3", space)
+    assert (team.champion().version, team.champion().space) == ("3", space)
 
     folder = hanvec.Vectors.open("champion").folder
     assert (folder / "vectors.npy").samefile("aligned/vectors.npy")
@@ -52,9 +54,9 @@ def test_requirements_bind_the_first_model_too(team):
     assert "1 required words are missing: 青石河" in held.reason
     assert "source main has 1,000 tokens, below its floor of 1,000,000" in held.reason
     assert team.refresh(required_words=["經濟"], promote="manual").outcome == "awaiting approval"
-    assert registry.champion("hanvec") is None
+    assert team.champion() is None
     assert not Path("aligned").exists()
-    assert registry.promote("hanvec") == aligned() == "1"
+    assert team.promote() == aligned() == "1"
 
 
 def test_a_held_model_is_not_served_until_it_is_promoted(team, capsys):
@@ -66,11 +68,13 @@ def test_a_held_model_is_not_served_until_it_is_promoted(team, capsys):
     )
     worse = team.made_up(3)
     worse.vectors[:60] = np.random.default_rng(0).permutation(worse.vectors[:60])
-    assert "pairs is worse" in team.refresh(worse, min_continuity=0).reason
+    assert " is worse than in the champion" in team.refresh(worse, min_continuity=0).reason
     assert team.version(3).tags["decision"] == "held"
+    waiting = standing("hanvec").waiting
+    assert (waiting.version, waiting.decision, " is worse" in waiting.reason) == ("3", "held", True)
     assert aligned() == "1"
     assert (served() == stored).all()
-    registry.promote("hanvec", "2")
+    team.promote("2")
     assert "space" not in capsys.readouterr().out
     assert mean_cosine(served("aligned"), stored) > 0.95
 
@@ -100,10 +104,10 @@ def test_a_model_that_cannot_keep_the_space_waits_for_a_person(team, capsys, oth
     held = team.refresh(model)
     assert (held.outcome, aligned()) == ("held", "1")
     assert cause in held.reason
-    registry.promote("hanvec")
+    team.promote()
     assert "indexes must be rebuilt" in capsys.readouterr().out
-    assert registry.champion("hanvec").space == hanvec.Vectors.open("best").model.space != old_space
-    registry.rollback("hanvec")
+    assert team.champion().space == hanvec.Vectors.open("best").model.space != old_space
+    team.rollback()
     assert "indexes must be rebuilt" in capsys.readouterr().out
     assert read_model(Path("aligned")).space == old_space
 
@@ -119,7 +123,7 @@ def test_without_align_each_version_is_served_as_trained(team):
 def test_a_model_that_waited_for_a_first_champion_joins_its_space(team):
     space = team.refresh(1, promote="manual").figures["space"]
     team.refresh(2, promote="manual")
-    registry.promote("hanvec", "1")
+    team.promote("1")
     decision = team.refresh()
     assert (decision.version, decision.outcome, decision.figures["space"]) == ("3", "promoted", space)
 
@@ -127,29 +131,34 @@ def test_a_model_that_waited_for_a_first_champion_joins_its_space(team):
 def test_a_rolled_back_model_stays_out_even_if_its_run_is_deleted(team, capsys):
     team.refresh(1)
     with pytest.raises(HanvecError, match="no champion before it"):
-        registry.rollback("hanvec")
+        team.rollback()
     team.refresh(2)
-    assert registry.align("hanvec", Path("turned")) == ("2", "1")
+    assert align("hanvec", Path("turned")) == ("2", "1")
     with pytest.raises(HanvecError, match="always holds the champion"):
-        registry.align("hanvec", Path("aligned"), "1", "2")
-    assert registry.rollback("hanvec") == aligned() == "1"
+        align("hanvec", Path("aligned"), "1", "2")
+    assert team.rollback() == aligned() == "1"
     assert "models/best is still the rejected model, version 2" in capsys.readouterr().out
+    assert team.champion().reason == "a person rolled back version 2"
+    assert "there was no champion" not in team.version(1).description
+    assert team.version(2).description.startswith("**Rolled back** on ")
+    assert ["champion_until" in team.version(number).tags for number in (1, 2)] == [False, True]
     team.collect_garbage(2)
     assert team.refresh().outcome == "unchanged"
     described_anew = team.made_up(2)
     described_anew.info["note"] = "of a later release"
     assert "was rolled back" in team.refresh(described_anew).reason
     with pytest.raises(HanvecError, match="files of version 2 of 'hanvec' have been deleted"):
-        registry.promote("hanvec", "2")
-    assert registry.champion("hanvec").version == "1"
+        team.promote("2")
+    assert team.champion().version == "1"
 
 
 def test_the_drift_page_is_logged_with_required_words_first(team):
     team.refresh(team.made_up(1, words=[*team.words, "旧词"]))
     moved = team.made_up(2, words=[*team.words, "<b>新词"])
     moved.vectors[9] = moved.vectors[15]
-    file = local_folder(team.refresh(moved, required_words=["經濟"]).drift)
-    found, page = json.loads(file.with_suffix(".json").read_text()), file.read_text()
+    file = Path(team.refresh(moved, required_words=["經濟"]).drift)
+    assert not file.is_absolute()
+    found, page = json.loads(file.with_name("drift.json").read_text()), file.read_text()
     assert found["moved_most"][0]["word"] == "工业"
     assert "银行" in found["moved_most"][0]["before"]
     assert "美国" in found["moved_most"][0]["after"]
@@ -159,20 +168,68 @@ def test_the_drift_page_is_logged_with_required_words_first(team):
     assert places == sorted(places)
 
 
+def test_a_source_that_shrinks_holds_the_model_unless_its_settings_changed(team):
+    team.refresh(1)
+    held = team.refresh(team.made_up(2, tokens=799))
+    assert (held.outcome, aligned()) == ("held", "1")
+    assert "source main fell from 1,000 tokens to 799" in held.reason
+    assert team.refresh(team.made_up(3, tokens=800)).outcome == "promoted"
+    assert team.refresh(team.made_up(4, tokens=80, settings="another folder")).outcome == "promoted"
+
+
+def test_small_losses_do_not_add_up_and_a_person_resets_the_mark(team):
+    def worn(month):
+        """Each month, one more word takes the vector of another topic."""
+        model = team.made_up(1)
+        for row in [topic * 10 + place for place in range(2) for topic in range(6)][:month]:
+            model.vectors[row] = model.vectors[60 + row]
+        return model
+
+    team.refresh(worn(0))
+    for month in range(1, 13):
+        decision = team.refresh(worn(month))
+        prune("hanvec", 1, set())
+        if decision.outcome == "held":
+            break
+    assert month > 2
+    assert "is worse than in version 1, the best of this space" in decision.reason
+    assert "than in the champion" not in decision.reason
+    team.promote()
+    assert team.refresh(worn(month + 1)).outcome == "promoted"
+
+
+def test_a_better_version_becomes_the_mark(team):
+    assert team.refresh(team.made_up(1, noise=1)).figures["best_in_space"] == "1"
+    assert team.refresh(2, min_continuity=0).figures["best_in_space"] == "2"
+
+
 def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team, capsys):
     team.refresh(team.made_up(1, words=["张青河", *team.words]))
-    Path("names.txt").write_text("張青河\n")
-    Path("params.yaml").write_text("corpus: {source: starter, forget: names.txt}\n")
-    held = team.refresh(team.made_up(2, words=[*team.words, "张青河案"]), required_words=["张青河"])
+    team.forget = ForgetList(("張青河",))
+    cleaned = {"forgotten": team.forget.digest}
+    held = team.refresh(
+        team.made_up(2, words=[*team.words, "张青河案"], **cleaned), required_words=["张青河"]
+    )
     assert held.outcome == "held"
     assert "1 of its words are on a `forget` list" in held.reason
-    clean = team.refresh(3, required_words=["经济"])
-    assert clean.outcome == "promoted"
+    clean = team.refresh(team.made_up(3, **cleaned), required_words=["经济"])
+    assert (clean.outcome, clean.drift) == ("promoted", None)
     written = [Path("mlflow.db"), *Path("mlruns").rglob("drift/*"), *Path("aligned").iterdir()]
-    assert len(written) > 8
+    assert len(written) > 5
     for spelling in ("青河".encode(), json.dumps("青河").strip('"').encode()):
         assert not [file for file in written if spelling in file.read_bytes()]
-    registry.rollback("hanvec")
-    said = capsys.readouterr()
-    assert "1 of the words of version 1 are on a `forget` list" in said.err
-    assert "青河" not in f"{held}{clean}{said}"
+    with pytest.raises(HanvecError, match="version 2 must not be served") as refused:
+        team.promote("2")
+    assert "青河" not in f"{held}{clean}{capsys.readouterr()}{refused.value}"
+
+
+def test_a_name_that_was_cut_in_two_is_judged_by_origin(team):
+    in_two = ["欧阳", *team.words, "俊熙"]
+    team.refresh(team.made_up(1, words=in_two))
+    team.forget = ForgetList(("欧阳俊熙",))
+    assert "before today's `forget` list" in team.refresh(team.made_up(2, words=in_two)).reason
+    assert team.refresh(team.made_up(3, forgotten=team.forget.digest)).outcome == "promoted"
+    for way_back in (team.rollback, lambda: team.promote("1")):
+        with pytest.raises(HanvecError, match="version 1 must not be served"):
+            way_back()
+    assert (team.champion().version, team.champion().decision, aligned()) == ("3", "promoted", "3")

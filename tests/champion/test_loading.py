@@ -10,16 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import run
-from workspaces import Workspace, mlflow_server
+from workspaces import Workspace
 
 import hanvec
 from hanvec.errors import HanvecError
 from hanvec.layout import MODELS
 from hanvec.model import folder
-from hanvec.registry import register as registry
 from hanvec.registry.copies import keep_models
-from hanvec.registry.locate import find_model
-from hanvec.train.settings import ModelSettings
+from hanvec.registry.locate import default_model, find_model, find_start, space_note
 
 
 def vector(model):
@@ -35,8 +33,8 @@ def test_the_champion_and_addresses_name_a_model(team, cli, monkeypatch):
     Path("params.yaml").write_text("refresh: {name: law}\n")
     assert vector("champion") == vector("models:/law@champion") == vector(Path("models:/law/1")) == first
     assert vector("models:/law/latest") == vector("models:/law/2") != first
-    assert ModelSettings(algorithm="cbow", init_from="champion").start(team.path) == find_model("champion")
-    for address, message in (("models:/law/9", "has no models:/law/9"), ("models:law", "is not of the form")):
+    assert find_start("champion", team.path) == find_model("champion")
+    for address, message in (("models:/law/9", "has no version 9"), ("models:law", "is not of the form")):
         assert message in cli("similar", address, "经济", ok=False).err
 
     monkeypatch.chdir("tasks")
@@ -45,6 +43,15 @@ def test_the_champion_and_addresses_name_a_model(team, cli, monkeypatch):
     run("python", "-c", code, cwd=Path.cwd())
     shutil.copytree(team.path / "models/best", team.path / "models/champion")
     assert vector("champion") == vector("best") != first
+
+
+def test_the_champion_is_the_default_and_other_spaces_are_pointed_out(team):
+    team.train(team.made_up(1))
+    assert (default_model(team.path), space_note("any", team.path)) == ("best", None)
+    space = team.refresh().figures["space"]
+    team.refresh(2)
+    assert (default_model(team.path), space_note(space, team.path)) == ("champion", None)
+    assert "not in the champion's space" in space_note(hanvec.Vectors.open("best").space, team.path)
 
 
 def test_the_champion_loads_after_a_move_and_in_an_outage(team, monkeypatch, capsys):
@@ -61,26 +68,8 @@ def test_the_champion_loads_after_a_move_and_in_an_outage(team, monkeypatch, cap
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{dead.getsockname()[1]}")
         assert vector("champion") == vector("models:/hanvec@champion") == first
         assert "Using the last known champion, version 1" in capsys.readouterr().err
-        with pytest.raises(HanvecError, match="MLflow did not give models:/hanvec/1"):
+        with pytest.raises(HanvecError, match="is unreachable"):
             hanvec.load("models:/hanvec/1")
-
-
-@pytest.mark.slow
-def test_a_server_s_versions_are_downloaded_once(team, tmp_path, monkeypatch):
-    with mlflow_server(tmp_path / "server") as address:
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
-        decisions = [team.refresh(seed) for seed in range(1, 6)]
-        assert [decision.outcome for decision in decisions] == ["promoted"] * 5
-        assert decisions[-1].drift.startswith(f"{address}/#/experiments/")
-        assert len(list(Path(".work/versions").iterdir())) == 3
-        assert (find_model("champion") / "vectors.npy").samefile("aligned/vectors.npy")
-        assert registry.rollback("hanvec") == "4"
-        champion = vector("aligned")
-
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-        assert vector("champion") == vector("models:/hanvec/4") == champion != vector("models:/hanvec/latest")
-        assert len(list((tmp_path / "cache/hanvec/versions").iterdir())) == 2
 
 
 def test_a_promotion_in_the_middle_of_a_load_mixes_nothing(team, monkeypatch):
@@ -90,7 +79,7 @@ def test_a_promotion_in_the_middle_of_a_load_mixes_nothing(team, monkeypatch):
 
     def promoting_first(path):
         monkeypatch.setattr(folder, "_read_counts", read_counts)
-        registry.promote("hanvec")
+        team.promote()
         return read_counts(path)
 
     monkeypatch.setattr(folder, "_read_counts", promoting_first)

@@ -9,7 +9,6 @@ from serving import serving
 from workspaces import wait_for
 
 from hanvec import Vectors
-from hanvec.registry import register as registry
 
 
 def test_promotions_and_rollbacks_are_followed_with_no_failed_request(team):
@@ -34,7 +33,7 @@ def test_promotions_and_rollbacks_are_followed_with_no_failed_request(team):
         try:
             assert team.refresh(2).outcome == "promoted"
             wait_for(lambda: served()["champion"] == "2")
-            registry.rollback("hanvec")
+            team.rollback()
             wait_for(lambda: served()["champion"] == "1")
         finally:
             enough.set()

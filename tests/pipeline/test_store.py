@@ -1,9 +1,12 @@
-"""MLflow's store: reaching it, what a run shows, and deleting old or forgotten files from it."""
+"""MLflow's store: reaching it, and deleting old files from it."""
 
 import errno
 import shutil
 import sqlite3
-from contextlib import closing
+import threading
+import time
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -11,14 +14,13 @@ from support import saved
 from workspaces import free_port
 
 from hanvec import HanvecError
-from hanvec.privacy.forget import ForgetList
 from hanvec.registry import versions
-from hanvec.registry.client import Outage, connect, experiment
-from hanvec.registry.mentions import Found, Search
+from hanvec.registry.client import Outage, connect
+from hanvec.registry.experiment import experiment
 from hanvec.registry.prune import prune
-from hanvec.registry.purge import search_runs
 from hanvec.registry.runs import REFRESHED_FOR
 from hanvec.registry.stored import log_model
+from hanvec.registry.versions import Registry
 
 
 @pytest.fixture(scope="module")
@@ -49,20 +51,40 @@ def home(tmp_path, monkeypatch, empty_store):
 def test_only_a_broken_server_is_an_outage(site, monkeypatch, status, is_outage, cause):
     site.faults.refusals = [(status, {})] * 3
     monkeypatch.setenv("MLFLOW_TRACKING_URI", site.url.replace("//", "//user:secret@"))
-    with pytest.raises(HanvecError, match=cause) as raised, connect():
-        pass
+    with pytest.raises(HanvecError, match=cause) as raised, connect() as client:
+        client.search_experiments()
     assert isinstance(raised.value, Outage) == is_outage
     assert "secret" not in str(raised.value)
 
 
 def test_no_connection_is_an_outage_and_a_missing_driver_is_not(monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{free_port()}")
-    with pytest.raises(Outage), connect():
-        pass
+    with pytest.raises(Outage), connect() as client:
+        client.search_experiments()
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"mysql+cymysql://127.0.0.1:{free_port()}/runs")
-    with pytest.raises(HanvecError, match="needs the Python package cymysql") as raised, connect():
-        pass
+    with pytest.raises(HanvecError, match="needs the Python package cymysql") as raised, connect() as client:
+        client.search_experiments()
     assert not isinstance(raised.value, Outage)
+
+
+def test_a_slow_server_is_waited_for_as_long_as_the_user_says(monkeypatch):
+    class Slow(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            time.sleep(4.5)
+            with suppress(ConnectionError):
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n{}")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Slow) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{server.server_port}")
+        with connect() as client:
+            assert client.search_experiments() == []
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "1")
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+        with pytest.raises(Outage), connect() as client:
+            client.search_experiments()
+        server.shutdown()
 
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyError("ours")])
@@ -126,43 +148,22 @@ def test_pruning_spares_all_that_is_protected(home):
         for month in range(1, 10):
             ours = {REFRESHED_FOR: "hanvec"}
             run_id = add_run(client, "best", f"best{month}", **ours)
-            versions.register(client, "hanvec", run_id, "model", {versions.MODEL_HASH: f"best{month}"})
+            identity = {} if month == 7 else {versions.MODEL_HASH: f"best{month}"}  # 7 is registered by hand
+            Registry(client, "hanvec", home).register(run_id, identity, None)
             add_run(client, "glove", f"glove{month}", **ours)
             if month == 5:
-                versions.register(client, "borrowed", run_id, "model", {})
+                Registry(client, "borrowed", home).register(run_id, {}, None)
         add_run(client, "best", "by hand")
         add_run(client, "best", "of another workspace", **{REFRESHED_FOR: "other"})
         client.set_registered_model_alias("hanvec", "champion", 4)
         client.set_model_version_tag("hanvec", 4, versions.REPLACED, "2")
         client.set_registered_model_alias("hanvec", "staging", 6)
     gone, _ = prune("hanvec", 2, {"glove1"})
-    assert gone == ["1", "3", "7"]
+    assert gone == ["1", "3"]
     left = {file.read_text() for file in home.rglob("digest.txt")}
-    kept = {f"best{month}" for month in (2, 4, 5, 6, 8, 9)} | {"glove1", "glove8", "glove9"}
+    kept = {f"best{month}" for month in (2, 4, 5, 6, 7, 8, 9)} | {"glove1", "glove8", "glove9"}
     assert left == kept | {"by hand", "of another workspace"}
     with closing(sqlite3.connect(home / "mlflow.db")) as store:
         for table in ("params", "metrics", "runs"):
             assert store.execute(f"SELECT count(*) FROM {table}").fetchone() == (20,)
     assert prune("hanvec", 2, {"glove1"})[0] == []
-
-
-def test_purging_takes_a_model_whole_but_only_the_pages_of_a_clean_one(home):
-    search, found = Search(ForgetList(("龚岚鹤",))), Found()
-    with connect() as client:
-        old, clean, serving = (add_run(client, "best", words) for words in ("龚岚鹤 1", "经济", "龚岚鹤 2"))
-        client.log_text(clean, "lost: 龔嵐鶴", "drift/page.html")
-        client.log_text(old, "经济", "report/index.html")
-        for run_id in (old, clean, serving):
-            versions.register(client, "hanvec", run_id, "model", {})
-        client.set_registered_model_alias("hanvec", "champion", 3)
-        search_runs(client, search, found)
-        for copy in found.copies:
-            copy.delete()
-        assert [versions.FILES in one.tags for one in versions.versions(client, "hanvec")] == [
-            True,
-            False,
-            False,
-        ]
-    assert found.champions == ["hanvec version 3"]
-    assert {file.read_text() for file in home.glob("mlruns/**/*.*")} == {"经济", "龚岚鹤 2"}
-    assert not list(home.glob("mlruns/**/index.html"))

@@ -13,8 +13,11 @@ from support import run
 import hanvec
 from hanvec.io.files import read_json, write_json
 from hanvec.model.space import mean_cosine
-from hanvec.registry import register as registry
+from hanvec.registry import runs
 from hanvec.registry.client import connect, tracking_uri
+from hanvec.registry.promotion import reconcile
+from hanvec.registry.status import standing
+from hanvec.workspace.migrations.registry import migrate
 
 TEXTS = ["經濟", "北京", "中国的银行和市场"]
 
@@ -41,6 +44,7 @@ def test_a_registry_of_the_first_release_carries_on(team, tmp_path, capsys):
     team.release_refresh(2)
     stored = served()
     assert (stored == served("best")).all()
+    assert (len(migrate("hanvec")), migrate("hanvec")) == (1, [])
     assert team.refresh().outcome == "unchanged"
     assert (predicted_leaving_nothing(tmp_path) == stored).all()
     assert (served("aligned") == stored).all()
@@ -48,9 +52,9 @@ def test_a_registry_of_the_first_release_carries_on(team, tmp_path, capsys):
     assert team.refresh(3).outcome == "promoted"
     assert team.version(3).tags["space"] == team.version(2).tags["space"]
     assert mean_cosine(predicted_leaving_nothing(tmp_path), stored) > 0.95
-    registry.rollback("hanvec")
+    team.rollback()
     assert "rebuilt" not in capsys.readouterr().out
-    registry.rollback("hanvec")
+    team.rollback()
     assert "indexes must be rebuilt" in capsys.readouterr().out
 
 
@@ -60,21 +64,22 @@ def test_a_champion_whose_run_was_collected_is_restored(team, tmp_path, capsys):
     stored = served()
     team.collect_garbage(2)
     assert (served() == stored).all()
-    registry.mend("hanvec")
+    reconcile("hanvec")
     assert "restored from aligned/, and is now version 3" in capsys.readouterr().err
     assert (predicted_leaving_nothing(tmp_path) == stored).all()
     assert team.refresh().outcome == "unchanged"
-    assert registry.champion("hanvec").space == space
-    assert registry.rollback("hanvec") == "1"
+    assert team.champion().space == space
+    assert team.rollback() == "1"
 
 
 def test_with_no_copy_of_the_champion_left_the_gate_says_what_to_run(team):
     team.release_refresh(1)
     team.collect_garbage(1)
+    migrate("hanvec")
     held = team.refresh(2)
     assert held.outcome == "held"
     assert "Run `python -m flows promote`" in held.reason
-    assert registry.promote("hanvec") == "2"
+    assert team.promote() == "2"
     assert team.refresh(3).outcome == "promoted"
 
 
@@ -95,16 +100,36 @@ def test_aligned_follows_an_alias_that_was_moved_in_mlflow(team):
     with connect() as client:
         client.set_registered_model_alias("hanvec", "champion", "2")
     assert (served() == served("models:/hanvec/2")).all()
-    registry.mend("hanvec")
+    reconcile("hanvec")
     assert (served("aligned") == served("models:/hanvec/2")).all()
-    assert registry.rollback("hanvec") == "1"
+    assert team.rollback() == "1"
+
+
+@pytest.mark.parametrize("choice", ["promote", "rollback"])
+def test_a_version_of_another_space_that_was_registered_by_hand_waits_for_a_person(team, capsys, choice):
+    space = team.refresh(1).figures["space"]
+    stored = served()
+    team.register_by_hand(2)
+    assert "in another space" in reconcile("hanvec") == standing("hanvec").problem
+    assert (served() == stored).all()
+    assert "in another space" in capsys.readouterr().err
+    held = team.refresh(3)
+    assert (held.outcome, held.figures["space"]) == ("held", space)
+    assert (served("aligned") == stored).all()
+    if choice == "promote":
+        team.promote("2")
+        assert "indexes must be rebuilt" in capsys.readouterr().out
+        assert (served("aligned") == served("models:/hanvec/2")).all()
+        assert reconcile("hanvec") is None
+    assert team.rollback() == "1"
+    assert reconcile("hanvec") is None
+    assert (served("aligned") == stored).all()
 
 
 def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeypatch):
     team.refresh(1)
     stored = served()
     team.train(team.made_up(2))
-    team.log()
 
     def dying_after(call):
         def dying(*arguments, **options):
@@ -114,7 +139,7 @@ def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeyp
         return dying
 
     for owner, name in (
-        (registry, "log_model"),
+        (runs, "log_model"),
         (mlflow.MlflowClient, "create_model_version"),
         (mlflow.MlflowClient, "set_model_version_tag"),
         (mlflow.MlflowClient, "set_registered_model_alias"),
@@ -126,7 +151,7 @@ def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeyp
         assert mean_cosine(served(), stored) > 0.95
     assert team.refresh().version == "2"
     assert np.array_equal(served(Path("aligned")), served("models:/hanvec/latest"))
-    assert registry.rollback("hanvec") == "1"
+    assert team.rollback() == "1"
 
 
 RELEASED_REFRESH = """
@@ -161,7 +186,8 @@ def test_a_registry_that_the_first_release_itself_made_carries_on(team, tmp_path
     team.collect_benchmarks()
     stored = served("second")
     assert mean_cosine(served("aligned"), stored) < 0.5  # the release left it in version 1's space
-    registry.mend("hanvec")
+    migrate("hanvec")
+    reconcile("hanvec")
     assert (served("aligned") == stored).all()
     np.testing.assert_allclose(predicted_leaving_nothing(tmp_path), stored, atol=1e-6)
     assert team.refresh(3).outcome == "promoted"

@@ -1,0 +1,61 @@
+"""Where a model came from: its text, and the workspace's state at the time. Nothing private is named."""
+
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+
+from hanvec.layout import home
+
+
+class Snapshot(NamedTuple):
+    """The DVC experiment that records a refresh, its git commit, and the command that restores it."""
+
+    experiment: str
+    commit: str
+    restore: str
+
+
+def source_tags(entry: str, snapshot: Snapshot | None) -> dict[str, str]:
+    """Return the tags that lead from a run to its DVC experiment, or else to a commit that describes it."""
+    tags = {
+        "mlflow.source.type": "LOCAL",
+        "mlflow.source.name": snapshot.restore if snapshot else f"dvc repro train@{entry}",
+        "mlflow.source.git.commit": snapshot.commit if snapshot else _true_commit(),
+        "dvc.experiment": snapshot.experiment if snapshot else os.environ.get("DVC_EXP_NAME", ""),
+    }
+    return {key: value for key, value in tags.items() if value}
+
+
+def source_labels(corpus: dict[str, Any]) -> dict[str, str]:
+    """Return what to call each source of a model's `corpus` record, such as `zhwiki 20261001`."""
+    labels = {
+        name: name if one.get("public") else f"{name} (private)" for name, one in corpus["sources"].items()
+    }
+    # From `dvc.lock`, since `params.yaml` may have changed after the run.
+    with suppress(OSError, KeyError):
+        pinned = YAML(typ="safe").load(Path("dvc.lock"))["stages"]["download"]["params"]["params.yaml"]
+        # A URL's query and password may be secrets.
+        file = Path(pinned["corpus.source"].partition("?")[0].rpartition("@")[2]).name
+        if corpus["sources"]["main"].get("public"):
+            labels["main"] = f"zhwiki {pinned['corpus.date']}" if file == "zhwiki" else file
+    return labels
+
+
+def describe_text(corpus: dict[str, Any]) -> str:
+    """Say in a phrase what a model learnt from."""
+    sizes = {name: source["tokens"] for name, source in corpus["sources"].items()}
+    return " and ".join(f"{sizes[name]:,} tokens of {label}" for name, label in source_labels(corpus).items())
+
+
+def _true_commit() -> str:
+    """Return HEAD if its settings and lock are those of the working folder. Any other would mislead."""
+    changed = _git("status", "--porcelain", "--untracked-files=all", "--", "params.yaml", "dvc.lock")
+    return "" if changed or Path.cwd().resolve() != home() else _git("rev-parse", "--verify", "-q", "HEAD")
+
+
+def _git(*arguments: str) -> str:
+    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
