@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hanvec import layout
-from hanvec.errors import HanvecError, clean_exit, warn
+from hanvec.errors import HanvecError, clean_exit
 from hanvec.io import digests
 from hanvec.io.files import read_json, remove, write_json, write_text
 from hanvec.io.funnel import MAIN
@@ -226,18 +226,15 @@ def report(out: Folder) -> None:
 
 def track() -> None:
     """Log what MLflow lacks, and say where the results are. No fault of MLflow's fails the pipeline."""
-    from hanvec.registry.client import runs_page
-    from hanvec.registry.runs import log_models, sole_client
+    from hanvec.registry import runs
+    from hanvec.registry.locate import default_model
+    from hanvec.registry.settings import RefreshSettings
     from hanvec.scoring.results.summary import leaderboard
     from hanvec.scoring.results.terminal import print_table
 
     names = list(params.section(dict, "models"))
-    try:
-        with sole_client() as client:
-            log_models(client, names)
-            print(f"The runs in MLflow: {runs_page(client)}")
-    except HanvecError as error:
-        warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
+    if page := runs.track(names, params.section(RefreshSettings, "refresh").name):
+        print(f"The runs in MLflow: {page}")
     print_table(*leaderboard({name: layout.SCORES / name for name in names}))
     if Path.cwd().resolve() != home():
         return  # an experiment's temporary copy, whose files are about to go
@@ -245,7 +242,7 @@ def track() -> None:
         print("The starter corpus is a demonstration size. For real use, set corpus.source in params.yaml.")
     print(
         "Models: models/   Scores: metrics/   Report: reports/index.html\n"
-        f"Try:  hanvec similar {names[0]} 经济   |   dvc metrics show   |   mlflow ui"
+        f"Try:  hanvec similar {default_model(home())} 经济   |   dvc metrics show   |   mlflow ui"
     )
 
 

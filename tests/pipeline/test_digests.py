@@ -157,7 +157,7 @@ def test_what_each_stage_really_loads_lies_within_what_it_declares(tmp_path, mon
                 names = {one.lower().replace("_", "-") for one in distributions.get(package, [package])}
                 if not names & {*libraries, *NEUTRAL}:
                     undeclared.add((stage, package))
-    assert sorted(undeclared) == []
+    assert not undeclared, "\n".join(map(str, sorted(undeclared)))
 
 
 def source_of(module):
