@@ -1,114 +1,186 @@
 """Search documents by their words and their meaning together."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from hanvec.errors import HanvecError
+from hanvec.model.query import Vectors
+from hanvec.progress import progress
 from hanvec.settings import parse
 from hanvec.text.letters import fold
+from hanvec.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
-    from hanvec.model.query import Vectors
+    from hanvec.io.places import Batch
 
 # A file or folder in any format that a corpus may have, or the texts themselves.
 Documents = str | PathLike[str] | Sequence[str]
-# The index is built in memory, at about 3 kB a paragraph.
+# The index is held in memory, at about 3 kB a passage.
 MOST_PASSAGES = 1_000_000
-_BATCH = 2048
+# A row, record or page of at most this many characters is one passage. A longer one gives its paragraphs.
+LONGEST_ROW = 1000
+# BM25's weight beside the cosine, unless tuning has fitted another.
+WEIGHT = 0.5
+# BM25's saturation, which is low since a word and its bigrams count one match twice, and its length norm.
+K1, B = 0.9, 0.75
+_BATCH = 1024
 
 
 class Hit(NamedTuple):
     place: str  # such as "laws/civil.txt, line 12"
     text: str
-    score: float  # the sum of the two below, each standardised over all the passages
+    score: float  # the cosine, plus the model's weight times `bm25` over the query's highest
     bm25: float
     cosine: float
 
 
+@dataclass
 class Bm25:
-    """The `bm25s` library, on passages that are already cut into words."""
+    """Lucene's BM25, over words and character bigrams. Terms are numbers, so that NumPy can count them."""
 
-    def __init__(self, passages: Iterable[list[str]]) -> None:
-        import bm25s
+    tokenizer: Tokenizer
+    terms: np.ndarray  # sorted
+    weights: Any  # a sparse row for each term, with a column for each passage
 
-        # The library cannot index a collection with no word at all, so an empty passage has the word "".
-        self._numbers = {"": 0}
-        numbered = [[self._number(word) for word in words or [""]] for words in passages]
-        self._index = bm25s.BM25()
-        self._index.index((numbered, self._numbers), show_progress=False)
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, passages: list[str]) -> "Bm25":
+        blocks = [_count_terms(tokenizer, batch) for batch in _batches(passages, "keywords")]
+        terms = np.unique(np.concatenate([own for own, _ in blocks]))
+        for own, block in blocks:
+            block.resize(block.shape[0], len(terms))
+            block.indices[:] = np.searchsorted(terms, own)[block.indices]
+        counts = sparse.vstack([block for _, block in blocks]).T.tocsr()
+        lengths, holders = counts.sum(axis=0), np.diff(counts.indptr)
+        saturation = K1 * (1 - B + B * lengths / max(lengths.mean(), 1e-9))
+        rarity = np.log1p((len(passages) - holders + 0.5) / (holders + 0.5), dtype=np.float32)
+        counts.data /= counts.data + saturation[counts.indices]
+        counts.data *= np.repeat(rarity, holders)
+        return cls(tokenizer, terms, counts)
 
-    def scores(self, words: list[str]) -> np.ndarray:
-        """Score every passage against a query's words."""
-        known = [self._numbers[word] for word in words if word in self._numbers]
-        return np.asarray(self._index.get_scores_from_ids(known))
+    def scores(self, queries: list[str]) -> np.ndarray:
+        """Return a row for each query, with its score for every passage."""
+        terms, counts = _count_terms(self.tokenizer, queries)
+        rows = np.searchsorted(self.terms, terms)
+        known = np.flatnonzero(np.searchsorted(self.terms, terms, "right") > rows)
+        return np.asarray((counts[:, known] @ self.weights[rows[known]]).toarray())
 
-    def _number(self, word: str) -> int:
-        return self._numbers.setdefault(word, len(self._numbers))
 
-
+@dataclass
 class Index:
     """Passages that are ready for any number of queries."""
 
-    def __init__(self, vectors: "Vectors", texts: list[str], places: list[str]) -> None:
-        if not texts:
-            raise HanvecError("there is no text to search")
-        self.vectors, self.texts, self.places = vectors, texts, places
-        batches = (self._words(texts[start : start + _BATCH]) for start in range(0, len(texts), _BATCH))
-        self._bm25 = Bm25(words for batch in batches for words in batch)
-        self._rows = vectors.embed(texts, normalize=True)
+    vectors: Vectors
+    texts: list[str]
+    places: list[str]
+    rows: np.ndarray
+    bm25: Bm25
 
     @classmethod
-    def of(cls, vectors: "Vectors", docs: Documents, **settings: object) -> "Index":
-        """Index a list of texts, or the paragraphs of a file or folder. `settings` are keys of `corpus`."""
+    def of(cls, vectors: Vectors, docs: Documents, **reading: object) -> "Index":
+        """Index a list of texts, or the passages of a file or folder. `reading` holds keys of `corpus`."""
         if isinstance(docs, str | PathLike):
-            return cls(vectors, *_read(Path(docs).expanduser(), settings))
+            return cls.build(vectors, *read_passages(Path(docs).expanduser(), Path(), **reading))
         texts = list(docs)
-        return cls(vectors, texts, [f"text {number}" for number in range(1, len(texts) + 1)])
+        return cls.build(vectors, texts, [f"text {number}" for number in range(1, len(texts) + 1)])
+
+    @classmethod
+    def build(cls, vectors: Vectors, texts: list[str], places: list[str]) -> "Index":
+        if not texts:
+            raise HanvecError("there is no text to search")
+        rows = [vectors.embedded(batch, normalize=True).vectors for batch in _batches(texts, "vectors")]
+        return cls(vectors, texts, places, np.vstack(rows), Bm25.of(vectors.tokenizer, texts))
+
+    @property
+    def weight(self) -> float:
+        return float(self.vectors.model.info.get("search", {}).get("weight", WEIGHT))
 
     def search(self, query: str, n: int = 10) -> list[Hit]:
         """Return the `n` best passages. There are none for a query that is new to them and the model."""
         embedded = self.vectors.embedded([query], normalize=True)
-        bm25, cosines = self._bm25.scores(self._words([query])[0]), self._rows @ embedded.vectors[0]
+        cosines, (bm25,) = self.rows @ embedded.vectors[0], self.bm25.scores([query])
         if not embedded.known[0] and not bm25.any():
             return []
-        scores = _standardised(bm25) + _standardised(cosines)
+        scores = mix(cosines, bm25, self.weight)
         return [
             Hit(self.places[row], self.texts[row], float(scores[row]), float(bm25[row]), float(cosines[row]))
             for row in np.argsort(-scores, stable=True)[: max(n, 0)]
         ]
 
-    def _words(self, texts: list[str]) -> list[list[str]]:
-        """Cut as the model does, but keep all but punctuation: numbers and codes are what people look for."""
-        lines = self.vectors.tokenizer.cut(texts)
-        return [[fold(token) for token in line.split() if any(map(str.isalnum, token))] for line in lines]
+
+def mix(cosines: np.ndarray, bm25: np.ndarray, weight: float) -> np.ndarray:
+    """Return the scores by which `search` ranks, for one query or for a row of each of several."""
+    return np.asarray(cosines + weight * bm25 / bm25.max(axis=-1, keepdims=True, initial=1e-9))
 
 
-def _standardised(scores: np.ndarray) -> np.ndarray:
-    # Equal passages differ by rounding alone, which must not be magnified into a ranking.
-    return np.asarray((scores - scores.mean()) / max(scores.std(), 1e-4))
-
-
-def _read(path: Path, values: dict[str, object]) -> tuple[list[str], list[str]]:
+def read_passages(path: Path, root: Path, **reading: object) -> tuple[list[str], list[str]]:
+    """Return the passages of `root / path`, with no guard applied, and their places from `root`."""
     from hanvec.io.funnel import Tally
     from hanvec.sources.extract import paragraphs
     from hanvec.sources.fetch.local import list_files
     from hanvec.sources.settings import SourceSettings
 
-    settings = parse(SourceSettings, {"source": str(path), "deduplicate": False, **values})
+    unguarded = {"public": True, "redact": False, "deduplicate": False}
+    settings = parse(SourceSettings, {"source": str(path), **reading, **unguarded})
+    return passages_of(paragraphs(list_files(root / path), settings, Tally("extract"), root=root))
+
+
+def passages_of(batches: Iterable["Batch"]) -> tuple[list[str], list[str]]:
+    """Return the passages that paragraphs make, and their places. A row's fields stay together."""
     texts: list[str] = []
     places: list[str] = []
-    for batch in paragraphs(list_files(path), settings, Tally("extract")):
-        texts += batch
-        places += map(batch.places.name, batch.places.pages_of_paragraphs().tolist())
+    for batch in batches:
+        lines = iter(batch)
+        for page, size in enumerate(batch.places.sizes):
+            parts = list(islice(lines, size))
+            if 0 < sum(map(len, parts)) <= LONGEST_ROW:
+                parts = ["\n".join(parts)]
+            texts += parts
+            places += [batch.places.name(page)] * len(parts)
         if len(texts) > MOST_PASSAGES:
             raise HanvecError(
-                f"{path} has over {MOST_PASSAGES:,} paragraphs, the most that `search` takes. "
-                "Search a part of it, or give `embed`'s vectors to a search engine."
+                f"the documents have over {MOST_PASSAGES:,} paragraphs, the most that hanvec searches or "
+                "tunes on. Take a part of them, or give `embed`'s vectors to a search engine."
             )
     if not texts:
-        raise HanvecError(f"{path} holds no text to search")
+        raise HanvecError("the documents hold no text")
     return texts, places
+
+
+def _batches(texts: list[str], label: str) -> Iterator[list[str]]:
+    with progress(label, len(texts), "passages") as advance:
+        for start in range(0, len(texts), _BATCH):
+            yield texts[start : start + _BATCH]
+            advance(_BATCH)
+
+
+def _count_terms(tokenizer: Tokenizer, texts: list[str]) -> tuple[np.ndarray, Any]:
+    """Return the texts' distinct terms, and a sparse row for each text with how often it holds them."""
+    lines = [line.split() for line in tokenizer.cut(texts)]
+    words = np.array([_word_term(word) for line in lines for word in line], np.int64)
+    word_owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+
+    codes = np.frombuffer("\n".join(map("".join, lines)).encode("utf-32-le"), "<u4").astype(np.int64)
+    is_han = ((codes >= 0x3400) & (codes <= 0x9FFF)) | ((codes >= 0x20000) & (codes <= 0x3FFFF))
+    firsts = np.flatnonzero(is_han[:-1] & is_han[1:])
+    bigrams, bigram_owners = codes[firsts] << 32 | codes[firsts + 1], np.cumsum(codes == ord("\n"))[firsts]
+
+    terms, columns = np.unique(np.concatenate([words[words != 0], bigrams]), return_inverse=True)
+    cells = np.array([np.concatenate([word_owners[words != 0], bigram_owners]), columns], np.int32)
+    return terms, sparse.csr_array((np.ones(len(columns), np.float32), cells), (len(texts), len(terms)))
+
+
+@lru_cache(1 << 18)
+def _word_term(word: str) -> int:
+    """Return a hash of the word, or 0 for punctuation. Numbers and codes count, whatever the filter drops."""
+    if not any(map(str.isalnum, word)):
+        return 0
+    return int.from_bytes(hashlib.blake2b(fold(word).encode(), digest_size=8).digest(), signed=True)

@@ -1,4 +1,6 @@
 import json
+import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from support import TOPICS, saved
 
 import hanvec
 from hanvec.model import search
+from hanvec.text.letters import HAN, fold
 
 PASSAGES = [
     "学生在大学学习数学。",
@@ -53,3 +56,54 @@ def test_too_little_and_too_much(model, cli, tmp_path, monkeypatch):
     monkeypatch.setattr(search, "MOST_PASSAGES", 3)
     (tmp_path / "long.txt").write_text("\n".join(PASSAGES))
     assert "over 3 paragraphs" in cli("search", "m", "long.txt", "金融", ok=False).err
+
+
+def test_a_part_of_a_longer_word_is_found_by_its_bigrams(model):
+    hits = model.search(["他在中国工商银行上班。", "他在家里休息。"], "工商")
+    assert [(hit.place, hit.bm25 > 0) for hit in hits] == [("text 1", True), ("text 2", False)]
+
+
+def test_a_stray_keyword_counts_for_no_more_than_the_weight(model):
+    hits = model.search([*PASSAGES[:2] * 200, "父亲的qqq"], "金融 qqq", n=401)
+    assert hits[0].text == PASSAGES[1]
+    (stray,) = (hit for hit in hits if hit.bm25)
+    assert stray.score == pytest.approx(stray.cosine + 0.5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bm25_is_the_formula_over_words_and_bigrams(model, seed, monkeypatch):
+    monkeypatch.setattr(search, "_BATCH", 7)
+    rng = np.random.default_rng(seed)
+    pieces = ["学生", "大学", "银行", "的", "。", "CT ", "５７７ ", "𠮷", "\n"]
+    texts = ["".join(rng.choice(pieces, rng.integers(12))) for _ in range(30)]
+    counts = []
+    for line in model.tokenizer.cut(texts):
+        words = [fold(word) for word in line.split() if word != "。"]
+        bigrams = re.findall(f"(?=([{HAN}])([{HAN}]))", line.replace(" ", ""))
+        counts.append(Counter([*words, *bigrams]))
+    passages, queries = counts[:20], counts[20:]
+    mean = np.mean([passage.total() for passage in passages])
+
+    def weight(term, passage):
+        holders = sum(term in other for other in passages)
+        saturation = search.K1 * (1 - search.B + search.B * passage.total() / mean)
+        return np.log1p((20 - holders + 0.5) / (holders + 0.5)) * passage[term] / (passage[term] + saturation)
+
+    expected = [
+        [sum(weight(term, one) for term in query.elements()) for one in passages] for query in queries
+    ]
+    found = search.Bm25.of(model.tokenizer, texts[:20]).scores(texts[20:])
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+
+def test_a_row_is_found_by_any_field_whole_and_unredacted(model, tmp_path):
+    rows = [
+        "编号,问题,答案",
+        "1,怎样向银行贷款？,请拨打电话13800138000办理。",
+        "2,大学什么时候开学？,学生在九月回到学校。",
+    ]
+    (tmp_path / "faq.csv").write_text("\n".join(rows))
+    for query in ("贷款", "13800138000"):
+        (hit,) = model.search("faq.csv", query, 1)
+        assert hit.text == "怎样向银行贷款？\n请拨打电话13800138000办理。"
+        assert hit.bm25 > 0
