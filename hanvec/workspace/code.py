@@ -28,7 +28,7 @@ FOLDERS = {
 # Libraries go by pip's names. These decide what is read from a user's files.
 _TABLES = ["charset-normalizer", "pyarrow", "python-calamine"]
 _DOCUMENTS = [*_TABLES, "lxml", "markdown-it-py", "pypdfium2", "pysubs2"]
-_SCORING = ["bm25s", "rjieba", "scikit-learn", "scipy", "zhconv"]
+_SCORING = ["rjieba", "scikit-learn", "scipy", "zhconv"]
 
 
 def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:

@@ -5,11 +5,23 @@ A migration runs in the workspace, may be run twice, and returns a sentence for 
 
 from collections.abc import Callable
 
-from hanvec.workspace.migrations import files, params
+from hanvec.errors import HanvecError, warn
+from hanvec.registry.settings import RefreshSettings
+from hanvec.workspace.migrations import files, params, registry
+from hanvec.workspace.params import section
+
+
+def _migrate_registry() -> list[str]:
+    try:
+        return registry.migrate(section(RefreshSettings, "refresh").name)
+    except HanvecError as error:
+        warn(f"{error}\nThe next flow that reaches MLflow will bring its versions up to date.")
+        return []
+
 
 # Each is listed under the version of the workspace that it leads to. Releases 0.1 and 0.2 made version 1.
 MIGRATIONS: dict[int, list[Callable[[], list[str]]]] = {
-    2: [params.keep_old_defaults, files.store_outputs_once, files.remove_old_scratch],
+    2: [params.keep_old_defaults, files.store_outputs_once, files.remove_old_scratch, _migrate_registry],
 }
 
 
