@@ -4,13 +4,15 @@ import io
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Self
+from typing import IO, Any
 
 from hanvec.errors import HanvecError
 from hanvec.io.compression import Advance, as_file, damage_of, peek, pieces_of, read_bytes, unpack
-from hanvec.io.text import NotText, too_large
+from hanvec.io.text import UNOPENED, NotText, too_large
 
 # An archive may hold an archive, and so on, to this depth.
 DEEPEST = 3
@@ -20,32 +22,26 @@ RATIO, FREE = 200, 256_000_000
 # The most bytes of a file that is held in memory whole.
 LARGEST = 512_000_000
 HIDDEN = "hidden files"
+_UNLISTED = (".", "~$", "__MACOSX")
 _FAULTS = (zipfile.BadZipFile, tarfile.TarError, OSError)
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-# A zip file that holds one of these is a document: Office's, OpenDocument's or an EPUB book.
-_MANIFESTS = {"[Content_Types].xml", "mimetype", "META-INF/container.xml", "word/document.xml"}
+# A zip file with one of these suffixes or members is a document: Office's, OpenDocument's or an EPUB book.
 _DOCUMENTS = (".docx", ".docm", ".epub", ".xlsx", ".xlsm", ".xlsb", ".ods")
+_MANIFESTS = {"[Content_Types].xml", "mimetype", "META-INF/container.xml", "word/document.xml"}
 
 # A member's path below the archive's own, and its bytes.
 Member = tuple[Path, Iterator[bytes]]
 
 
-def _unless_hidden(error: NotText) -> None:
-    if error.reason != HIDDEN:
-        raise error
-
-
 def files_in(
-    path: Path,
-    advance: Advance | None = None,
-    on_skip: Callable[[NotText], None] = _unless_hidden,
+    path: Path, advance: Advance = bool, on_skip: Callable[[NotText], None] | None = None
 ) -> Iterator[Member]:
     """Yield each file of an archive, decompressed, or the file itself if it is no archive.
 
-    Read each before asking for the next. `advance` is told the bytes read from the disk, and `on_skip`
-    each member that is hidden or cannot be opened.
+    Read each before asking for the next. `advance` is told the bytes read from the disk. `on_skip` is told
+    of each member that is hidden or cannot be opened; without it, the second kind is an error.
     """
-    walk = _Walk(path, advance, on_skip)
+    size = path.stat().st_size if path.exists() else 0
+    walk = _Walk(path, advance, on_skip, unread=size, room=max(FREE, RATIO * size))
     with closing(read_bytes(path, walk.advance)) as pieces:
         yield from walk.files(path, pieces, depth=0)
     walk.advance(walk.unread)
@@ -55,160 +51,123 @@ def seekable(path: Path, pieces: Iterator[bytes]) -> IO[bytes]:
     """Return the file itself, or else its content in memory, if that was packed or comes from a pipe."""
     head, pieces = peek(pieces)
     if path.is_file():
-        file = path.open("rb")
-        if file.peek(8)[:8] == head[:8]:
-            return file
-        file.close()
+        with path.open("rb") as file:
+            if file.read(8) == head[:8]:
+                return path.open("rb")
+    return io.BytesIO(read_whole(path, pieces))
+
+
+def read_whole(path: Path, pieces: Iterator[bytes], limit: int = LARGEST) -> bytes:
+    """Return all the pieces, unless they come to more than `limit` bytes."""
     content = io.BytesIO()
     for piece in pieces:
         content.write(piece)
-        if content.tell() > LARGEST:
-            raise too_large(path, "content", LARGEST)
-    content.seek(0)
-    return content
+        if content.tell() > limit:
+            raise too_large(path, "content", limit)
+    return content.getvalue()
 
 
+@dataclass
 class _Walk:
     """Goes through one file on disk and the archives inside it, and stops if they unpack to too much."""
 
-    def __init__(self, path: Path, advance: Advance | None, on_skip: Callable[[NotText], None]) -> None:
-        self.path, self.report, self.on_skip = path, advance, on_skip
-        self.unread: float = path.stat().st_size if path.exists() else 0
-        self.limit = max(FREE, RATIO * self.unread)
-        self.members = self.size = 0
+    path: Path
+    report: Advance
+    on_skip: Callable[[NotText], None] | None
+    unread: float  # bytes on the disk
+    room: int  # bytes that may still be unpacked
+    members: int = 0
 
     def files(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
         try:
-            yield from self._opened(path, pieces, depth)
-        except NotText as error:
-            self.on_skip(error)
-
-    def _opened(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
-        head, pieces = peek(pieces)
-        if head[257:263] in (b"ustar\0", b"ustar "):
-            yield from self._inside(path, _tar_members(pieces, path, self), depth)
-        elif head.startswith(_ZIP) and path.suffix.lower() not in _DOCUMENTS:
-            with seekable(path, pieces) as file:
-                with damage_of(path, *_FAULTS):
-                    archive = zipfile.ZipFile(file)
-                if _MANIFESTS.isdisjoint(archive.namelist()):
-                    yield from self._inside(path, _zip_members(archive, path, self), depth)
-                else:
-                    file.seek(0)
-                    yield path, pieces_of(file)
-        else:
-            yield path, pieces
-
-    def _inside(self, path: Path, members: Iterator[Member], depth: int) -> Iterator[Member]:
-        if depth == DEEPEST:
-            cause = f"is nested past the limit of {DEEPEST} archives. Unpack it."
-            raise NotText(path, cause, "archives nested too deeply")
-        for name, pieces in members:
-            if any(part.startswith((".", "~$", "__MACOSX")) for part in name.relative_to(path).parts):
-                self.on_skip(NotText(name, "is hidden.", HIDDEN))
+            if any(part.startswith(_UNLISTED) for part in path.relative_to(self.path).parts):
+                raise NotText(path, "is hidden.", HIDDEN)
+            if depth > DEEPEST:
+                cause = f"is nested past the limit of {DEEPEST} archives. Unpack it."
+                raise NotText(path, cause, "archives nested too deeply")
+            head, pieces = peek(pieces)
+            if head[257:263] in (b"ustar\0", b"ustar "):
+                yield from self._tar(path, pieces, depth)
+            elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and path.suffix.lower() not in _DOCUMENTS:
+                yield from self._zip(path, pieces, depth)
             else:
-                yield from self.files(name, pieces, depth + 1)
+                yield path, pieces
+        except NotText as error:
+            if self.on_skip:
+                self.on_skip(error)
+            elif error.reason != HIDDEN:
+                raise
 
     def advance(self, amount: float) -> None:
-        amount = min(amount, self.unread)
-        self.unread -= amount
-        if self.report:
-            self.report(amount)
+        self.report(min(amount, self.unread))
+        self.unread = max(self.unread - amount, 0)
 
-    def spend(self, size: int = 0, members: int = 0) -> None:
-        self.size, self.members = self.size + size, self.members + members
+    def _zip(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
+        """Yield the files by name, as a folder gives them, or the zip file itself if it is a document."""
+        with seekable(path, pieces) as file, damage_of(path, *_FAULTS):
+            archive = zipfile.ZipFile(file)
+            if not _MANIFESTS.isdisjoint(archive.namelist()):
+                file.seek(0)
+                yield path, pieces_of(file)
+                return
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            self._spend(sum(entry.file_size for entry in entries), len(entries))
+            names = {entry: _below(path, _stored_name(entry)) for entry in entries}
+            for entry in sorted(entries, key=lambda entry: names[entry].parts):
+                content = self._content(names[entry], partial(archive.open, entry), entry.file_size)
+                yield from self.files(names[entry], content, depth + 1)
+                self.advance(entry.compress_size)
+
+    def _tar(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:
+        """Yield the files in their stored order. Links are passed over."""
+        with (
+            damage_of(path, *_FAULTS),
+            tarfile.open(None, "r|", as_file(pieces), encoding="utf-8") as archive,
+        ):
+            for entry in archive:
+                self._spend(entry.size, members=1)
+                if entry.isfile():
+                    name = _below(path, entry.name.encode(errors="surrogateescape"))
+                    content = self._content(name, partial(archive.extractfile, entry), entry.size)
+                    yield from self.files(name, content, depth + 1)
+            # `tarfile` takes a damaged or missing header for the end. Only zeros follow the real one.
+            rest: Any = archive.fileobj
+            if rest.read(512) != bytes(512) or any(piece.strip(b"\0") for piece in pieces_of(rest)):
+                raise HanvecError(f"{path} is damaged or incomplete, or is several archives joined.")
+
+    def _content(self, name: Path, open_member: Callable[[], Any], size: int) -> Iterator[bytes]:
+        """Yield a member's bytes. If it is compressed itself, they come to more than its listed `size`."""
+        try:
+            with damage_of(name, *_FAULTS), open_member() as file:
+                for piece in unpack(pieces_of(file), name):
+                    self._spend(max(len(piece) - size, 0))
+                    size = max(size - len(piece), 0)
+                    yield piece
+        except RuntimeError:
+            cause = "needs a password, or is packed by a rare method. Unpack the archive."
+            raise NotText(name, cause, UNOPENED) from None
+
+    def _spend(self, size: int, members: int = 0) -> None:
+        self.room -= size
+        self.members += members
         if self.members > MOST_MEMBERS:
             raise HanvecError(f"{self.path} holds more than the limit of {MOST_MEMBERS:,} files. Split it.")
-        if self.size > self.limit:
+        if self.room < 0:
             raise HanvecError(
                 f"{self.path} unpacks to more than the limit of {RATIO} times its size. "
                 "If you trust it, unpack it and give the folder."
             )
 
-    def metered(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        for piece in pieces:
-            self.spend(len(piece))
-            yield piece
+
+def _stored_name(entry: zipfile.ZipInfo) -> bytes:
+    return entry.filename.encode("utf-8" if entry.flag_bits & 0x800 else "cp437", "replace")
 
 
-def _zip_members(archive: zipfile.ZipFile, path: Path, walk: _Walk) -> Iterator[Member]:
-    """Yield the files by name, as a folder gives them."""
-    entries = [(_below(path, _zip_name(entry)), entry) for entry in archive.infolist() if not entry.is_dir()]
-    walk.spend(sum(entry.file_size for _, entry in entries), len(entries))
-    for name, entry in sorted(entries, key=lambda pair: pair[0].parts):
-        yield name, _unpacked(_zip_bytes(archive, entry, name), name, walk, entry.file_size)
-        walk.advance(entry.compress_size)
-
-
-def _tar_members(pieces: Iterator[bytes], path: Path, walk: _Walk) -> Iterator[Member]:
-    """Yield the files in their stored order. Links are passed over."""
-    file = as_file(walk.metered(pieces))
-    with (
-        damage_of(path, *_FAULTS),
-        tarfile.open(None, "r|", file, tarinfo=_CheckedHeader, encoding="utf-8") as archive,
-    ):
-        for entry in archive:
-            walk.spend(members=1)
-            if entry.isfile() and (content := archive.extractfile(entry)):
-                name = _below(path, _readable(entry.name.encode(errors="surrogateescape")) or entry.name)
-                paid = 0 if entry.issparse() else entry.size
-                yield name, _unpacked(_tar_bytes(content, path), name, walk, paid)
-    if any(piece.strip(b"\0") for piece in pieces_of(file)):  # this also reaches the compression's checksum
-        raise HanvecError(f"{path} is damaged, or is several archives joined: it goes on after its end.")
-
-
-class _CheckedHeader(tarfile.TarInfo):
-    """`tarfile` takes a damaged or missing header for the end of the archive, and stops in silence."""
-
-    @classmethod
-    def fromtarfile(cls, archive: Any) -> Self:
-        try:
-            return super().fromtarfile(archive)
-        except tarfile.HeaderError as error:
-            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
-                raise
-            raise tarfile.ReadError from None
-
-
-def _unpacked(pieces: Iterator[bytes], name: Path, walk: _Walk, paid: int) -> Iterator[bytes]:
-    """Decompress a member, and count what it comes to beyond the bytes that were `paid` for it."""
-    for piece in unpack(pieces, name):
-        walk.spend(max(len(piece) - paid, 0))
-        paid = max(paid - len(piece), 0)
-        yield piece
-
-
-def _zip_bytes(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: Path) -> Iterator[bytes]:
-    if entry.flag_bits & 1:
-        raise NotText(name, "needs a password. Unpack the archive.", "files that cannot be opened")
+def _below(archive: Path, stored: bytes) -> Path:
+    """Return a member's path. Chinese Windows writes names in GBK, and macOS in UTF-8, unmarked."""
     try:
-        with damage_of(name, *_FAULTS), archive.open(entry) as file:
-            yield from pieces_of(file)
-    except NotImplementedError:
-        raise NotText(
-            name, "is packed by a rare method. Unpack the archive.", "files that cannot be opened"
-        ) from None
-
-
-def _tar_bytes(file: IO[bytes], path: Path) -> Iterator[bytes]:
-    with damage_of(path, *_FAULTS):
-        yield from pieces_of(file)
-
-
-def _zip_name(entry: zipfile.ZipInfo) -> str:
-    if entry.flag_bits & 0x800:  # marked as UTF-8
-        return entry.filename
-    return _readable(entry.filename.encode("cp437", "replace")) or entry.filename
-
-
-def _readable(name: bytes) -> str | None:
-    """Decode a name. Chinese Windows writes it in GBK, and macOS in UTF-8, and neither says so."""
-    for encoding in ("utf-8", "gb18030"):
-        with suppress(UnicodeDecodeError):
-            return name.decode(encoding)
-    return None
-
-
-def _below(archive: Path, name: str) -> Path:
+        name = stored.decode()
+    except UnicodeDecodeError:
+        name = stored.decode("gb18030", "replace")
     parts = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
     return archive.joinpath(*(part for part in parts if part != ".."))

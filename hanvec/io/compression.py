@@ -33,7 +33,7 @@ _BROKEN = re.compile(
     rb"(?s)\Z|BZh|BZ?\Z|\(\xb5?/?\Z|[\0\xfd\x1f]|(?!\xff\xfe|\xfe\xff).{0,4096}[\x01-\x08\x0e-\x1a]"
 )
 
-# Is told each number of bytes that was read from the disk.
+# Is told each number of bytes that was read from the disk. `bool` is the one that does nothing.
 Advance = Callable[[float], object]
 
 
@@ -42,7 +42,7 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
-def read_bytes(path: Path, advance: Advance | None = None) -> Generator[bytes, None, None]:
+def read_bytes(path: Path, advance: Advance = bool) -> Generator[bytes, None, None]:
     """Yield the content of a plain, gz, bz2, xz or zst file in pieces. Its first bytes tell which it is."""
     try:
         file = path.open("rb")
@@ -50,7 +50,7 @@ def read_bytes(path: Path, advance: Advance | None = None) -> Generator[bytes, N
         raise HanvecError(f"{path}: {error.strerror}") from None
     with file, damage_of(path):
         if re.match(SIGNATURES["bz2"], file.peek(10)) and path.stat().st_size >= LARGE:
-            yield from bzip2.decompress(file, CHUNK, advance or bool)
+            yield from bzip2.decompress(file, CHUNK, advance)
             yield from _decompress("bz2", pieces_of(file, advance))
         else:
             yield from unpack(pieces_of(file, advance), path)
@@ -77,10 +77,9 @@ def damage_of(path: Path, *errors: type[Exception]) -> Iterator[None]:
         raise HanvecError(f"{path} is damaged or incomplete. Fetch or copy it again.") from None
 
 
-def pieces_of(file: IO[bytes], advance: Advance | None = None) -> Iterator[bytes]:
+def pieces_of(file: IO[bytes], advance: Advance = bool) -> Iterator[bytes]:
     while piece := file.read(CHUNK):
-        if advance:
-            advance(len(piece))
+        advance(len(piece))
         yield piece
 
 

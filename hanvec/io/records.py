@@ -70,7 +70,8 @@ def column_names(table: Table) -> list[str]:
     """Return the header, with a number for each column whose name is missing or taken."""
     widths = Counter(len(row.cells) for row in table.sample)
     header = table.header or [""] * max(widths, key=widths.__getitem__, default=0)
-    return [name if name and header.index(name) == n else str(n + 1) for n, name in enumerate(header)]
+    first = {name: n for n, name in reversed(list(enumerate(header)))}
+    return [name if name and first[name] == n else str(n + 1) for n, name in enumerate(header)]
 
 
 def too_wide(table: Table, row: Row, path: Path) -> HanvecError:

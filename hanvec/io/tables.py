@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
 
 from hanvec.io.cells import Row, cut_saved, cut_typed
 from hanvec.io.columns import ID, WORD, column_key, is_number
@@ -42,11 +42,9 @@ class Table:
         return next((header.index(key) for key in map(column_key, names) if key in header), None)
 
 
-def read_table(
-    path: Path, encoding: str | None = None, names: Collection[str] = (), separators: str = SEPARATORS
-) -> Table:
+def read_table(path: Path, encoding: str | None = None, names: Collection[str] = ()) -> Table:
     """Read a CSV file, whatever its separator, or a workbook."""
-    return parse_table(table_lines(path, encoding), path, names, separators)
+    return parse_table(table_lines(path, encoding), path, names)
 
 
 def table_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -77,12 +75,9 @@ def parse_table(
             break
     known = set(map(column_key, names))
     choices = [separators] if is_known and any(separators in line for line in head) else [*separators, None]
-    layouts = [_lay_out(head, path, separator, known) for separator in choices]
-    layout = max(layouts, key=lambda layout: layout.fit)
-    rows = cut_saved(chain(head, lines), path, layout.separator)
-    top = [next(rows) for _ in range(layout.start + layout.headed)]
-    header = top.pop().cells if layout.headed else None
-    return Table(layout.separator, top, header, layout.body, rows)
+    _, table = max((_lay_out(head, path, separator, known) for separator in choices), key=itemgetter(0))
+    rows = cut_saved(chain(head, lines), path, table.separator)
+    return replace(table, rows=islice(rows, len(table.above) + bool(table.header), None))
 
 
 def _heads_words(cells: list[str]) -> bool:
@@ -121,36 +116,23 @@ def parse_list(
     return Table(None, [], None, rows[:SAMPLE_LINES], iter(rows))
 
 
-class _Layout(NamedTuple):
-    """The start of a file, as one separator would cut it."""
-
-    fit: float
-    separator: str | None
-    start: int  # the number of rows above the table
-    headed: bool
-    body: list[Row]
-
-
-def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]) -> _Layout:
+def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]) -> tuple[float, Table]:
     """Cut the first lines at a separator, and rate the fit. A known name counts for more than even rows."""
     rows = list(cut_saved(head, path, separator, whole=False))
     widths = Counter(len(row.cells) for row in rows)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     named = _named_row(rows, known, width, least=2 if separator else 1)
-    if separator and width < 2 and named is None:
-        has_empty_column = separator in SEPARATORS and "".join(head[:1]).rstrip().endswith(separator)
-        if not has_empty_column or not rows:
-            return _Layout(0, separator, 0, False, rows)
-    start = named
-    if start is None:
-        start = next((place for place, row in enumerate(rows[:TOP]) if len(row.cells) >= width), 0)
-    headed = named is not None or _is_header(rows[start:])
-    if separator:
-        even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
-        fit = even + 1.6 * (named is not None)
-    else:
-        fit = 0.55 + (named is not None)
-    return _Layout(fit, separator, start, headed, rows[start + headed :])
+    widest = next((place for place, row in enumerate(rows[:TOP]) if len(row.cells) >= width), 0)
+    start = widest if named is None else named
+    header = rows[start].cells if named is not None or _is_header(rows[start:]) else None
+    table = Table(separator, rows[:start], header, rows[start + bool(header) :], iter(()))
+    if not separator:
+        return 0.55 + (named is not None), table
+    has_empty_column = separator in SEPARATORS and "".join(head[:1]).rstrip().endswith(separator)
+    if not rows or (width < 2 and named is None and not has_empty_column):
+        return 0, table
+    even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
+    return even + 1.6 * (named is not None), table
 
 
 def _named_row(rows: list[Row], known: set[str], width: int, least: int) -> int | None:

@@ -4,19 +4,19 @@ import codecs
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.compression import SUFFIXES, as_file, read_bytes
+from hanvec.io.compression import SUFFIXES, read_bytes
 from hanvec.io.encodings import BAD, MARK_BAD, MARKS, detect
 
 # The longest line or page, in bytes of UTF-8.
 LIMIT = 16_000_000
 SAMPLE = 1 << 16
+UNOPENED = "files that cannot be opened"
 # Files said to be in the older standards often hold characters of the newer ones.
 SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a")
@@ -59,23 +59,16 @@ def opening(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception:  # the libraries raise all kinds for a damaged file
         cause = f"cannot be opened as {kind}. It may be damaged, in an older format, or need a password."
-        raise NotText(path, cause, "files that cannot be opened") from None
+        raise NotText(path, cause, UNOPENED) from None
 
 
 def exceeds(text: str, limit: int = LIMIT) -> bool:
     return len(text) > limit // 4 and len(text.encode(errors="replace")) > limit
 
 
-@contextmanager
-def open_binary(path: Path) -> Iterator[BinaryIO]:
-    """Open a plain, gz, bz2, xz or zst file, to read from start to end. It cannot seek, but it can `peek`."""
-    with closing(read_bytes(path)) as pieces, as_file(pieces) as file:
-        yield file
-
-
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """Yield every line, blank ones too, with no line end and no byte-order mark."""
-    return split_lines(read_text(path, encoding), path)
+    return split_lines(decode(read_bytes(path), path, encoding), path)
 
 
 def split_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
@@ -90,12 +83,6 @@ def split_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
         yield from lines
     if rest:
         yield rest
-
-
-def read_text(path: Path, encoding: str | None = None) -> Generator[str, None, None]:
-    """Yield the text in pieces of about a megabyte, with a line feed for every kind of line end."""
-    with closing(read_bytes(path)) as pieces:
-        yield from decode(pieces, path, encoding)
 
 
 def _say_encoding(path: Path, encoding: str) -> None:

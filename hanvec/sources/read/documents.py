@@ -12,7 +12,7 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 from hanvec.io.archives import LARGEST
-from hanvec.io.text import NotText, opening, too_large
+from hanvec.io.text import UNOPENED, NotText, opening, too_large
 from hanvec.sources.read.markup import strip_tags
 
 # A document is held in memory whole. This is the most bytes of text and markup.
@@ -60,15 +60,12 @@ def epub_chapters(package: zipfile.ZipFile, path: Path) -> list[bytes]:
     if "META-INF/encryption.xml" in package.namelist():
         locked = parse_part(package, "META-INF/encryption.xml").iter("{*}CipherReference")
         if any(unquote(entry.get("URI")) in names for entry in locked):
-            raise NotText(path, "is locked against copying.", "files that cannot be opened")
+            raise NotText(path, "is locked against copying.", UNOPENED)
     return [package.read(name) for name in names]
 
 
-def archived_pages(file: IO[bytes], path: Path) -> list[Any]:
+def archived_pages(content: bytes, path: Path) -> list[Any]:
     """Return the bytes of each page of HTML in an `.mht` file."""
-    content = file.read(LARGEST + 1)
-    if len(content) > LARGEST:
-        raise too_large(path, "content", LARGEST)
     parts = email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n")).walk()
     if pages := [part.get_payload(decode=True) for part in parts if part.get_content_type() == "text/html"]:
         return pages
@@ -80,8 +77,7 @@ def subtitle_lines(source: str, path: Path) -> list[str]:
     if source.lstrip().startswith("WEBVTT"):  # pysubs2 takes a note, or a cue's name, for text
         return [html.unescape(_TAG.sub("", _UNSHOWN.sub("", cue))).strip() for cue in _CUE.findall(source)]
     if _UNCLOSED.search(source):  # pysubs2 would take quadratic time
-        cause = "has more than the limit of 100 tags open at once."
-        raise NotText(path, cause, "files that cannot be opened")
+        raise NotText(path, "has more than the limit of 100 tags open at once.", UNOPENED)
     with opening(path, "subtitles"):
         import pysubs2
 

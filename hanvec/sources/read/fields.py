@@ -51,7 +51,7 @@ class Fields:
         self.named = [named] if isinstance(named, str) else list(named or [])
         self.header_names = [*PROSE, *(name for name in self.named if not name.isdecimal())]
         self.tally, self.mend = tally, mend
-        self.seen: dict[str, None] | None = None  # every field so far, once there are records
+        self.seen: dict[str, None] = {}  # every field so far, if any are named
 
     def pages(self, records: Iterable[Record], path: Path) -> Iterator[Page]:
         """Yield a page for each record, with a line or more for each of its texts."""
@@ -61,7 +61,6 @@ class Fields:
             columns = defaultdict(list)
             for name, text in (field for fields in texts for field in fields.items()):
                 columns[name].append(text)
-            self.seen = (self.seen or {}) | dict.fromkeys(list(columns)[:1000])
             chosen.update(self._chosen(columns, chosen))
             taken = chosen if self.named or len(chosen) > 1 else {LOOSE, _largest(columns)}
             title = find_column(TITLE, columns)
@@ -71,13 +70,15 @@ class Fields:
 
     def check(self, path: Path) -> None:
         """Raise if the file had records, and none of them had a field that `text_field` names."""
-        for name in self.named if self.seen is not None else ():
-            if not _find(name, list(self.seen or ())):
-                hint = nearest(name, list(self.seen)[:30]) if self.seen else "its records hold no text"
+        columns = [column for column in self.seen if column != LOOSE]
+        for name in self.named:
+            if self.seen and not _find(name, columns):
+                hint = nearest(name, columns[:30]) if columns else "its records hold no text"
                 raise HanvecError(f"{path} has no text field {name!r}: {hint}")
 
     def _chosen(self, columns: dict[str, list[str]], already: set[str]) -> list[str]:
         if self.named:
+            self.seen.update(dict.fromkeys(columns or [LOOSE]))
             return [found for name in self.named for found in _find(name, list(columns))]
         return [name for name, texts in columns.items() if name not in already and _is_prose(name, texts)]
 

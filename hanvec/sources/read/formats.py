@@ -19,7 +19,7 @@ NAMED = 5
 
 
 def read_pages(
-    files: list[Path], settings: SourceSettings, tally: Tally, advance: Advance | None = None
+    files: list[Path], settings: SourceSettings, tally: Tally, advance: Advance = bool
 ) -> Iterator[Page]:
     """Yield the pages in order. A file with no text is counted and warned of; alone, it is an error."""
     remarks: defaultdict[str, dict[Path, None]] = defaultdict(dict)

@@ -1,6 +1,5 @@
 """Tell a file's format: by its first bytes if it is binary, then by its suffix, and then by its start."""
 
-import json
 import re
 from pathlib import Path
 
@@ -21,51 +20,36 @@ BY_SUFFIX = {
     **dict.fromkeys((".docx", ".docm"), "docx"),
     **{".epub": "epub", ".pdf": "pdf", ".parquet": "parquet"},
 }
-_MHT = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:MIME-Version: *1|From: *<Saved? by).{0,2000}?text/html")
-_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+<(?:!doctype html|html)", re.IGNORECASE)
+_SIGNATURES = {
+    "pdf": rb"\s*%PDF-",
+    "parquet": PARQUET,
+    "package": rb"PK\x03\x04",  # a document in the form of a zip file
+    "mht": rb"(?is)(?:\xef\xbb\xbf)?\s*(?:MIME-Version: *1|From: *<Saved? by).{0,2000}?text/html",
+}
+_STARTS = {
+    "dump": mediawiki.START,
+    "extracted": blocks.EXTRACTED,
+    "tagged": blocks.TAGGED,
+    "html": re.compile(r"(?i)\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+<(?:!doctype html|html)"),
+    "subtitles": re.compile("WEBVTT"),
+    "json": re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:'),
+}
 _XML = re.compile(r"\s*<(?:\?xml|!doctype)", re.IGNORECASE)
-_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 
 
-def by_suffix(path: Path) -> str | None:
-    return BY_SUFFIX.get(plain_name(path).suffix.lower())
-
-
-def by_signature(head: bytes, path: Path) -> str | None:
-    """Return the format if the first bytes tell it. "package" is a document in the form of a zip file."""
-    if head.lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    if head.startswith(PARQUET):
-        return "parquet"
+def of_file(path: Path, head: bytes, named: str | None) -> str | None:
+    """Return the format that the first bytes show, or else the one that is `named`, or else the suffix's."""
     if is_workbook(path, head):
         return "workbook"
-    if head.startswith(b"PK\x03\x04"):
-        return "package"
-    return "mht" if _MHT.match(head) else None
+    signed = (kind for kind, signature in _SIGNATURES.items() if re.match(signature, head))
+    return next(signed, named or BY_SUFFIX.get(plain_name(path).suffix.lower()))
 
 
 def by_start(head: str, path: Path) -> str | None:
     """Return the format of text that comes as `.txt`, `.xml` or with no suffix, or None for lines of text."""
-    if mediawiki.START.match(head):
-        return "dump"
-    if blocks.EXTRACTED.match(head):
-        return "extracted"
-    if blocks.TAGGED.match(head):
-        return "tagged"
-    if _HTML.match(head):
-        return "html"
+    for kind, start in _STARTS.items():
+        if start.match(head):
+            return kind
     if _XML.match(head):
         raise NotText(path, "is XML, but not a MediaWiki export. With `format: html`, all its text is taken.")
-    if head.startswith("WEBVTT"):
-        return "subtitles"
-    return "json" if _is_json(head) else None
-
-
-def _is_json(head: str) -> bool:
-    first, ended, _ = head.lstrip().partition("\n")
-    if not ended and len(head) > HEAD:
-        return first.startswith(('{"', '[{"'))
-    try:
-        return bool(_ARRAY.match(head)) or isinstance(json.loads(first), dict)
-    except (ValueError, RecursionError):
-        return False
+    return None

@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-from hanvec.io.text import NotText
+from hanvec.io.text import UNOPENED, NotText
 from hanvec.text.unwrap import joint
 
 # How deep elements may be nested.
@@ -23,11 +23,15 @@ _INLINE = {
 }
 # fmt: on
 # Not part of the page's prose. `rt` and `rp` hold the pinyin above characters.
-_UNSEEN = {"script", "style", "rt", "rp"}
-_HIDDEN = _UNSEEN | {"title", "nav", "noscript", "template", "iframe", "svg", "math", "select", "button"}
+_UNSEEN = re.compile(r"<(script|style|rt|rp)\b[^<>]*+>(?:(?!<\1\b).)*?</\1\s*>", re.IGNORECASE | re.DOTALL)
+_HIDDEN = {
+    *("script", "style", "rt", "rp", "title", "nav", "noscript", "template", "iframe", "svg", "math"),
+    *("select", "button"),
+}
+_CLOSED = re.compile(r"</([A-Za-z][A-Za-z0-9:-]*+)\s*+>")
 _NO_DISPLAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _TAG = re.compile(
-    r"<!--[^<>]*+>|<(/?)([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
+    r"<!--[^<>]*+>|</?([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
     re.IGNORECASE,
 )
 # Without its semicolon, `&copy` is more likely part of an address.
@@ -59,8 +63,7 @@ class _Paragraphs:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
         if self.depth > DEEPEST:
-            cause = f"nests its tags past the limit of {DEEPEST:,}."
-            raise NotText(self.path, cause, "files that cannot be opened")
+            raise NotText(self.path, f"nests its tags past the limit of {DEEPEST:,}.", UNOPENED)
         is_code = tag == "code" and self.preformatted
         is_styled_away = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
         if self.hidden or tag in _HIDDEN or is_code or (is_styled_away and tag not in ("html", "body")):
@@ -103,18 +106,11 @@ def strip_tags(text: str) -> str:
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "<" not in text:
         return text
-    tags = list(_TAG.finditer(text))
-    closed = {tag[2].lower() for tag in tags if tag[1]}
-    kept, at, unseen = [], 0, None
-    for tag in tags:
-        name = (tag[2] or "").lower()
-        if name and not (tag[3] or name in closed or name in _BLOCKS or name in _INLINE):
-            continue
-        if not unseen:
-            kept += [text[at : tag.start()], "\n" * (name in _BLOCKS)]
-            at = tag.end()
-            if name in _UNSEEN and not tag[1]:
-                unseen = name
-        elif name == unseen:
-            at, unseen = tag.end(), None
-    return "".join(kept) + text[at:]
+    closed = {name.lower() for name in _CLOSED.findall(text)}
+
+    def shown(tag: re.Match[str]) -> str:
+        name = (tag[1] or "").lower()
+        is_html = not name or tag[2] or name in closed or name in _BLOCKS or name in _INLINE
+        return "\n" * (name in _BLOCKS) if is_html else tag[0]
+
+    return _TAG.sub(shown, _UNSEEN.sub("", text))

@@ -17,7 +17,7 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.io.compression import read_bytes
 from hanvec.io.funnel import Tally
-from hanvec.io.text import LIMIT, exceeds, read_text, too_long
+from hanvec.io.text import LIMIT, exceeds, too_long
 from hanvec.sources.read.page import Page
 
 START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<mediawiki[\s>]", re.DOTALL)
@@ -97,8 +97,9 @@ def read_articles(text: Iterable[str], path: Path, tally: Tally, size: int = 0) 
 
 def count_articles(dump: Path, limit: int) -> int:
     """Count the articles of a dump, up to `limit`."""
-    with closing(read_text(dump, "utf-8")) as text:
-        return sum(1 for _ in islice(read_articles(text, dump, Tally("extract"), 1 << 16), limit))
+    pieces = split_export(read_bytes(dump), dump, 1 << 16)
+    articles = (page for piece in pieces for page in piece.articles(Tally("extract")))
+    return sum(1 for _ in islice(articles, limit))
 
 
 def _namespaces(header: bytes) -> frozenset[str]:

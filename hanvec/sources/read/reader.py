@@ -7,11 +7,12 @@ from itertools import chain
 from pathlib import Path
 
 from hanvec.errors import HanvecError
-from hanvec.io.archives import DEEPEST, seekable
+from hanvec.io.archives import DEEPEST, read_whole, seekable
 from hanvec.io.compression import peek
 from hanvec.io.funnel import Tally
 from hanvec.io.records import json_records, parquet_records, sheet_tables
-from hanvec.io.text import BadBytes, NotText, decode, split_lines, too_large
+from hanvec.io.tables import parse_table
+from hanvec.io.text import BadBytes, NotText, decode, split_lines
 from hanvec.sources.read import (
     blocks,
     chats,
@@ -43,7 +44,7 @@ class Reader:
     def pages(self, data: Iterator[bytes], path: Path, depth: int = 0) -> Iterator[Page]:
         """Yield a file's pages. `depth` is the number of Word files that it lies in."""
         head, data = peek(data)
-        kind = kinds.by_signature(head, path) or self.settings.format or kinds.by_suffix(path)
+        kind = kinds.of_file(path, head, self.settings.format)
         if depth and head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
             kind = "html"
         fields = Fields(self.settings.text_field, self.tally, self._unwrapper().text)
@@ -58,7 +59,8 @@ class Reader:
             case "pdf":
                 yield from self._pdf(data, path)
             case "mht":
-                yield from self._paragraphs(self._web_archive(data, path), path)
+                saved = documents.archived_pages(read_whole(path, data), path)
+                yield from self._paragraphs(self._pages_of_html(saved, path), path)
             case "package" | "docx" | "epub":
                 yield from self._paragraphs(self._package(data, path, depth), path)
             case _:
@@ -83,13 +85,15 @@ class Reader:
             case "json":
                 return fields.pages(json_records(pieces, path), path)
             case "table":
-                return fields.pages(rows.read_csv(lines, path, fields.header_names, self.tally), path)
+                table = parse_table(lines, path, fields.header_names)
+                return fields.pages(rows.records(table, path, self.tally), path)
             case "html":
                 return self._paragraphs(self._html(_whole(pieces, path), path), path)
             case "markdown" | "subtitles" as marked:
                 return self._marked_up(_whole(pieces, path), path, marked)
             case None if rows.is_table(first, path, fields.header_names, fields.named):
-                return fields.pages(rows.read_txt(lines, path, fields.header_names, self.tally), path)
+                table = parse_table(lines, path, fields.header_names, rows.TXT_SEPARATORS)
+                return fields.pages(rows.records(table, path, self.tally, has_prose=True), path)
         if fields.named:
             self.remark(
                 path, "read as plain text, since it is no table with the column that `text_field` names"
@@ -133,10 +137,6 @@ class Reader:
     def _count_markup(self, source: str, texts: Iterable[str]) -> None:
         lost = count_characters(source) - sum(map(count_characters, texts))
         self.tally.skip("tags and other markup", characters=max(lost, 0))
-
-    def _web_archive(self, data: Iterator[bytes], path: Path) -> list[str]:
-        with seekable(path, data) as file:
-            return self._pages_of_html(documents.archived_pages(file, path), path)
 
     def _package(self, data: Iterator[bytes], path: Path, depth: int) -> list[str]:
         with seekable(path, data) as file, documents.open_package(file, path) as package:
@@ -192,10 +192,5 @@ def _pages(texts: Iterable[tuple[int, str]], path: Path, unit: str) -> Iterator[
 
 
 def _whole(pieces: Iterator[str], path: Path) -> str:
-    taken, size = [], 0
-    for piece in pieces:
-        taken.append(piece)
-        size += len(piece.encode(errors="replace"))
-        if size > documents.LARGEST_TEXT:
-            raise too_large(path, "text and markup", documents.LARGEST_TEXT)
-    return "".join(taken)
+    encoded = (piece.encode(errors="replace") for piece in pieces)
+    return read_whole(path, encoded, documents.LARGEST_TEXT).decode()

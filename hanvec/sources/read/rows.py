@@ -1,7 +1,7 @@
 """Read a source's tables as records. Unlike a benchmark's, a row that is a little off is still taken."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -13,23 +13,13 @@ from hanvec.sources.read.fields import LOOSE
 from hanvec.text.letters import count_characters
 
 # Markdown's tables are in `.md` files, and a `.txt` that has one is a document.
-_TXT_SEPARATORS = "\t;,"
-
-
-def read_csv(lines: Iterable[str], path: Path, names: list[str], tally: Tally) -> Iterator[Record]:
-    """Yield the rows of a table, whose header may hold one of `names`."""
-    return records(parse_table(lines, path, names), path, tally)
-
-
-def read_txt(lines: Iterable[str], path: Path, names: list[str], tally: Tally) -> Iterator[Record]:
-    """The same for a file that `is_table`, where a line that is no row is text."""
-    return records(parse_table(lines, path, names, _TXT_SEPARATORS), path, tally, has_prose=True)
+TXT_SEPARATORS = "\t;,"
 
 
 def is_table(lines: list[str], path: Path, names: list[str], named: list[str]) -> bool:
     """Whether the first lines of a text file are a table throughout, as Excel's "Unicode text" is."""
     try:
-        table = parse_table(lines, path, names, _TXT_SEPARATORS)
+        table = parse_table(lines, path, names, TXT_SEPARATORS)
     except HanvecError:  # a quote that is never closed
         return False
     width = len(column_names(table))
