@@ -1,43 +1,25 @@
 """A loss curve, laid out for SVG."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 250, 10, 130
 
 
-@dataclass(frozen=True)
-class Curve:
-    losses: list[float]
-
-    @property
-    def points(self) -> list[tuple[float, float]]:
-        return [(self._x(epoch), self._y(loss)) for epoch, loss in enumerate(self.losses, 1)]
-
-    @property
-    def x_ticks(self) -> list[tuple[float, str]]:
-        """The place and the label of each tick."""
-        step = max(round(_round_step(len(self.losses))), 1)
-        return [(self._x(epoch), str(epoch)) for epoch in range(0, len(self.losses) + 1, step)]
-
-    @property
-    def y_ticks(self) -> list[tuple[float, str]]:
-        return [(self._y(loss), f"{loss:g}") for loss in self._levels]
-
-    @cached_property
-    def _levels(self) -> list[float]:
-        """Round values, from one below the least loss to one above the greatest."""
-        low, high = min(self.losses), max(self.losses)
-        step = _round_step(high - low or abs(high) or 1)
-        return [step * count for count in range(math.floor(low / step), math.floor(high / step) + 2)]
-
-    def _x(self, epoch: int) -> float:
-        return round(LEFT + (RIGHT - LEFT) * epoch / len(self.losses), 1)
-
-    def _y(self, loss: float) -> float:
-        low, high = self._levels[0], self._levels[-1]
-        return round(BOTTOM - (BOTTOM - TOP) * (loss - low) / (high - low), 1)
+def curve(losses: list[float]) -> dict[str, Any]:
+    """Return the curve's points, and the place and label of each tick."""
+    low, high = min(losses), max(losses)
+    step = _round_step(high - low or abs(high) or 1)
+    levels = step * np.arange(math.floor(low / step), math.floor(high / step) + 2)
+    across = np.linspace(LEFT, RIGHT, len(losses) + 1).round(1).tolist()
+    up = np.interp([*losses, *levels], levels[[0, -1]], [BOTTOM, TOP]).round(1).tolist()
+    return {
+        "points": list(zip(across[1:], up, strict=False)),
+        "x_ticks": [(x, epoch) for epoch, x in enumerate(across)][:: max(round(_round_step(len(losses))), 1)],
+        "y_ticks": [(y, f"{level:g}") for y, level in zip(up[len(losses) :], levels, strict=True)],
+    }
 
 
 def _round_step(span: float) -> float:

@@ -1,25 +1,24 @@
-"""The words on show: their nearest neighbours, and their places in three dimensions."""
+"""The data of the report's word lookup and 3-D view."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import base64
+import zlib
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from opencc import OpenCC
 from threadpoolctl import threadpool_limits
 
-from hanvec.model.folder import Model
-from hanvec.model.neighbours import Search
-from hanvec.parallel import workers
-from hanvec.progress import progress
+from hanvec.model.folder import read_model
 from hanvec.report.views.projection import principal_points
 from hanvec.scoring.scorers.lookup import UNKNOWN, Lookup
 from hanvec.text.tokenizer import Tokenizer
 
-NEIGHBOURS = 10
-# How many of each model's commonest words can be looked up. Each costs the page about 100 bytes a model.
+# How many of each model's commonest words have their neighbours on the page, at about 100 bytes a model.
 COMMONEST = 3000
-# Words searched at a time. It is fixed, so that every sum is the same on any number of threads.
-CHUNK = 256
+# A Bloom filter of this many bits a word, and hashes, takes one unknown word in 1,700 for a known one.
+BITS, HASHES = 16, 8
 GROUPS = {
     "economy": "经济 市场 银行 企业 投资 价格 贸易 金融 资金 工业",
     "countries": "中国 美国 日本 法国 英国 德国 俄罗斯 韩国 印度 意大利",
@@ -35,90 +34,85 @@ GROUPS = {
 EVERYDAY = {word: kind for kind, words in enumerate(GROUPS.values()) for word in words.split()}
 
 
-def view_words(model: Model, chosen: list[str] | None, more: Sequence[str] = ()) -> dict[str, Any]:
-    """Lay out the `chosen` or the everyday words, and find the neighbours of those and of `more`.
-
-    Where the model lacks some of the everyday words, its own commonest ones stand in.
-    """
-    space = Lookup(model)
-    wanted = dict.fromkeys(chosen, 0) if chosen else EVERYDAY
-    found = dict(zip(wanted, space.rows(wanted).tolist(), strict=True))
-    kinds = {row: wanted[word] for word, row in found.items() if row != UNKNOWN}
-    for row, word in enumerate([] if chosen else model.words):
-        if len(kinds) == len(EVERYDAY):
-            break
-        if len(word) > 1:
-            kinds.setdefault(row, len(GROUPS))
-    neighbours = _neighbours(space, [*kinds, *(space.index[word] for word in more if word in space.index)])
-    points, variance = np.zeros((0, 3)), 0.0
-    if kinds:
-        with threadpool_limits(1):
-            points, variance = principal_points(space.unit(np.array(list(kinds))))
-    shown = []
-    for (row, kind), point in zip(kinds.items(), points.round(3).tolist(), strict=True):
-        word = model.words[row]
-        shown.append({"word": word, "kind": kind, "at": point, "near": [w for w, _ in neighbours[word]]})
-    return {
-        "words": shown,
-        "missing": [word for word, row in found.items() if row == UNKNOWN],
-        "variance": round(variance, 2),
-        "neighbours": neighbours,
-    }
-
-
-def packed(views: dict[str, dict[str, Any]], tokenizer: Tokenizer, chosen: bool) -> dict[str, Any]:
+def word_data(folders: dict[str, Path], chosen: list[str] | None) -> dict[str, Any]:
     """Return the data of `view.js`. Each word is written once, and is a number wherever else it occurs."""
-    listed = list(dict.fromkeys(word for view in views.values() for word in view["neighbours"]))
+    listed, vocabulary, models = [], set[str](), []
+    for name, folder in folders.items():
+        space = Lookup(read_model(folder))
+        models.append({"name": name, **_view(space, chosen)})
+        shown = [point["word"] for point in models[-1]["points"]]
+        listed += [*shown, *space.words[:COMMONEST]]
+        vocabulary.update(space.words)
+        if len(models) == 1:  # a reader's first clicks are on the neighbours in the best model's view
+            listed += [word for near in space.neighbours(shown).values() for word in near]
+    listed = list(dict.fromkeys(listed))
+
     numbers = {word: number for number, word in enumerate(listed)}
-
-    def flat(neighbours: list[tuple[str, float]]) -> list[int]:
-        pairs = ((numbers.setdefault(word, len(numbers)), round(100 * cosine)) for word, cosine in neighbours)
-        return [value for pair in pairs for value in pair]
-
-    models = [
-        {
-            "name": name,
-            "points": [{"word": one["word"], "at": one["at"], "group": one["kind"]} for one in view["words"]],
-            "missing": view["missing"],
-            "variance": view["variance"],
-            "near": [flat(view["neighbours"].get(word, [])) for word in listed],
-        }
-        for name, view in views.items()
-    ]
+    for model, folder in zip(models, folders.values(), strict=True):
+        near = Lookup(read_model(folder)).neighbours(listed)
+        model["near"] = [
+            [
+                [numbers.setdefault(other, len(numbers)), round(100 * cosine)]
+                for other, cosine in near.get(word, {}).items()
+            ]
+            for word in listed
+        ]
     return {
         "models": models,
         "words": list(numbers),
         "listed": len(listed),
         "groups": ["your report.words"] if chosen else [*GROUPS, "common words that stand in"],
-        "letters": _other_forms(listed, tokenizer),
+        "known": {"bits": _bloom_filter(vocabulary), "hashes": HASHES},
+        **_other_spellings(vocabulary, space.tokenizer),
     }
 
 
-def _neighbours(space: Lookup, rows: list[int]) -> dict[str, list[tuple[str, float]]]:
-    rows = list(dict.fromkeys(rows))
-    search, found = Search(space.vectors), []
-
-    def nearest(start: int) -> list[list[tuple[int, float]]]:
-        chunk = rows[start : start + CHUNK]
-        return search.nearest(space.unit(np.array(chunk)), NEIGHBOURS, [[row] for row in chunk])
-
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(workers()) as pool,
-        progress("neighbours", len(rows), "words") as advance,
-    ):
-        for lists in pool.map(nearest, range(0, len(rows), CHUNK)):
-            found += lists
-            advance(len(lists))
+def _view(space: Lookup, chosen: list[str] | None) -> dict[str, Any]:
+    """Lay out the `chosen` words, or the everyday ones with common words in place of those that it lacks."""
+    wanted = dict.fromkeys(chosen, 0) if chosen else EVERYDAY
+    rows = dict(zip(wanted, space.rows(wanted).tolist(), strict=True))
+    groups = {row: wanted[word] for word, row in rows.items() if row != UNKNOWN}
+    if not chosen:
+        common = [
+            row for row, word in enumerate(space.words[:COMMONEST]) if len(word) > 1 and row not in groups
+        ]
+        groups |= dict.fromkeys(common[: len(EVERYDAY) - len(groups)], len(GROUPS))
+    with threadpool_limits(1):
+        points, variance = principal_points(space.unit(np.array(list(groups)))) if groups else ([], 0.0)
     return {
-        space.words[row]: [(space.words[other], cosine) for other, cosine in near]
-        for row, near in zip(rows, found, strict=True)
+        "points": [
+            {"word": space.words[row], "at": point.round(3).tolist(), "group": groups[row]}
+            for row, point in zip(groups, points, strict=True)
+        ],
+        "missing": [word for word, row in rows.items() if row == UNKNOWN],
+        "variance": round(variance, 2),
     }
 
 
-def _other_forms(words: Iterable[str], tokenizer: Tokenizer) -> dict[str, str]:
-    """Map characters of the other script to those of `words`, so that the page finds 经济 for 經濟."""
-    used = set("".join(words))
-    letters = list(map(chr, range(0x4E00, 0xA000)))
-    forms = zip(letters, tokenizer.words(letters), strict=True)
-    return {letter: form for letter, form in forms if form != letter and form in used}
+def _bloom_filter(words: Collection[str]) -> str:
+    """Return, in base64, the bits that tell the page whether a model has a word. `view.js` hashes alike."""
+    hashes = np.fromiter((zlib.crc32(word.encode()) for word in words), np.uint32)
+    steps = (hashes >> 17 | hashes << 15).astype(np.int64)
+    bits = np.zeros(BITS * len(words) + 1024, bool)
+    bits[(hashes + np.arange(HASHES)[:, None] * steps) % len(bits)] = True
+    return base64.b64encode(np.packbits(bits).tobytes()).decode()
+
+
+def _other_spellings(vocabulary: Collection[str], tokenizer: Tokenizer) -> dict[str, dict[str, str]]:
+    """Return what the page needs to convert a word as the models do.
+
+    `letters` maps single characters, as 經 to 经. `phrases` then mends the words in which conversion goes by
+    context, as 随著 to 随着. They are found by writing the vocabulary in Taiwan's and Hong Kong's scripts.
+    """
+    every = list(map(chr, range(0x3400, 0xA000)))
+    letters = {old: new for old, new in zip(every, tokenizer.words(every), strict=True) if new != old}
+    text, table = "\n".join(sorted(vocabulary)), str.maketrans(letters)
+    written = {
+        form for script in ("s2tw", "s2twp", "s2hk") for form in OpenCC(script).convert(text).split("\n")
+    }
+    forms = sorted(form for form in written if form.translate(table) not in vocabulary)
+    words = zip(forms, tokenizer.words(forms), strict=True)
+    return {
+        "letters": letters,
+        "phrases": {form.translate(table): word for form, word in words if word in vocabulary},
+    }

@@ -25,13 +25,14 @@ from hanvec.scoring.scorers.topics import score_topics, tfidf_outcomes
 def write_scores(model: Path, benchmarks: Path, out: Path) -> dict[str, Any]:
     """Write the full results to the folder `out`, and return each set's main score and coverage."""
     space = Lookup(read_model(model))
-    results = [score(space, benchmark) for benchmark in read_benchmarks(benchmarks)]
+    sets = read_benchmarks(benchmarks)
+    results = [score(space, benchmark) for benchmark in sets]
     write_results(results, out)
     mean = mean_estimate([result.scored for result in results])
     brief: dict[str, Any] = {"mean": mean and round(mean.value, 4)}
-    for one, _ in results:
+    for benchmark, (one, _) in zip(sets, results, strict=True):
         keys = [key for key in (MEASURES[one.kind].main, "search", "coverage") if key in one.scores]
-        brief.setdefault(one.kind, {})[one.name] = {
+        brief.setdefault(one.kind, {})[benchmark.name] = {
             key: one.scores[key] and round(one.scores[key], 4) for key in keys
         }
     return brief
@@ -53,7 +54,7 @@ def score(space: Lookup, benchmark: Benchmark) -> Result:
     if benchmark.by_search:
         items["value"] = items["search"]
     scored = Scored(
-        name=benchmark.name,
+        name=benchmark.alias or benchmark.name,
         kind=benchmark.kind,
         origin=benchmark.origin,
         credit=benchmark.credit,
@@ -102,6 +103,3 @@ def _unquoted(scores: Scores) -> Scores:
     if "sections" in scores:
         figures["sections"] = {str(n): _unquoted(one) for n, one in enumerate(scores["sections"].values(), 1)}
     return figures
-
-
-evaluate = write_scores

@@ -39,8 +39,8 @@ class BenchmarkSettings(Settings):
     )
     name: Name | None = Field(
         None,
-        description="What to call your set. By default it is `own-` and its kind, such as `own-retrieval`, "
-        "or its file's name if it is public.",
+        description="What to call your set. By default it is named after its file, but in the report, the "
+        "cards and MLflow a private set is `own-` and its kind, such as `own-retrieval`.",
     )
     kind: Kind | None = Field(
         None, description="What your file holds; by default this is read from its rows."

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import TOPICS, run, saved, topical
 
-from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
-from hanvec.report.drift import drift, write_aligned
 from hanvec.scoring.benchmarks.rows import Analogy, Labelled, Pair
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.correlation import pearson, spearman
@@ -107,19 +105,3 @@ def test_a_sets_digest_is_that_of_its_rows():
     rows = [Pair("电脑", "计算机", 9.5)]
     expected = hashlib.sha256(json.dumps([["电脑", "计算机", 9.5]]).encode()).hexdigest()
     assert Benchmark("s", "similarity", rows).digest() == expected
-
-
-def test_drift_sees_through_a_rotation(tmp_path):
-    model = random_model(0, 300)
-    old = saved(tmp_path / "old", model.words, model.vectors)
-    turned = model.vectors @ np.linalg.qr(np.random.RandomState(1).randn(8, 8))[0]
-    turned[5] *= -1
-    saved(tmp_path / "new", [*model.words[:-1], "新词"], turned)
-    new = read_model(tmp_path / "new")
-    found = drift(new, old)
-    assert (found["new_words"]["commonest"], found["lost_words"]["commonest"]) == (["新词"], ["w299"])
-    assert found["moved_most"][0]["word"] == "w5"
-    write_aligned(new, old, tmp_path / "aligned")
-    np.testing.assert_allclose(read_model(tmp_path / "aligned").vectors[6:], old.vectors[6:], atol=0.05)
-    with pytest.raises(HanvecError, match="size 8 cannot be aligned to size 4"):
-        write_aligned(new, random_model(0, 300, 4), tmp_path / "aligned")

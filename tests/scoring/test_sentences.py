@@ -140,11 +140,11 @@ def test_the_objective_ranks_the_models_and_alone_decides(tmp_path, model):
     [
         ([], []),
         ("Public-Sentences", ["STS-B", "cmrc2018"]),
-        ("retrieval", ["cmrc2018", "own-retrieval"]),
-        ([240, "sets/faq.csv"], ["240", "own-retrieval"]),
-        ("faq.csv，sts-b", ["STS-B", "own-retrieval"]),
-        ("search", ["cmrc2018.search", "own-retrieval.search"]),
-        ("cmrc2018, FAQ.search", ["cmrc2018", "own-retrieval.search"]),
+        ("retrieval", ["cmrc2018", "faq"]),
+        ([240, "sets/faq.csv"], ["240", "faq"]),
+        ("faq.csv，sts-b", ["STS-B", "faq"]),
+        ("search", ["cmrc2018.search", "faq.search"]),
+        ("cmrc2018, FAQ.search", ["cmrc2018", "faq.search"]),
     ],
 )
 def test_an_objective_names_sets_groups_kinds_or_files(tmp_path, objective, expected):
@@ -178,4 +178,4 @@ def test_the_public_sets_and_their_published_scores_by_counting(shared, tmp_path
     pairs, search = gather("public-sentences", None, tmp_path, tmp_path)
     assert (len(pairs.rows), len(search.rows), len(search.passages)) == (1361, 3219, 848)
     assert score(Lookup(model), pairs).scored.counting.value == pytest.approx(0.681, abs=0.01)
-    assert np.mean(with_counting(search).counting) == pytest.approx(0.97, abs=0.01)
+    assert np.mean(with_counting(search).counting) == pytest.approx(0.985, abs=0.003)

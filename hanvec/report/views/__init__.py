@@ -2,16 +2,14 @@
 
 from importlib.resources import files
 
+SCRIPTS = "base.js", "columns.js", "gestures.js", "cloud.js"
+
 
 def script() -> str:
     """Return the JavaScript. It defines one global, `hanvecViews`, and makes no request."""
-    return "\n".join(map(_read, ("base.js", "columns.js", "gestures.js", "cloud.js")))
+    return "\n".join(files(__name__).joinpath(name).read_text("utf-8") for name in SCRIPTS)
 
 
 def style() -> str:
     """Return the CSS, whose classes all start with `hv-`."""
-    return _read("views.css")
-
-
-def _read(name: str) -> str:
-    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+    return files(__name__).joinpath("views.css").read_text("utf-8")

@@ -6,14 +6,14 @@ const hanvecViews = {
     if (String(lang).startsWith("zh")) return {
       cosine: "余弦", unknown: "这个模型里没有这个词。", cloud: "词语的三维视图",
       zoomIn: "放大", zoomOut: "缩小", reset: "复位",
-      help: "点击词语可查看近邻。拖动可旋转，滚轮或双指可缩放，按住 Shift 拖动或双指拖动可平移。",
+      help: "点击词语可查看近邻。拖动或按方向键可旋转，按住 Ctrl 滚动滚轮或双指可缩放，按住 Shift 拖动或双指拖动可平移。",
       hidden: (count) => `有 ${count} 个词放不下标签，请放大查看。`,
     };
     return {
       cosine: "cosine", unknown: "This model does not have the word.", cloud: "Words in three dimensions",
       zoomIn: "Zoom in", zoomOut: "Zoom out", reset: "Reset",
-      help: "Click a word to see its neighbours. Drag to turn, and use the wheel or pinch to zoom. " +
-            "To move the view, drag with Shift or with two fingers.",
+      help: "Click a word to see its neighbours. Drag or use the arrow keys to turn. " +
+            "To zoom, pinch or use the wheel with Ctrl. To move the view, drag with Shift or with two fingers.",
       hidden: (count) => `Zoom in to see ${count} more ${count === 1 ? "label" : "labels"}.`,
     };
   },

@@ -1,7 +1,7 @@
 // Makes `root` a view of words in three dimensions, and returns show({points, groups, selected, lang}).
 //
-// A point is {word, at: [x, y, z], group}, within the unit ball. `groups` names the colours for the legend.
-// A click on a word calls onPick(word). The angle and the zoom stay from one show to the next.
+// A point is {word, label, at: [x, y, z], group}, within the unit ball. It shows its `label`, or else its word, and a
+// click on it calls onPick(word). `groups` names the colours for the legend. The zoom stays until the points change.
 hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
   const { element } = hanvecViews;
   const COLOURS = ["#2457c5", "#c0392b", "#b85c00", "#8e44ad", "#12806a", "#c2338b", "#5a7d12", "#0b7fab",
@@ -14,7 +14,7 @@ hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
   const stage = element("div", "hv-stage"), tools = element("div", "hv-tools");
   const legend = element("div", "hv-legend"), crowded = element("span", "hv-note"), help = element("p", "hv-note");
   const camera = { ...START };
-  let marks = [], labels = hanvecViews.labels("en");
+  let marks = [], shown = "", labels = hanvecViews.labels("en");
 
   function project([x, y, z], width, height) {
     const { yaw, pitch, zoom } = camera;
@@ -24,15 +24,17 @@ hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
     return { x: width / 2 + camera.x + across * x, y: height / 2 + camera.y - up * y, depth: z };
   }
 
-  // The first side of its dot where a label covers no other label, and if possible no dot either.
-  function freeSide({ x, y, length }, taken, dots, width, height) {
-    const middle = y - LABEL_HEIGHT / 2, above = y - DOT - LABEL_HEIGHT;
-    const sides = [[x + DOT, middle], [x - DOT - length, middle], [x - length / 2, above], [x - length / 2, y + DOT]]
+  // The first side of its dot where a label covers no other label and no other dot. The chosen word may cover dots.
+  function freeSide({ x, y, length, chosen }, taken, dots, width, height) {
+    const middle = y - LABEL_HEIGHT / 2, above = y - DOT - LABEL_HEIGHT, below = y + DOT;
+    const right = x + DOT, left = x - DOT - length, centre = x - length / 2;
+    const sides = [[right, middle], [left, middle], [centre, above], [centre, below],
+                   [x, above], [x - length, above], [x, below], [x - length, below]]
       .map(([left, top]) => ({ left, top, right: left + length, bottom: top + LABEL_HEIGHT }));
     const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const inside = (box) => box.left >= 0 && box.top >= 0 && box.right <= width && box.bottom <= height;
     const free = sides.filter((box) => inside(box) && !taken.some((other) => overlap(box, other)));
-    return free.find((box) => !dots.some((dot) => overlap(box, dot))) ?? free[0];
+    return free.find((box) => !dots.some((dot) => overlap(box, dot))) ?? (chosen ? free[0] : null);
   }
 
   function draw() {
@@ -47,7 +49,7 @@ hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
       Object.assign(mark, project(mark.at, width, height));
       mark.length ||= mark.label.offsetWidth;
     }
-    const dots = marks.map(({ x, y }) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 }));
+    const dots = marks.map(({ x, y }) => ({ left: x - 3, right: x + 3, top: y - 3, bottom: y + 3 }));
     const taken = [];
     let hidden = 0;
     // The chosen word gets its label first, and then those nearest to the eye.
@@ -74,15 +76,14 @@ hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
   function zoom(factor, x = 0, y = 0) {
     const next = clamp(camera.zoom * factor, 0.6, 12), change = next / camera.zoom;
     move({ zoom: next, x: x + (camera.x - x) * change, y: y + (camera.y - y) * change });
-    return change !== 1;
   }
 
   function tool(text, title, onclick) {
     return Object.assign(element("button", "", text), { type: "button", title, ariaLabel: title, onclick });
   }
 
-  function markOf({ word, at, group }, selected) {
-    const chosen = word === selected, label = element("span", "hv-label", word);
+  function markOf({ word, label: text = word, at, group }, selected) {
+    const chosen = word === selected, label = element("span", "hv-label", text);
     const button = element("button", chosen ? "hv-point hv-chosen" : "hv-point", label);
     Object.assign(button, { type: "button", tabIndex: -1, lang: "zh", onclick: () => onPick(word) });
     return { at, group, chosen, label, button, length: 0 };
@@ -91,6 +92,10 @@ hanvecViews.cloud = (root, { onPick = () => {} } = {}) => {
   function show({ points, groups = [], selected = null, lang = "en" }) {
     labels = hanvecViews.labels(lang);
     marks = points.map((point) => markOf(point, selected));
+    const places = JSON.stringify(points.map((point) => point.at));
+    if (places !== shown) Object.assign(camera, { zoom: 1, x: 0, y: 0 });
+    shown = places;
+    if (root.contains(document.activeElement)) stage.focus({ preventScroll: true });
     stage.ariaLabel = labels.cloud;
     stage.replaceChildren(...axes.map((axis) => axis.line), ...marks.map((mark) => mark.button));
     tools.replaceChildren(tool("+", labels.zoomIn, () => zoom(1.4)), tool("−", labels.zoomOut, () => zoom(1 / 1.4)),

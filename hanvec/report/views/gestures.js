@@ -1,6 +1,6 @@
 // Turns the mouse, touch and keys on `stage` into calls of turn(right, down), pan(right, down) and
-// zoom(factor, x, y). All are in pixels, and x and y are from the stage's centre. zoom returns whether it
-// changed anything.
+// zoom(factor, x, y). All are in pixels, and x and y are from the stage's centre.
+// The plain wheel and an upright swipe are left to scroll the page.
 hanvecViews.gestures = (stage, { turn, pan, zoom }) => {
   // A press that moves fewer pixels than this is a click.
   const CLICK = 5, KEY_STEP = 15;
@@ -44,9 +44,13 @@ hanvecViews.gestures = (stage, { turn, pan, zoom }) => {
   stage.oncontextmenu = (event) => event.preventDefault();
 
   stage.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;  // a pinch on a touchpad also comes with Ctrl
     const { x, y } = place(event), pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-    // At the end of the zoom's range the wheel scrolls the page again, so the view is no trap.
-    if (zoom(Math.exp(-pixels / 400), x, y) || event.ctrlKey) event.preventDefault();
+    event.preventDefault();
+    zoom(Math.exp(-pixels / 400), x, y);
+  }, { passive: false });
+  stage.addEventListener("touchmove", (event) => {
+    if (event.touches.length > 1 && event.cancelable) event.preventDefault();
   }, { passive: false });
 
   stage.onkeydown = (event) => {

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from hanvec.errors import HanvecError, printable
-from hanvec.io.compression import plain_name
 from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.scoring.benchmarks.catalog import BUILTIN, NAMES, Entry
 from hanvec.scoring.benchmarks.columns import read_columns
@@ -49,7 +48,7 @@ def gather(
     for source, one in _with_objective(_listed(benchmarks, root, public), objective, root):
         if one.guessed:
             guessed = one.guessed if one.public else without_source(one.guessed, [])
-            print(printable(f"{one.name}: {guessed}"), file=sys.stderr)
+            print(printable(f"{one.alias}: {guessed}"), file=sys.stderr)
         sets.append(_fetched(source, one, root, store) if isinstance(source, Entry) else one)
     return sets
 
@@ -89,12 +88,20 @@ def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]
             close = difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75)
             hint = f"; did you mean '{close[0]}'?" if close else ", and no set of that name"
             raise HanvecError(f"there is no benchmark file {settings.source}{hint}")
-    named: dict[str, Listed] = {}
-    for source, one in found.values():
-        choices = (f"{one.name}-{number}" if number > 1 else one.name for number in count(1))
-        name = next(choice for choice in choices if choice not in named)
-        named[name] = Listed(source, replace(one, name=name))
-    return list(named.values())
+    sets = [one for _, one in found.values()]
+    names, aliases = _unique([one.name for one in sets]), _unique([one.alias or one.name for one in sets])
+    return [
+        Listed(source, replace(one, name=name, alias=alias))
+        for (source, one), name, alias in zip(found.values(), names, aliases, strict=True)
+    ]
+
+
+def _unique(names: list[str]) -> list[str]:
+    taken: list[str] = []
+    for name in names:
+        choices = (f"{name}-{number}" if number > 1 else name for number in count(1))
+        taken.append(next(choice for choice in choices if choice not in taken))
+    return taken
 
 
 def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> Benchmark:
@@ -110,8 +117,9 @@ def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> B
             raise HanvecError(
                 f"{path} has more than the limit of {MAX_QUESTIONS:,} questions. Use a sample of it."
             )
-    name = settings.name or (found.name if public else f"own-{found.kind}")
-    return replace(found, name=name, credit=f"Your own set, {entry}", public=public)
+    alias = settings.name or (found.name if public else f"own-{found.kind}")
+    credit = f"Your own set, {entry}"
+    return replace(found, name=settings.name or found.name, alias=alias, credit=credit, public=public)
 
 
 def _with_objective(listed: list[Listed], objective: Objective, root: Path) -> list[Listed]:
@@ -144,17 +152,13 @@ def _matching(listed: list[Listed], word: str, root: Path) -> set[str]:
     """Return the sets that one word of `objective` stands for: a name, a file, a group or a kind."""
     key, path = word.lower(), (root / Path(word).expanduser()).resolve()
     # Names come first, so that a file called `sentences.csv` does not stand for its kind.
-    return {one.name for source, one in listed if key in (one.name.lower(), _stem(source))} or {
+    return {one.name for _, one in listed if key in (one.name.lower(), one.alias.lower())} or {
         one.name
         for source, one in listed
         if key == one.kind
         or source in NAMES.get(key, [])
         or (isinstance(source, Path) and (source.resolve() == path or source.name == path.name))
     }
-
-
-def _stem(source: Entry | Path) -> str | None:
-    return plain_name(beir_folder(source) or source).stem.lower() if isinstance(source, Path) else None
 
 
 def _fetched(entry: Entry, empty: Benchmark, root: Path, store: Path) -> Benchmark:

@@ -33,6 +33,8 @@ class Benchmark:
     by_search: bool = False
     # Each item's outcome by TF-IDF or BM25. It is the same for every model, so it is worked out once.
     counting: list[float] = field(default_factory=list)
+    # Its name in whatever is published, where a private file's name must not be.
+    alias: str = ""
     # Which columns of its file were taken, if they were guessed.
     guessed: str = field(default="", compare=False)
 

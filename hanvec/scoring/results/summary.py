@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hanvec.io.files import read_json
-from hanvec.scoring.results.scores import MEASURES, Estimate, Scored
+from hanvec.scoring.results.scores import Estimate, Scored
 
 FILE = "scores.json"
 
@@ -60,15 +60,6 @@ def ranking(models: Mapping[str, Sequence[Scored]]) -> list[str]:
 def mean_score(results: Path) -> float | None:
     mean = mean_estimate(read_scores(results))
     return mean.value if mean else None
-
-
-def headlines(results: Path) -> dict[str, float]:
-    """Return the mean score, and then the mean of each kind of benchmark that has a score."""
-    scored = read_scores(results)
-    means = {"mean": mean_estimate(scored)}
-    for kind in MEASURES:
-        means[kind] = average([one.estimate for one in scored if one.kind == kind and one.estimate])
-    return {name: mean.value for name, mean in means.items() if mean}
 
 
 def metrics(results: Path) -> dict[str, float]:

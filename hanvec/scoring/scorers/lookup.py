@@ -11,14 +11,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.folder import Model
-from hanvec.model.neighbours import unit
+from hanvec.model.neighbours import Search, unit
 from hanvec.model.query import Vectors
 from hanvec.parallel import workers
+from hanvec.progress import progress
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
 # Words in a block. Memory goes by this, not by the vocabulary, and a block's cosines stay in the cache.
 BLOCK = 1024
+# Words searched for at a time. It is fixed, so that every sum is the same on any number of threads.
+QUERIES = 256
+NEIGHBOURS = 10
 UNKNOWN = -1
 UNKNOWN_SHOWN = 12
 Result = TypeVar("Result")
@@ -46,7 +50,7 @@ class Lookup:
         return Tokenizer.from_settings(plain, Path())
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
-        """The row of each word after the model's own conversion, or `UNKNOWN`."""
+        """Return the row of each word after the model's own conversion, or `UNKNOWN`."""
         words = list(words)
         found = {}
         for word in set(words):
@@ -73,8 +77,31 @@ class Lookup:
     def unit(self, rows: np.ndarray | slice) -> np.ndarray:
         return unit(self.vectors[rows])
 
+    def neighbours(self, words: Iterable[str]) -> dict[str, dict[str, float]]:
+        """Return the ten nearest words of the whole vocabulary, with cosines, for those of `words` in it."""
+        rows = [self.index[word] for word in dict.fromkeys(words) if word in self.index]
+        search, found = Search(self.vectors), {}
+
+        def nearest(start: int) -> dict[str, dict[str, float]]:
+            chunk = rows[start : start + QUERIES]
+            lists = search.nearest(self.vectors[chunk], NEIGHBOURS, [[row] for row in chunk])
+            return {
+                self.words[row]: {self.words[other]: cosine for other, cosine in near}
+                for row, near in zip(chunk, lists, strict=True)
+            }
+
+        with (
+            threadpool_limits(1),
+            ThreadPoolExecutor(workers()) as pool,
+            progress("neighbours", len(rows), "words") as advance,
+        ):
+            for some in pool.map(nearest, range(0, len(rows), QUERIES)):
+                found |= some
+                advance(len(some))
+        return found
+
     def blocks(self, function: Callable[[int, np.ndarray], Result]) -> Iterator[Result]:
-        """`function(start, unit vectors)` for each block, in order.
+        """Yield `function(start, unit vectors)` for each block, in order.
 
         The threads are ours and BLAS gets one, so every sum is the same on any number of them.
         """

@@ -13,7 +13,6 @@ from hanvec.scoring.scorers.lookup import BLOCK, UNKNOWN, Lookup, spread
 MISTAKES = 5
 # A pair is highly rated from this far up its set's scale.
 HIGH = 2 / 3
-NEIGHBOURS = 10
 # Each distant pair costs two searches of the whole vocabulary, so a larger number is sampled.
 MOST_DISTANT = 1000
 
@@ -68,29 +67,16 @@ def _distant_recall(space: Lookup, rows: np.ndarray, items: np.ndarray) -> Score
     A pair is found if either word is among the other's ten nearest.
     """
     ratings = items["rating"]
-    high = ratings >= ratings.min() + HIGH * np.ptp(ratings) if len(items) else ratings
-    candidates = np.flatnonzero(np.logical_and(high, ~np.isnan(items["value"])))
-    distant = [i for i in candidates if set(space.words[rows[i, 0]]).isdisjoint(space.words[rows[i, 1]])]
-    chosen = np.array(spread(distant, MOST_DISTANT), np.int64)
-    found = _words_between(space, rows[chosen]).min(axis=1) < NEIGHBOURS
-    recall = estimate_mean(found, items[chosen])
-    return with_interval("distant_recall", recall) | {"distant_pairs": len(chosen)}
-
-
-def _words_between(space: Lookup, pairs: np.ndarray) -> np.ndarray:
-    """For both words of each pair, count the other words that are at least as near to it as its partner."""
-    own, partner = pairs.ravel(), pairs[:, ::-1].ravel()
-    queries = space.unit(own)
-    to_partner = (queries * space.unit(partner)).sum(axis=1)
-
-    def count(start: int, block: np.ndarray) -> np.ndarray:
-        nearer = queries @ block.T >= to_partner[:, None]
-        for excluded in (own - start, partner - start):
-            inside = np.flatnonzero((excluded >= 0) & (excluded < len(block)))
-            nearer[inside, excluded[inside]] = False
-        return np.asarray(np.count_nonzero(nearer, axis=1))
-
-    counts = np.zeros(len(own), np.int64)
-    for found in space.blocks(count) if len(own) else ():
-        counts += found
-    return counts.reshape(-1, 2)
+    high = ratings >= ratings.min() + HIGH * np.ptp(ratings) if len(items) else ratings > 0
+    candidates = np.flatnonzero(high & ~np.isnan(items["value"])).tolist()
+    pairs = {i: [space.words[row] for row in rows[i]] for i in candidates}
+    chosen = spread(
+        [i for i, (first, second) in pairs.items() if set(first).isdisjoint(second)], MOST_DISTANT
+    )
+    near = space.neighbours(word for i in chosen for word in pairs[i])
+    found = [
+        first in near[second] or second in near[first] for first, second in map(pairs.__getitem__, chosen)
+    ]
+    return with_interval("distant_recall", estimate_mean(np.array(found), items[chosen])) | {
+        "distant_pairs": len(chosen)
+    }
