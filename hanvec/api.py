@@ -1,7 +1,10 @@
 """Open a model by any of its names. `docs/api.md` describes what `hanvec` exports from here."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from hanvec.errors import warn
 from hanvec.model import query
@@ -23,6 +26,26 @@ class Vectors(query.Vectors):
         if note := space_note(vectors.space, find_workspace()):
             warn(note)
         return vectors
+
+    def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
+        """Return a float32 row for each text, and warn if any row leaves out a part of its text."""
+        found = self.embedded(texts, normalize)
+        lossy = list(filter(None, found.left_out))
+        if lossy:
+            self.warn_of_loss(len(lossy), len(found.vectors), lossy[0])
+        return found.vectors
+
+    def warn_of_loss(self, count: int, total: int, example: list[str]) -> None:
+        """Say that `count` texts lost a part, such as the parts `example`, and why."""
+        shown = ", ".join(repr(part[:20]) for part in list(dict.fromkeys(example))[:5])
+        if "pooling" in self.model.arrays:
+            reason = "the model is of a format that drops signs"
+        else:
+            reason = self.why_unknown(example[0]) or "the model has no vector for it"
+        warn(
+            f"the vectors of {count:,} of {total:,} texts leave out a part, such as {shown}: {reason}. "
+            "A model that is trained now with `pooling: weighted` keeps every word, number and sign."
+        )
 
     def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
         """Rank the paragraphs of a file or folder, or a list of texts, by BM25 and vectors together."""

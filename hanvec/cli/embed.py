@@ -18,7 +18,7 @@ from hanvec.progress import progress
 if TYPE_CHECKING:
     import numpy as np
 
-    from hanvec.model.query import Vectors
+    from hanvec.api import Vectors
 
 BATCH = 2048
 
@@ -67,16 +67,21 @@ def embed(
 def _embedded(
     vectors: "Vectors", texts: Iterator[str], normalize: bool
 ) -> Iterator[tuple[list[str], "np.ndarray"]]:
-    total = empty = unknown = 0
+    total = empty = unknown = lossy = 0
+    example: list[str] = []
     while batch := list(islice(texts, BATCH)):
-        rows, _, known = vectors.embedded(batch, normalize)
+        rows, _, known, left_out = vectors.embedded(batch, normalize)
         filled = rows.any(axis=1)
         total += len(batch)
         empty += int((~filled).sum())
         unknown += int((filled & (known == 0)).sum())
+        lossy += sum(map(bool, left_out))
+        example = example or next(filter(None, left_out), [])
         yield batch, rows
     if not total:
         raise HanvecError("there is no text to embed: the input is empty")
+    if lossy:
+        vectors.warn_of_loss(lossy, total, example)
     for count, result in (
         (empty, "got a vector of zeros"),
         (unknown, "match only texts with the same tokens"),
@@ -86,7 +91,7 @@ def _embedded(
 
 
 def _save(batches: Iterator[tuple[list[str], "np.ndarray"]], out: Path, size: int) -> None:
-    """Streams the rows. NumPy pads a header so that it can be written again once their number is known."""
+    """Write the rows as they come. NumPy pads a header, so it can be written again with their number."""
     from numpy.lib.format import write_array_header_1_0
 
     header = {"descr": "<f4", "fortran_order": False, "shape": (0, size)}

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json, write_text
 from hanvec.model.compact import expand
+from hanvec.text.tokenizer import Tokenizer
 
 # The format that is written. It and all earlier ones are read.
 FORMAT = 3
@@ -55,17 +56,14 @@ def own_space(model: Model) -> str:
 
 
 def write_model(model: Model, out: Path, text: Path) -> None:
-    """`text` is the folder of a saved tokenizer: its settings go in `model.json` and its files beside it."""
-    _write(model, out, text, {"text": read_json(text / "text.json"), "space": own_space(model)})
+    """Write a newly trained model, with the tokenizer that is saved in the folder `text`."""
+    info = model.info | {"text": read_json(text / "text.json"), "unseen": "ordered"}
+    rewrite_model(replace(model, info=info, folder=text), out, own_space(model))
 
 
-def rewrite_model(model: Model, out: Path, space: str) -> None:
-    """Write a model that was read from a folder and then changed, with its text settings and word lists."""
-    assert model.folder
-    _write(model, out, model.folder, {"space": space})
-
-
-def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> None:
+def rewrite_model(model: Model, out: Path, space: str, tokenizer: Tokenizer | None = None) -> None:
+    """Write a model that was read and then changed. With no `tokenizer`, that of its folder is kept."""
+    info = model.info | {"space": space, "format": FORMAT}
     with staged(out) as folder:
         folder.mkdir()
         for name, array in {"vectors": model.vectors, **model.arrays}.items():
@@ -75,9 +73,13 @@ def _write(model: Model, out: Path, word_lists: Path, info: dict[str, Any]) -> N
             _write_counts(folder / "chars.tsv", model.chars, model.char_counts)
         if "tuned" in model.arrays:
             _write_counts(folder / "tuned.tsv", model.tuned, model.tuned_counts)
-        for file in word_lists.glob("*.txt"):
-            shutil.copyfile(file, folder / file.name)
-        info = {**model.info, **info, "format": FORMAT}
+        if tokenizer:
+            tokenizer.save(folder)
+            info["text"] = read_json(folder / "text.json")
+            (folder / "text.json").unlink()
+        elif model.folder:
+            for file in model.folder.glob("*.txt"):
+                shutil.copyfile(file, folder / file.name)
         # Without the list, a copy that lost its dictionary would quietly cut text in another way.
         info["files"] = sorted(file.name for file in folder.iterdir())
         write_json(folder / "model.json", info)
@@ -97,6 +99,8 @@ def read_model(folder: Path) -> Model:
         model.chars, model.char_counts = _read_counts(folder / "chars.tsv")
     if "tuned" in arrays:
         model.tuned, model.tuned_counts = _read_counts(folder / "tuned.tsv")
+    if "pooling" in arrays and not isinstance(info.get("pooling", {}).get("fixed"), float | int):
+        raise damaged(folder, "'pooling' in model.json states no length for the fixed part")
     _check_shapes(model)
     return model
 

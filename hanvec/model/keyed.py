@@ -1,12 +1,14 @@
 """A model as gensim's `KeyedVectors`, which is what `hanvec.load` returns."""
 
 from collections.abc import Iterable
+from functools import partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
-from hanvec.model.neighbours import unit
+from hanvec.model import neighbours
 from hanvec.model.query import Vectors
 
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def fill(keyed: KeyedVectors, words: list[str], counts: np.ndarray, vectors: np.ndarray) -> KeyedVectors:
-    """As `add_vectors` on an empty one, but with no copy of the vectors."""
+    """Fill empty `KeyedVectors`. Unlike `add_vectors`, this makes no copy of the vectors."""
     keyed.index_to_key = list(words)
     keyed.key_to_index = dict(zip(words, range(len(words)), strict=True))
     keyed.vectors, keyed.next_index = vectors, len(words)
@@ -40,11 +42,11 @@ class ChineseVectors(KeyedVectors):
         return keyed
 
     def tokens(self, text: str) -> list[str]:
-        """The tokens that training would have made of `text`."""
+        """Return the tokens that training would have made of `text`."""
         return self._source.tokens(text)
 
     def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
-        """Sentence vectors, a row for each raw text, and of length 1 if `normalize`."""
+        """Return sentence vectors: a row for each raw text, and of length 1 if `normalize`."""
         return self._source.embed(texts, normalize)
 
     def search(self, docs: "Documents", query: str, n: int = 10) -> list["Hit"]:
@@ -68,7 +70,7 @@ class ChineseVectors(KeyedVectors):
         if not isinstance(key, str) or self.has_index_for(key):
             return super().get_vector(key, norm)
         vector = self._source.vector(key)
-        return unit(vector) if norm else vector
+        return neighbours.unit(vector) if norm else vector
 
     def get_mean_vector(
         self,
@@ -83,17 +85,36 @@ class ChineseVectors(KeyedVectors):
                 self.get_vector(key)  # our error has near matches, and gensim's has not
         return super().get_mean_vector(keys, weights, pre_normalize, post_normalize, ignore_missing)
 
+    def most_similar(
+        self, positive: Any = None, negative: Any = None, topn: Any = 10, *args: Any, **more: Any
+    ) -> Any:
+        """Answer as gensim does, but through the model's index if its vocabulary is large and unchanged."""
+        is_plain = topn and not any([*args, *more.values()]) and self.vectors is self._source.model.vectors
+        if not is_plain or len(self) < neighbours.INDEXED_FROM:
+            return super().most_similar(positive, negative, topn, *args, **more)
+        # Each side is a key or a vector, or a list of those, each perhaps with a weight.
+        sides = [side if isinstance(side, list | tuple) else [side] for side in (positive, negative)]
+        items = [*sides[0], *sides[1]]
+        keys = [item[0] if isinstance(item, tuple | list) else item for item in items]
+        given = [
+            self.index_to_key[self.get_index(key)]
+            for key in keys
+            if np.isscalar(key) and self.has_index_for(key)
+        ]
+        indexer = SimpleNamespace(most_similar=partial(self._source.nearest, given=given))
+        return super().most_similar(positive, negative, topn, indexer=indexer)
+
     def most_similar_cosmul(self, positive: Any = None, negative: Any = None, *args: Any, **more: Any) -> Any:
-        """gensim finds the words to leave out of the answer in `key_to_index`, so they must be converted."""
+        """Convert the words first, since gensim looks in `key_to_index` for those to leave out."""
         return super().most_similar_cosmul(self._key(positive), self._key(negative), *args, **more)
 
     def fill_norms(self, force: bool = False) -> None:
-        """gensim's own squares the whole matrix in memory, which would undo the mapping."""
+        """Compute the rows' lengths. gensim's own way squares the whole matrix in memory."""
         if force or getattr(self, "norms", None) is None:
             self.norms = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        """Saves a plain `KeyedVectors`, which opens without hanvec and without the model's folder."""
+        """Save a plain `KeyedVectors`, which opens without hanvec and without the model's folder."""
         plain = KeyedVectors(self.vector_size)
         vars(plain).update({name: value for name, value in vars(self).items() if name != "_source"})
         plain.vectors = np.asarray(self.vectors)

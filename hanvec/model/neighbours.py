@@ -13,7 +13,7 @@ INDEXED_FROM = 200_000
 # The four values that best stand for a standard normal one (Lloyd-Max), and the rows that they are scaled to.
 LEVELS, SAMPLE = np.float32([-1.510, -0.453, 0.453, 1.510]), 8192
 # The rows that the index proposes at first, and the margin, in standard errors, that ends the search.
-CANDIDATES, MARGIN = 128, 3
+CANDIDATES, MARGIN = 192, 3
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -79,9 +79,10 @@ class FastSearch(Search):
         cosines *= self.scales[rows]
         order = np.lexsort((rows, -cosines))[:, :keep]
         best, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
-        # Search more widely where a row that was not proposed could, by the index's error, be among the best.
+        # Search more widely if the index's error could hide a better row, or it ranked one of the best late.
         errors = cosines - estimates
-        unsure = estimates[:, -1] + errors.mean(axis=1) + MARGIN * errors.std(axis=1) >= scores[:, -1]
+        highest_unseen = estimates[:, -1] + errors.mean(axis=1).clip(0) + MARGIN * errors.std(axis=1)
+        unsure = (highest_unseen >= scores[:, -1]) | (order.max(axis=1) >= width // 2)
         if unsure.any():
             best[unsure], scores[unsure] = self._best(queries[unsure], keep, 8 * width)
         return best, scores

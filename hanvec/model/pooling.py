@@ -46,9 +46,8 @@ def with_pooling(model: Model, fixed: float = FIXED) -> Model:
     covariance = moments[:size, :size] - np.outer(centre, centre)
     covariance += np.eye(size) * max(SHRINKAGE * np.trace(covariance) / size, 1e-5)
     pooling = np.vstack([centre, inverse_root(covariance)]).astype(np.float32)
-    return replace(
-        model, arrays=model.arrays | {"pooling": pooling}, info=model.info | {"pooling": {"fixed": fixed}}
-    )
+    info = model.info | {"pooling": {"fixed": fixed, "signs": True}}
+    return replace(model, arrays=model.arrays | {"pooling": pooling}, info=info)
 
 
 def frequencies(counts: np.ndarray) -> np.ndarray:

@@ -11,10 +11,9 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.model.folder import Model, check_finite, damaged
 from hanvec.model.foreign import open_model
-from hanvec.model.neighbours import Search, unit
+from hanvec.model.neighbours import FastSearch, unit
 from hanvec.model.sentences import Embedded, Embedder
-from hanvec.model.tokenrows import MeanPooling, TokenRows, WeightedPooling
-from hanvec.registry.locate import find_model
+from hanvec.model.tokenrows import Pooling, TokenRows
 from hanvec.text.tokenizer import Tokenizer
 
 NEAR_MATCHES = 5
@@ -23,17 +22,18 @@ NEAR_MATCHES = 5
 class UnknownWord(HanvecError, KeyError):
     """The model has no vector for `word`. `near` holds known words that are written like it."""
 
-    def __init__(self, word: str, near: list[str]) -> None:
-        super().__init__(word, near)
-        self.word, self.near = word, near
+    def __init__(self, word: str, near: list[str], reason: str = "") -> None:
+        super().__init__(word, near, reason)
+        self.word, self.near, self.reason = word, near, reason
 
     def __str__(self) -> str:
+        why = f", and {self.reason}" if self.reason else ""
         hint = f"Near matches: {', '.join(self.near)}" if self.near else "No known word is written like it."
-        return f"{self.word[:100]!r} is not in the model's vocabulary. {hint}"
+        return f"{self.word[:100]!r} is not in the model's vocabulary{why}. {hint}"
 
 
 class Vectors:
-    """A model, open for queries. It needs neither gensim nor numba, and so starts quickly."""
+    """A model's folder or a vectors file, open for queries. `hanvec.Vectors` also opens one by its name."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -43,12 +43,13 @@ class Vectors:
 
     @classmethod
     def open(cls, model: str | Path) -> "Vectors":
-        """`model` is a name, a folder, a vectors file, `champion` or a `models:/` address."""
+        from hanvec.registry.locate import find_model
+
         return cls(find_model(model))
 
     @classmethod
     def of(cls, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> "Vectors":
-        """A model that is in memory already. `index` gives each word's row, if the caller has made one."""
+        """Wrap a model that is in memory. `index` gives each word's row, if the caller has made one."""
         vectors = cls.__new__(cls)
         vectors.folder = model.folder or Path()
         vectors._hold(model, tokenizer, index)
@@ -57,8 +58,7 @@ class Vectors:
     def _hold(self, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> None:
         self.model, self.tokenizer = model, tokenizer
         self.index = index or dict(zip(model.words, range(len(model.words)), strict=True))
-        kind = WeightedPooling if "pooling" in model.arrays else MeanPooling
-        self._pooling = kind(model, self.index, tokenizer)
+        self._pooling = Pooling(model, self.index, tokenizer)
         self._embedder = Embedder(self._pooling)
         self._rows = self._pooling.model.vectors
 
@@ -72,68 +72,81 @@ class Vectors:
         return self.model.space
 
     def spelling(self, word: str) -> str:
-        """`word` as the vocabulary holds it, or would: 經濟 as 经济."""
+        """Return `word` as the vocabulary holds it, or would: 經濟 as 经济."""
         # Conversion goes by context, so it may change a word that it left alone within a sentence.
         return word if word in self.index else self.tokenizer.word(word.strip())
 
     def find(self, word: str) -> np.ndarray | None:
-        """Its own vector; or else one made from its parts, if the model has characters; or else None."""
+        """Return a word's vector or None. A model with characters makes one of parts that it all knows."""
         word = self.spelling(word)
         if word in self.index:
             return np.asarray(self._rows[self.index[word]])
-        return self._pooling.unseen(word) if self.model.chars else None
+        vector, fault = self._pooling.unseen(word)
+        return vector if self.model.chars and not fault else None
 
     def vector(self, word: str) -> np.ndarray:
-        """As `find`, but raises `UnknownWord`."""
+        """Return what `find` does, but raise `UnknownWord` in place of None."""
         vector = self.find(word)
         if vector is None:
-            raise UnknownWord(word, self._near_matches(self.spelling(word)))
+            raise UnknownWord(word, self._near_matches(self.spelling(word)), self.why_unknown(word))
         return vector
 
+    def why_unknown(self, word: str) -> str:
+        """Name the setting that kept a word from the model, or else the part of it that the model lacks."""
+        # A vectors file does not say how its text was filtered.
+        lost = self.tokenizer.lost(word) if "text" in self.model.info else []
+        if lost:
+            return f"{lost[0].reason} ({lost[0].token[:20]!r})"
+        return self._pooling.unseen(self.spelling(word)).fault if self.model.chars else ""
+
     def similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
-        """The `n` words nearest to `word`, with their cosines."""
+        """Return the `n` words nearest to `word`, with their cosines."""
         return self.nearest(self.vector(word), n, [word])
 
     def analogy(self, a: str, b: str, c: str, n: int = 10) -> list[tuple[str, float]]:
-        """`a` is to `b` as `c` is to what? By cosine with b - a + c, the three words left out."""
+        """Answer "`a` is to `b` as `c` is to what?" by cosine with b - a + c, the three words left out."""
         first, second, third = unit(np.array([self.vector(word) for word in (a, b, c)]))
         return self.nearest(second - first + third, n, [a, b, c])
 
     def nearest(self, query: np.ndarray, n: int = 10, given: Iterable[str] = ()) -> list[tuple[str, float]]:
-        """The `n` words nearest to a vector, leaving out the words `given`."""
+        """Return the `n` words nearest to a vector, leaving out the words `given`."""
         self._check(query)
         exclude = [self.index[word] for word in map(self.spelling, given) if word in self.index]
         (found,) = self._search.nearest(query[None], n, [exclude])
         return [(self.model.words[row], cosine) for row, cosine in found]
 
     def tokens(self, text: str) -> list[str]:
-        """The tokens that training would have made of `text`."""
+        """Return the tokens that training would have made of `text`."""
         return self.tokenizer.tokens(text)
 
     def sentence_tokens(self, text: str) -> list[str]:
-        """The tokens that `embed` makes of `text`. Weighted pooling keeps numbers and Latin words."""
+        """Return the tokens that `embed` makes of `text`. Weighted pooling keeps numbers and signs too."""
         return self._embedder.tokens([text])[0]
 
     def sentence_tokens_of(self, texts: list[str]) -> list[list[str]]:
-        """As `sentence_tokens`, for many texts at once."""
+        """Return the `sentence_tokens` of many texts at once."""
         return self._embedder.tokens(texts)
 
     def sentence_rows(self, words: list[str]) -> TokenRows:
-        """What each of `words`, spelt as in the vocabulary, adds to a sentence: its row and its weight."""
+        """Return what each of `words`, spelt as in the vocabulary, adds to a sentence."""
         with np.errstate(all="ignore"):
             found = self._pooling.rows(words)
         self._check(found.rows)
         return found
 
+    def sentence_parts(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the learnt parts, fixed parts and weights of `words` under weighted pooling, untuned."""
+        return self._pooling.parts(words)[:3]
+
     def embed(self, texts: Iterable[str], normalize: bool = False) -> np.ndarray:
-        """A float32 row for each text, by the model's pooling, and of length 1 if `normalize`.
+        """Return a float32 row for each text, by the model's pooling, and of length 1 if `normalize`.
 
         A text with no token that counts gives zeros.
         """
         return self.embedded(texts, normalize).vectors
 
     def embedded(self, texts: Iterable[str], normalize: bool = False) -> Embedded:
-        """As `embed`, and with each text's number of tokens, and of tokens that the model knows."""
+        """Return what `embed` does, with how many tokens each text has, and what the model made of them."""
         if isinstance(texts, str):
             raise TypeError("embed takes a list of texts; for one, call embed([text])[0]")
         with np.errstate(all="ignore"):
@@ -142,20 +155,20 @@ class Vectors:
         return found._replace(vectors=unit(found.vectors)) if normalize else found
 
     @cached_property
-    def _search(self) -> Search:
+    def _search(self) -> FastSearch:
         with np.errstate(all="ignore"):
-            search = Search(self._rows)
+            search = FastSearch(self._rows)
             self._check(1 / search.scales)
         return search
 
     def _check(self, values: np.ndarray) -> None:
-        """Opening a model does not read its vectors, so NaN in them shows only in what they give."""
+        """Refuse a result that holds NaN. Opening a model does not read its vectors, so damage shows here."""
         if not np.isfinite(values).all():
             check_finite(self.model)
             raise damaged(self.folder, "its arrays hold NaN or absurdly large values")
 
     def _near_matches(self, word: str) -> list[str]:
-        """Known words that share most with `word`, the commoner first among equals."""
+        """Return the known words that share most with `word`, the commoner first among equals."""
         word = word[:100]
         chars = set(word)
         sharing = (other for other in self.model.words if not chars.isdisjoint(other))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.model import pooling
-from hanvec.model.folder import Model, damaged
-from hanvec.model.unseen import compose, compose_phrase
+from hanvec.model.folder import Model
+from hanvec.model.unseen import Composed, compose
 from hanvec.text.letters import fold
+from hanvec.text.signs import has_meaning
 from hanvec.text.tokenizer import Tokenizer
 
 
@@ -19,95 +20,79 @@ class TokenRows(NamedTuple):
 
     rows: np.ndarray
     weights: np.ndarray  # 0 for a token that is skipped
-    known: np.ndarray  # whether the model has learnt anything about it, or about its parts
+    known: np.ndarray  # whether the model has learnt it, or all of its parts
 
 
-class MeanPooling:
-    """The plain mean of the vectors of the tokens that the filter keeps."""
-
-    dtype: type = np.float64  # of the sums
+class Pooling:
+    """The mean takes the tokens that the filter keeps. Weighted pooling takes all that have a meaning."""
 
     def __init__(self, model: Model, index: Mapping[str, int], tokenizer: Tokenizer) -> None:
         # The same memory as the maps, without the cost of making a `memmap` object for every row.
         arrays = {name: np.asarray(array) for name, array in model.arrays.items()}
         self.model = replace(model, vectors=np.asarray(model.vectors), arrays=arrays)
         self.index, self.tokenizer = index, tokenizer
+        self.weighted = "pooling" in arrays
+        self.keeps_signs = self.weighted and model.info["pooling"].get("signs", False)
+        self._stopwords = set(map(fold, tokenizer.stopwords))
+        self._tuned = {token: row for row, token in enumerate(model.tuned)}
 
-    def spell(self, tokens: list[str]) -> list[str | None]:
-        """Each of the segmenter's tokens as it is looked up, or None if it is no part of the sentence."""
-        return self.tokenizer.kept(tokens)
+    def cut(self, texts: list[str]) -> list[list[str]]:
+        return [line.split() for line in self.tokenizer.cut(texts, signs=self.keeps_signs)]
 
-    def unseen(self, word: str) -> np.ndarray | None:
-        """A vector for a word that is not in the vocabulary."""
-        return compose(self.model, word)
+    def spell(self, tokens: list[str]) -> list[str]:
+        """Return each of `cut`'s tokens as it is looked up, or "" if it is no part of the sentence."""
+        spelt = zip(tokens, self.tokenizer.kept(tokens), strict=True)
+        return [
+            word or (fold(token) if self.weighted and self.counts(token) else "") for token, word in spelt
+        ]
 
-    def rows(self, words: list[str]) -> TokenRows:
-        vectors, _, known = self._look_up(words)
-        return TokenRows(vectors, known.astype(np.float32), known)
+    def counts(self, token: str) -> bool:
+        """Tell whether a token is a word, a number or a sign that the model keeps, and no stop word."""
+        has_content = has_meaning(token) if self.keeps_signs else any(map(str.isalnum, token))
+        return has_content and fold(token) not in self._stopwords
 
-    def _look_up(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each word's vector or zeros, its row in the vocabulary or -1, and whether it has a vector."""
-        rows = np.array([self.index.get(word, -1) for word in words], int)
-        known = rows >= 0
-        vectors = np.zeros((len(words), self.model.vectors.shape[1]), np.float32)
-        vectors[known] = self.model.vectors[rows[known]]
-        for place in np.flatnonzero(~known).tolist():
-            if (vector := self.unseen(words[place])) is not None:
-                vectors[place], known[place] = vector, True
-        return vectors, rows, known
-
-
-class WeightedPooling(MeanPooling):
-    """Rare tokens count for more, and so do those that the filter drops, but punctuation and stop words."""
-
-    dtype = np.float32
-
-    def __init__(self, model: Model, index: Mapping[str, int], tokenizer: Tokenizer) -> None:
-        super().__init__(model, index, tokenizer)
-        try:
-            self._fixed = float(model.info["pooling"]["fixed"])
-        except (KeyError, TypeError, ValueError):
-            raise damaged(
-                model.folder, "'pooling' in model.json states no length for the fixed part"
-            ) from None
-        self._tuned_rows = {token: row for row, token in enumerate(model.tuned)}
-
-    def spell(self, tokens: list[str]) -> list[str | None]:
-        kept = super().spell(tokens)
-        return [word or self._dropped(token) for token, word in zip(tokens, kept, strict=True)]
-
-    def unseen(self, word: str) -> np.ndarray | None:
-        return compose_phrase(self.model, self.index, word)
+    def unseen(self, word: str) -> Composed:
+        """Make a vector for a word that is not in the vocabulary. The mean uses only its characters."""
+        return compose(self.model, self.index if self.weighted else {}, word)
 
     def rows(self, words: list[str]) -> TokenRows:
-        vectors, rows, known = self._look_up(words)
-        pooled = pooling.fixed_rows(words, vectors.shape[1])
-        # With no learnt part, the fixed one is as long as both would be.
-        pooled *= np.where(known, self._fixed, np.hypot(1, self._fixed)).astype(np.float32)[:, None]
-        pooled[known] += pooling.learnt_rows(self.model, vectors[known])
-        weights = pooling.weights(np.where(rows >= 0, self._frequencies[rows], 0))
-        return self._tuned(words, TokenRows(pooled, weights, known))
-
-    def _tuned(self, words: list[str], found: TokenRows) -> TokenRows:
-        """Add to `found` what tuning has learnt about any of `words`."""
-        places = [place for place, word in enumerate(words) if word in self._tuned_rows]
+        """Return what each of `words`, spelt as in the vocabulary, adds to a sentence."""
+        if not self.weighted:
+            vectors, has_vector, known = self._look_up(words)
+            return TokenRows(vectors, has_vector.astype(np.float32), known)
+        learnt, fixed, weights, known = self.parts(words)
+        found = TokenRows(learnt + fixed, weights, known)
+        places = [place for place, word in enumerate(words) if word in self._tuned]
         if places:
-            rows, arrays = [self._tuned_rows[words[place]] for place in places], self.model.arrays
-            found.rows[places] += arrays["tuned"][rows] + arrays["tuned_fixed"][rows]
-            found.weights[places] *= arrays["tuned_weights"][rows]
+            tuned, arrays = [self._tuned[words[place]] for place in places], self.model.arrays
+            found.rows[places] += arrays["tuned"][tuned] + arrays["tuned_fixed"][tuned]
+            found.weights[places] *= arrays["tuned_weights"][tuned]
             found.known[places] = True
         return found
 
-    def _dropped(self, token: str) -> str | None:
-        word = fold(token)
-        if word in self._stopwords or not any(map(str.isalnum, word)):
-            return None
-        return word
+    def parts(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return the words' learnt parts, fixed parts and weights before any tuning, and which are known."""
+        learnt, has_vector, known = self._look_up(words)
+        learnt[has_vector] = pooling.learnt_rows(self.model, learnt[has_vector])
+        # With no learnt part, the fixed one is as long as both would be.
+        length = self.model.info["pooling"]["fixed"]
+        lengths = np.where(has_vector, length, np.hypot(1, length)).astype(np.float32)
+        fixed = pooling.fixed_rows(words, learnt.shape[1]) * lengths[:, None]
+        shares = self._shares[[self.index.get(word, -1) for word in words]]
+        return learnt, fixed, pooling.weights(shares), known
+
+    def _look_up(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the words' vectors or zeros, which of them have a vector, and which are known."""
+        rows = np.array([self.index.get(word, -1) for word in words], int)
+        has_vector, known = rows >= 0, rows >= 0
+        vectors = np.where(known[:, None], self.model.vectors[rows], 0)
+        for place in np.flatnonzero(~known).tolist():
+            vector, fault = self.unseen(words[place])
+            if vector is not None:
+                vectors[place], has_vector[place], known[place] = vector, True, not fault
+        return vectors, has_vector, known
 
     @cached_property
-    def _stopwords(self) -> set[str]:
-        return set(map(fold, self.tokenizer.stopwords))
-
-    @cached_property
-    def _frequencies(self) -> np.ndarray:
-        return pooling.frequencies(self.model.counts)
+    def _shares(self) -> np.ndarray:
+        """Each word's share of the corpus, and at the end that of an unseen word."""
+        return np.append(pooling.frequencies(self.model.counts), 0)

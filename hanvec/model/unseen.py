@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,31 +11,39 @@ from hanvec.model.pooling import PIECE
 
 # No known word of more characters than this is looked for inside another.
 LONGEST_PART = 12
+# These only join the parts of a name or a term.
+JOINERS = ("·", "_")
 
 
-def compose(model: Model, word: str) -> np.ndarray | None:
-    """The mean of its characters' vectors. None unless the model knows at least half of them."""
-    rows = [model.char_rows[char] for char in word if char in model.char_rows]
-    if not rows or 2 * len(rows) < len(word):
-        return None
-    return np.asarray(model.arrays["chars"][rows].mean(axis=0))
+class Composed(NamedTuple):
+    vector: np.ndarray | None  # None unless the known parts are at least half of the word
+    fault: str  # why the vector could as well be another word's, or ""
 
 
-def compose_phrase(model: Model, index: Mapping[str, int], phrase: str) -> np.ndarray | None:
-    """As `compose`, but each character that is part of a known word stands for that word's vector."""
-    found = []
-    for part in split_phrase(model, index, phrase):
+def compose(model: Model, index: Mapping[str, int], word: str) -> Composed:
+    """Average a vector for each character: that of the word of `index` that holds it, or else its own."""
+    parts, found, fault = split_phrase(model, index, word), [], ""
+    for part in parts:
         if part in model.char_rows:
             found.append(model.arrays["chars"][model.char_rows[part]])
         elif part in index:
             found += [model.vectors[index[part]]] * len(part)
-    if not found or 2 * len(found) < len(phrase):
-        return None
-    return np.asarray(sum(found) / np.float32(len(found)))
+        elif part not in JOINERS:
+            fault = fault or f"the model has no vector for its part {part[:20]!r}"
+    if not found or 2 * len(found) < len(word):
+        return Composed(None, fault)
+    # Models from before format 3 take the plain mean, on which their sentence vectors rest.
+    if model.info.get("unseen") != "ordered":
+        return Composed(np.mean(found, axis=0), fault)
+    if len(parts) > 1 and len(set(parts)) == 1:
+        fault = f"the model cannot tell it from {parts[0]!r}"
+    # Later parts weigh more, as a compound's head comes last. So 蜜蜂 differs from 蜂蜜.
+    weights = 1 / np.arange(2 * len(found), len(found), -1, np.float32)
+    return Composed(np.average(found, axis=0, weights=weights), fault)
 
 
 def split_phrase(model: Model, index: Mapping[str, int], phrase: str) -> list[str]:
-    """The fewest known words and single characters that spell `phrase`; among equals, the commonest.
+    """Return the fewest known words and single characters that spell `phrase`; of equals, the commonest.
 
     A number or a Latin word is never cut.
     """

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import TOPICS, encoded, run, topical, trained
 
@@ -15,19 +15,20 @@ from hanvec import HanvecError, Vectors
 from hanvec.io.files import sha256
 from hanvec.model import sentences
 from hanvec.model.algebra import inverse_root, product, sums
-from hanvec.model.folder import Model
+from hanvec.model.folder import Model, own_space
 from hanvec.model.neighbours import unit
 from hanvec.model.pooling import fixed_rows, learnt_rows, with_pooling
+from hanvec.model.space import OtherSpace, check_alike, rotated
 from hanvec.model.unseen import split_phrase
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
-# Written by the first release with weighted pooling, and never to be changed.
-FORMAT_2 = Path(__file__).parent / "format-2-pooling"
+# Each was written by the first release of its format, and is never to be changed.
+FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / f"format-{name}" for name in (1, "2-pooling", 3))
 WORDS = ["的", "第", "条", *(word for topic in TOPICS for word in topic), "经济学", "中国银行"]
 TEXTS = st.lists(
     st.sampled_from(
-        [*WORDS, "經濟", "青石河", "1062", "GDP", "ＧＤＰ", "，", " ", "\n", "\0", "😀", "\ud800"]
+        [*WORDS, "經濟", "青石河", "1062", "GDP", "ＧＤＰ", "，", " ", "\n", "\0", "😀", "\ud800", "-", "(+)"]
     ),
     max_size=12,
 ).map("".join)
@@ -41,8 +42,8 @@ def model_of(words=WORDS, seed=0, size=64):
     return Model(words, counts, rows[: len(words)], {}, {"chars": rows[len(words) :]}, chars)
 
 
-def opened(model, **lists):
-    return Vectors.of(model, Tokenizer(TextSettings(), **lists))
+def opened(model, keep="han", **lists):
+    return Vectors.of(model, Tokenizer(TextSettings(filter={"keep": keep}), **lists))
 
 
 def cosine(vectors, first, second):
@@ -82,11 +83,18 @@ def test_sums_of_runs(lengths):
     np.testing.assert_allclose(sums(table, rows, weights, np.array(lengths, int)), expected, atol=1e-9)
 
 
+def first_releases_vector(word):
+    if MEAN.spelling(word) in MEAN.index:
+        return MEAN.find(word)
+    rows = [MEAN.model.char_rows[char] for char in word if char in MEAN.model.char_rows]
+    return MEAN.model.arrays["chars"][rows].mean(axis=0) if 2 * len(rows) >= len(word) else None
+
+
 @given(st.lists(TEXTS, max_size=6))
 def test_the_mean_is_the_first_releases(texts):
     for text, row in zip(texts, MEAN.embed(texts), strict=True):
         tokens = [text] if MEAN.spelling(text) in MEAN.index else MEAN.tokens(text)
-        found = [vector.astype(float) for vector in map(MEAN.find, tokens) if vector is not None]
+        found = [vector.astype(float) for vector in map(first_releases_vector, tokens) if vector is not None]
         assert row.tolist() == np.float32(sum(found, np.zeros(64)) / max(len(found), 1)).tolist()
 
 
@@ -130,6 +138,32 @@ def test_an_unseen_phrase_uses_its_known_words():
     chars = MEAN.model.arrays["chars"][[MEAN.model.char_rows[char] for char in "经济学生"]]
     assert MEAN.find("经济学生").tolist() == chars.mean(axis=0).tolist()
     assert WEIGHTED.find("经济魑魅魍魉") is None
+
+
+@given(st.lists(st.text("经济学魑A5", min_size=1, max_size=5), min_size=2, max_size=30, unique=True))
+@example(
+    ["经学", "学经", "经学学经", "学经经学", "经济", "经济经济", "学", "学学", "学学学", "经A", "经5", "经魑"]
+)
+def test_two_words_never_get_one_vector(words):
+    for model in (MEAN.model, WEIGHTED.model):
+        vectors = opened(replace(model, info=model.info | {"unseen": "ordered"}))
+        found = unit(np.reshape([one for one in map(vectors.find, words) if one is not None], (-1, 64)))
+        assert (np.triu(found @ found.T, 1) < 1 - 1e-6).all()
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize(
+    ("word", "reason"),
+    [
+        ("河流A", "filter.keep: han drops Latin words"),
+        ("5河", "filter.keep: han drops numbers"),
+        ("河魑", "no vector for its part '魑'"),
+    ],
+)
+def test_a_word_with_an_unknown_part_is_unknown_and_says_why(folder, word, reason, cli):
+    assert word not in hanvec.load(folder)
+    assert not Vectors(folder).sentence_rows([word]).known[0]
+    assert reason in cli("similar", folder, word, ok=False).err
 
 
 def test_a_word_that_the_segmenter_cuts_is_still_itself():
@@ -182,6 +216,79 @@ def test_format_2_gives_what_it_always_gave():
         [[-0.56747, 0.58647, -0.52596, -0.74526, -0.62336], [-1.04487, 1.23609, -0.04026, -0.71101, 0.44367]],
         atol=1e-5,
     )
+
+
+def test_format_3_gives_what_it_always_gave():
+    vectors = Vectors(FORMAT_3)
+    text = "青石河的經濟 -5度，HBsAg(+) 维生素C"
+    assert vectors.sentence_tokens(text) == ["青石河", "经济", "-5", "度", "hbsag", "(+)", "维生素c"]
+    np.testing.assert_allclose(
+        vectors.embed([text, "经河"]),
+        [[0.19056, 0.14809, 0.64514, -0.22273, -0.55741], [0.54652, 0.83216, 0.04185, -1.17111, 0.02932]],
+        atol=1e-5,
+    )
+    assert vectors.space == own_space(vectors.model)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("-5度", "5度"),
+        ("气温－５℃", "气温5℃"),
+        ("HBsAg(+)", "HBsAg(-)"),
+        ("HBsAg（＋）", "HBsAg"),
+        ("白细胞↑", "白细胞↓"),
+        ("年龄≥60", "年龄≤60"),
+        ("做CT检查", "做MRI检查"),
+        ("A股", "H股"),
+    ],
+)
+def test_texts_that_differ_in_a_sign_or_a_letter_differ_or_are_warned_of(pair, capsys):
+    assert cosine(opened(WEIGHTED.model, "chinese"), *pair) < 0.95
+    assert not capsys.readouterr().err
+    for stored in (FORMAT_1, FORMAT_2):
+        first, second = Vectors(stored).embed(pair)
+        assert first.tolist() != second.tolist() or "leave out a part" in capsys.readouterr().err
+
+
+def test_what_a_stored_model_leaves_out_is_named(cli):
+    texts = ["经济，的。", "经济 CT", "河魑 -5", "经济涨5%"]
+    assert Vectors(FORMAT_1).embedded(texts).left_out == [[], ["CT"], ["-5", "魑", "5"], ["涨", "5%"]]
+    assert Vectors(FORMAT_2).embedded(texts).left_out == [[], [], ["-5"], []]
+    said = cli("embed", FORMAT_1, *texts).err
+    assert "3 of 4 texts leave out a part, such as 'CT': filter.keep: han drops Latin words" in said
+    assert "such as '-5': the model is of a format that drops signs" in cli("embed", FORMAT_2, *texts).err
+
+
+def test_tuning_moves_sentences_alone_and_survives_a_rotation():
+    tuned = Vectors(FORMAT_3).model
+    plain = replace(tuned, tuned=[], arrays={name: tuned.arrays[name] for name in ("chars", "pooling")})
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(5, 5)))[0].astype(np.float32)
+    assert opened(tuned).find("经济").tolist() == opened(plain).find("经济").tolist()
+    for rotation in (np.eye(5, dtype=np.float32), turn):
+        after, before = (opened(rotated(one, rotation)).sentence_rows(tuned.tuned) for one in (tuned, plain))
+        added = tuned.arrays["tuned"] @ rotation + tuned.arrays["tuned_fixed"]
+        np.testing.assert_allclose(after.rows - before.rows, added, atol=1e-5)
+        np.testing.assert_allclose(after.weights / before.weights, tuned.arrays["tuned_weights"], 1e-6)
+        assert (after.known.tolist(), before.known.tolist()) == ([True, True], [True, False])
+    with pytest.raises(OtherSpace, match="only one of the two is tuned"):
+        check_alike(tuned, plain)
+
+
+@pytest.mark.parametrize(
+    ("name", "array", "message"),
+    [
+        ("tuned", np.zeros((3, 5), "f4"), "tuned.npy has 3 rows, but tuned.tsv has 2"),
+        ("tuned_weights", np.zeros((2, 5), "f4"), "tuned_weights.npy has rows of the wrong size"),
+        ("pooling", np.zeros((5, 5), "f4"), "pooling.npy has 5 rows, and not 6"),
+        ("chars", np.zeros((2, 5)), "chars.npy is not of float32"),
+        ("vectors", np.float32(1), "vectors.npy has rows of the wrong size"),
+    ],
+)
+def test_arrays_that_do_not_fit_are_named(tmp_path, name, array, message):
+    np.save(shutil.copytree(FORMAT_3, tmp_path / "m") / f"{name}.npy", array)
+    with pytest.raises(HanvecError, match=message):
+        Vectors(tmp_path / "m")
 
 
 def test_damaged_pooling_is_named(tmp_path):

@@ -11,6 +11,8 @@ from support import run, saved
 
 import hanvec
 from hanvec import HanvecError
+from hanvec.model import neighbours
+from hanvec.model.neighbours import FastSearch, Search
 
 # Written by the first release, and never to be changed: every later one must open it.
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -71,6 +73,65 @@ def test_similar_and_analogy(model, cli):
     assert failed.out.startswith("北京")
     assert "did you mean 'm'" in cli("similar", "mm", "北京", ok=False).err
     assert "from its characters" in cli("similar", FORMAT_1, "河河").out
+
+
+def spread_out(rng, size):
+    return rng.normal(size=(20_000, size))
+
+
+def in_tight_clusters(rng, size):
+    """The index cannot tell a cluster's 500 rows apart, so the search has to widen."""
+    return rng.normal(size=(40, size)).repeat(500, axis=0) + 0.05 * spread_out(rng, size)
+
+
+def lopsided(rng, size):
+    rows = (spread_out(rng, size) / np.arange(1, size + 1) + 0.3) * rng.uniform(0.1, 10, (20_000, 1))
+    rows[::100] = 0
+    return rows
+
+
+@pytest.mark.parametrize("size", [25, 64])
+@pytest.mark.parametrize("rows", [spread_out, in_tight_clusters, lopsided])
+def test_the_index_finds_the_exact_neighbours(monkeypatch, rows, size):
+    monkeypatch.setattr(neighbours, "INDEXED_FROM", 1000)
+    vectors = np.float32(rows(np.random.default_rng(size), size))
+    asked = np.arange(1, len(vectors), 100)
+    queries, exclude, fast = vectors[asked], asked[:, None].tolist(), FastSearch(vectors)
+    found, exact = (search.nearest(queries, 10, exclude) for search in (fast, Search(vectors)))
+    assert fast._index.ntotal == len(vectors)
+    shared = [dict(ours).keys() & dict(theirs).keys() for ours, theirs in zip(found, exact, strict=True)]
+    assert np.mean(list(map(len, shared))) >= 9.9
+    for query, pairs in zip(neighbours.unit(queries), found, strict=True):
+        cosines = neighbours.unit(vectors[list(dict(pairs))]) @ query
+        np.testing.assert_allclose(list(dict(pairs).values()), cosines, atol=1e-5)
+    assert len(fast.nearest(queries[:1], 3000, [[]])[0]) == 3000
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"positive": "w1"},
+        {"positive": ["w1", ("w2", 2)], "negative": [3]},
+        {"positive": np.ones(32, "f4"), "topn": 3},
+        {"positive": "w1", "restrict_vocab": 50},
+    ],
+)
+def test_gensims_most_similar_gives_the_same_through_the_index(tmp_path, monkeypatch, arguments):
+    vectors = np.random.default_rng(0).normal(size=(5000, 32))
+    loaded = hanvec.load(saved(tmp_path / "m", [f"w{row}" for row in range(5000)], vectors).folder)
+    expected = KeyedVectors.most_similar(loaded, **arguments)
+    monkeypatch.setattr(neighbours, "INDEXED_FROM", 1000)
+    found = loaded.most_similar(**arguments)
+    assert list(dict(found)) == list(dict(expected))
+    assert dict(found) == pytest.approx(dict(expected), abs=1e-5)
+    assert ("_search" in vars(loaded._source)) == ("restrict_vocab" not in arguments)
+
+
+def test_evaluate_takes_a_name_or_vectors(model):
+    Path("pairs.txt").write_text("中国 经济 5\n中国 北京 4\n中国 法国 2\n北京 =1,2 1\n")
+    for vectors in ("m", hanvec.load("m")):
+        found = hanvec.evaluate(vectors, [{"source": "pairs.txt", "kind": "similarity"}])
+        assert [scores["spearman"] for scores in found["similarity"].values()] == pytest.approx([1])
 
 
 def test_a_query_from_the_wrong_folder(tmp_path, monkeypatch, cli):
