@@ -9,6 +9,8 @@ from subprocess import PIPE, STDOUT, Popen
 import httpx
 from support import environment
 
+HOSTILE = "<img/src=x/onerror=hacked=1>"
+
 
 @contextmanager
 def serving(*arguments, cwd=None, **env):
@@ -23,7 +25,7 @@ def serving(*arguments, cwd=None, **env):
                 assert line, said
                 said += line
             with httpx.Client(base_url=found[1], timeout=60, trust_env=False) as client:
-                client.address = found[1]
+                client.address, client.pid = found[1], process.pid
                 yield client
         finally:
             process.terminate()

@@ -1,6 +1,7 @@
 """`hanvec serve`."""
 
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,13 +21,17 @@ def serve(
     token: Annotated[
         str | None, Option(envvar="HANVEC_TOKEN", help="Callers must send this, as OpenAI's API key.")
     ] = None,
+    docs: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="A file or folder for /v1/search and the explorer to search."),
+    ] = None,
 ) -> None:
-    """Serve embeddings, neighbours and an explorer over HTTP."""
+    """Serve embeddings, neighbours, search and an explorer over HTTP."""
     if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
         raise HanvecError("the server is not installed. Add it with: pip install 'hanvec-skinny[serve]'")
     from hanvec.registry.locate import find_workspace
     from hanvec.server import app
-    from hanvec.server.models import Shelf
+    from hanvec.server.models import Models
 
     with app.listen(host, port, token) as listener:
-        app.serve(Shelf(models or [], find_workspace()), listener, token)
+        app.serve(Models(models or [], find_workspace(), docs), listener, token)

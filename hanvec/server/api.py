@@ -8,22 +8,27 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from hanvec.errors import HanvecError
+from hanvec.io.funnel import public_key
 from hanvec.model.neighbours import unit
+from hanvec.model.pooling import fixed_rows
 from hanvec.model.query import UnknownWord, Vectors
+from hanvec.model.sentences import SHORT
 from hanvec.report.views.projection import principal_points
 from hanvec.server import schemas
 from hanvec.server.guard import Refusal
-from hanvec.server.models import Served, Shelf
+from hanvec.server.models import Served
 
 PASSAGES = 5
 
 # The guard checks the token. This only gives the OpenAPI page its field for it.
-router = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
+router = APIRouter(
+    prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))], responses=schemas.ERRORS
+)
 
 
 def choose(request: Request, model: str | None = None) -> Served:
-    """Take the named model from the shelf, by default the first."""
-    models = request.app.state.shelf.models
+    """Return the named model, by default the first."""
+    models = request.app.state.models.served
     served: Served | None = models.get(model or next(iter(models), ""))
     if not served:
         raise Refusal(404, f"there is no model {str(model)[:100]!r} here, only {', '.join(models)}", "model")
@@ -36,7 +41,9 @@ Count = Annotated[int, Query(ge=1, le=schemas.MOST_NEIGHBOURS)]
 
 
 def identity(served: Served) -> dict[str, Any]:
-    return {"model": served.name, "version": served.version, "space": served.vectors.space}
+    """Return the fields that every answer has."""
+    space = served.vectors.space
+    return {"model": served.name, "version": served.version, "space": space, "warning": served.warning}
 
 
 @router.post("/embeddings")
@@ -47,13 +54,18 @@ def embeddings(request: Request, asked: schemas.EmbeddingRequest) -> schemas.Emb
     if asked.dimensions not in (None, size):
         raise Refusal(400, f"the vectors of {served.name} have {size} dimensions, and no other", "dimensions")
     found = served.vectors.embedded(asked.input, normalize=True)
+    # Search engines refuse zeros, so a text in which nothing counts gets a hash of itself.
+    empty = np.flatnonzero(~found.vectors.any(axis=1))
+    found.vectors[empty] = fixed_rows([f"x{asked.input[place].encode().hex()}" for place in empty], size)
     rows: list[Any]
     if asked.encoding_format == "base64":
         rows = [base64.b64encode(row.tobytes()).decode() for row in found.vectors.astype("<f4")]
     else:
         rows = found.vectors.tolist()
     data = [
-        schemas.Embedding(index=index, embedding=row, known=bool(found.known[index]))
+        schemas.Embedding(
+            index=index, embedding=row, known=bool(found.known[index]), left_out=found.left_out[index]
+        )
         for index, row in enumerate(rows)
     ]
     tokens = int(found.tokens.sum())
@@ -67,12 +79,17 @@ def neighbours(served: Chosen, word: Words, n: Count = 10, points: bool = False)
     vectors = served.vectors
     spelling = vectors.spelling(word)
     try:
-        query, tokens = _query(vectors, word)
+        query, tokens, left_out = _query(vectors, word)
     except UnknownWord as error:
         raise _unknown(error, served) from None
     found = _counted(vectors, vectors.nearest(query, n, tokens))
     answer = schemas.Neighbours(
-        **identity(served), word=spelling, count=_count(vectors, spelling), tokens=tokens, neighbours=found
+        **identity(served),
+        word=spelling,
+        count=_count(vectors, spelling),
+        tokens=tokens,
+        left_out=left_out,
+        neighbours=found,
     )
     if points:
         places, _ = principal_points(unit(np.array([query, *(vectors.vector(one.word) for one in found)])))
@@ -87,7 +104,8 @@ def analogies(served: Chosen, a: Words, b: Words, c: Words, n: Count = 10) -> sc
         found = served.vectors.analogy(a, b, c, n)
     except UnknownWord as error:
         raise _unknown(error, served) from None
-    return schemas.Analogy(**identity(served), neighbours=_counted(served.vectors, found))
+    unseen = [word for word in map(served.vectors.spelling, (a, b, c)) if word not in served.vectors.index]
+    return schemas.Analogy(**identity(served), unseen=unseen, neighbours=_counted(served.vectors, found))
 
 
 @router.get("/tokens")
@@ -95,21 +113,23 @@ def tokens(served: Chosen, text: Words) -> schemas.Tokens:
     """The tokens that a text's embedding is made of, and whether the model knows each."""
     found = served.vectors.sentence_tokens(text)
     known = served.vectors.sentence_rows(found).known.tolist() if found else []
-    return schemas.Tokens(**identity(served), tokens=found, known=known)
+    (left_out,) = served.vectors.embedded([text]).left_out
+    return schemas.Tokens(**identity(served), tokens=found, known=known, left_out=left_out)
 
 
 @router.get("/passages")
 def passages(request: Request, served: Chosen, word: Words) -> schemas.Passages:
-    """Passages of the workspace's present corpus that hold a word. None is from a guarded source."""
+    """Passages of the workspace's present corpus that hold a word. None is from a private source."""
     answer = schemas.Passages(**identity(served), passages=[])
-    workspace = request.app.state.shelf.workspace
+    workspace = request.app.state.models.workspace
     if not workspace:
         answer.note = "The server was started outside a workspace, so it has no corpus."
         return answer
     try:
-        from hanvec.corpus.where import passages as find
+        from hanvec.corpus import where
 
-        found = find(word, workspace / "data", PASSAGES)
+        found = where.passages(word, workspace / "data", PASSAGES)
+        answer.private = list(map(public_key, where.private_sources(workspace / "data")))
         answer.passages = [schemas.Passage(**passage._asdict()) for passage in found]
     except ImportError:
         answer.note = "Passages need the whole hanvec package."
@@ -121,8 +141,8 @@ def passages(request: Request, served: Chosen, word: Words) -> schemas.Passages:
 @router.get("/models")
 def models(request: Request) -> schemas.Models:
     """The models being served. The first is the default."""
-    shelf: Shelf = request.app.state.shelf
-    return schemas.Models(data=[_card(served) for served in shelf.models.values()])
+    served = request.app.state.models.served.values()
+    return schemas.Models(data=list(map(_card, served)), documents=any(one.index for one in served))
 
 
 @router.get("/models/{model:path}")
@@ -136,19 +156,22 @@ def _card(served: Served) -> schemas.ModelCard:
 
 
 def _unknown(error: UnknownWord, served: Served) -> Refusal:
-    return Refusal(404, str(error), word=error.word, near=error.near, **identity(served))
+    return Refusal(404, str(error), word=error.word, reason=error.reason, near=error.near, **identity(served))
 
 
-def _query(vectors: Vectors, text: str) -> tuple[np.ndarray, list[str]]:
-    """Make a vector among the words' own, which a sentence's embedding need not be, and list its parts."""
+def _query(vectors: Vectors, text: str) -> tuple[np.ndarray, list[str], list[str]]:
+    """Return a vector among the words' own, the parts that it is made of, and those that it lacks."""
     parts = vectors.sentence_tokens(text)
     found = {part: vector for part in parts if (vector := vectors.find(part)) is not None}
-    if not found:
-        return vectors.vector(text), [vectors.spelling(text)]
+    lacking = [*(part for part in parts if part not in found), *vectors.embedded([text]).left_out[0]]
+    left_out = list(dict.fromkeys(lacking))
+    # A sentence can do without a part, but a word would become another: 维生素A is not 维生素.
+    if not found or (left_out and len(found) + len(left_out) <= SHORT):
+        return vectors.vector(text), [vectors.spelling(text)], []
     # A rare word says more about a sentence than a common one.
     total = vectors.model.counts.sum() + 1
     weights = np.log1p([total / (1 + _count(vectors, part)) for part in found])
-    return weights @ unit(np.array(list(found.values()))), list(found)
+    return weights @ unit(np.array(list(found.values()))), list(found), left_out
 
 
 def _count(vectors: Vectors, word: str) -> int:

@@ -1,6 +1,7 @@
 """Put the API, its guard and its pages together, and run them."""
 
 import socket
+import threading
 from pathlib import Path
 
 import uvicorn
@@ -11,23 +12,24 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from hanvec import __version__
-from hanvec.errors import HanvecError, printable
+from hanvec.errors import HanvecError, warn
 from hanvec.report import views
-from hanvec.server import api, schemas
-from hanvec.server.guard import Guard, Refusal, has_token, is_loopback
-from hanvec.server.models import Shelf, describe
+from hanvec.server import api, schemas, search
+from hanvec.server.guard import Guard, ImpatientProtocol, Refusal, has_token, is_loopback
+from hanvec.server.models import Models
 
 EXPLORER = Path(__file__).parent / "explorer"
 
 
-def make_app(shelf: Shelf, token: str | None = None) -> FastAPI:
+def make_app(models: Models, token: str | None = None) -> FastAPI:
     # FastAPI's own page at /docs would load its script from another site.
     app: FastAPI = FastAPIOffline(
         title="hanvec", version=__version__, redoc_url=None, swagger_ui_parameters={"validatorUrl": None}
     )
-    app.state.shelf = shelf
+    app.state.models = models
     app.add_middleware(Guard, token=token)
     app.include_router(api.router)
+    app.include_router(search.router, responses=schemas.ERRORS)
     for kind in (Refusal, RequestValidationError, HTTPException, HanvecError):
         app.add_exception_handler(kind, _refuse)
     page = _explorer_page()
@@ -39,7 +41,7 @@ def make_app(shelf: Shelf, token: str | None = None) -> FastAPI:
     @app.get("/health")
     def health(request: Request) -> schemas.Health:
         """Answers without a token too, for a monitor."""
-        shown = shelf.models.values() if has_token(request.headers, token) else ()
+        shown = models.served.values() if has_token(request.headers, token) else ()
         return schemas.Health(models=[schemas.Answer(**api.identity(served)) for served in shown])
 
     return app
@@ -60,7 +62,8 @@ def _refuse(_: Request, error: Exception) -> JSONResponse:
     elif isinstance(error, HTTPException):
         error = Refusal(error.status_code, f"{error.detail}. /docs lists what this server answers.")
     if not isinstance(error, Refusal):
-        error = Refusal(500, str(error))
+        warn(str(error))  # it may name files, which are not for the caller
+        error = Refusal(500, "the server cannot answer this. Its console says why.")
     return error.response()
 
 
@@ -88,13 +91,14 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
     return listener
 
 
-def serve(shelf: Shelf, listener: socket.socket, token: str | None) -> None:
+def serve(models: Models, listener: socket.socket, token: str | None) -> None:
     """Answer requests until the process is stopped."""
-    server = uvicorn.Server(uvicorn.Config(make_app(shelf, token), log_level="warning", ws="none"))
+    app = make_app(models, token)
+    config = uvicorn.Config(app, log_level="warning", http=ImpatientProtocol, ws="none", lifespan="off")
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    for served in shelf.models.values():
-        print(printable(f"Serving {describe(served)}"))
+    for served in models.served.values():
+        print(f"Serving {served}")
     print(f"The explorer is at {address}/ and the API at {address}/docs", flush=True)
-    with shelf.following():
-        server.run([listener])
+    threading.Thread(target=models.follow, daemon=True).start()
+    uvicorn.Server(config).run([listener])

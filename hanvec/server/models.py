@@ -1,69 +1,65 @@
 """The models being served. Each is replaced as a whole when its name comes to mean another."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hanvec.errors import HanvecError, printable, warn
 from hanvec.model.folder import own_space
 from hanvec.model.query import Vectors
-from hanvec.registry.champion import ALIAS
-from hanvec.registry.locate import find_version, model_names
-from hanvec.registry.registered import Found
+from hanvec.model.search import Index
+from hanvec.registry.locate import ALIAS, Found, find_version, model_names, space_note
+from hanvec.server.search_index import Documents
 
 POLL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
 class Served:
-    """A request takes one of these and keeps it, so its whole answer comes from one version."""
+    """One version of a model. A request keeps it, so that its whole answer comes from that version."""
 
     name: str
     version: str  # the registry's number, or else a digest of the vectors
     vectors: Vectors
     stamp: tuple[object, ...]
+    warning: str | None = None  # that it is not in the champion's space
+    index: Index | None = None  # of the documents, for the default model
+
+    def __str__(self) -> str:
+        return printable(f"{self.name}: version {self.version}, space {self.vectors.space}")
 
 
-class Shelf:
-    def __init__(self, names: list[str], workspace: Path | None) -> None:
+class Models:
+    """`served` holds each model by its name. The first is the default."""
+
+    def __init__(self, names: list[str], workspace: Path | None, docs: Path | None = None) -> None:
         """With no `names`, serve the workspace's champion and models, and any that it gains later."""
         if not names and not workspace:
             raise HanvecError("this folder is not in a workspace. Name the models: hanvec serve MODEL...")
         self._asked, self.workspace = _by_short_name(names), workspace
+        self._documents = Documents(docs) if docs else None
         self._warnings: dict[str, str | None] = {}
-        # The first is the default.
-        self.models = {name: _open(name, find_version(model)) for name, model in self._asked.items()}
+        self.served = {name: _open(name, find_version(model)) for name, model in self._asked.items()}
         self.refresh()
-        if not self.models:
+        if not self.served:
             raise HanvecError(f"no model has been trained in {workspace} yet. Run `dvc repro` there first.")
 
     def refresh(self) -> None:
         """Open whatever has changed. If that fails, the model that was being served stays."""
         models = {}
         for name, model in self._wanted().items():
-            if served := self._newest(name, model):
+            if served := self._newest(name, model, is_default=not models):
                 models[name] = served
-        before, self.models = self.models, models
+        before, self.served = self.served, models
         for name, served in models.items():
-            if before and served is not before.get(name):
-                print(printable(f"Now serving {describe(served)}"), flush=True)
+            if before and (name not in before or served.stamp != before[name].stamp):
+                print(f"Now serving {served}", flush=True)
 
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        """Refresh in the background for as long as the block lasts."""
-        stop = threading.Event()
-
-        def follow() -> None:
-            while not stop.wait(POLL_SECONDS):
-                self.refresh()
-
-        threading.Thread(target=follow, daemon=True).start()
-        try:
-            yield
-        finally:
-            stop.set()
+    def follow(self) -> None:
+        """Refresh for ever. This is for a daemon thread."""
+        while True:
+            time.sleep(POLL_SECONDS)
+            self.refresh()
 
     def _wanted(self) -> dict[str, str]:
         if self._asked or not self.workspace:
@@ -71,13 +67,16 @@ class Shelf:
         names = sorted(model_names(self.workspace), key=lambda name: (name != "best", name))
         return {name: name for name in (ALIAS, *names)}
 
-    def _newest(self, name: str, model: str) -> Served | None:
-        served, warning = self.models.get(name), None
+    def _newest(self, name: str, model: str, is_default: bool) -> Served | None:
+        served, warning = self.served.get(name), None
         try:
             found = find_version(model)
             warning = found.warning
-            if not served or served.stamp != _stamp(found):
-                served = _open(name, found)
+            new = served if served and served.stamp == _stamp(found) else _open(name, found)
+            if is_default and self._documents and not new.index:
+                new = replace(new, index=self._documents.index(new.vectors))
+            note = None if model == ALIAS else space_note(new.vectors.space, self.workspace)
+            served = replace(new, warning=note)
         except Exception as error:  # whatever is wrong with a new version, the server must go on following
             if served:
                 warning = f"{error}\nStill serving version {served.version} of {name}."
@@ -88,10 +87,6 @@ class Shelf:
             warn(warning)
         self._warnings[name] = warning
         return served
-
-
-def describe(served: Served) -> str:
-    return f"{served.name}: version {served.version}, space {served.vectors.space}"
 
 
 def _by_short_name(models: list[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 MOST_TEXTS, MOST_CHARACTERS = 2048, 100_000
 MOST_NEIGHBOURS, MOST_QUERY_CHARACTERS = 1000, 2000
@@ -11,8 +11,12 @@ Text = Annotated[str, StringConstraints(max_length=MOST_CHARACTERS)]
 
 
 class EmbeddingRequest(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"input": ["今年的经济发展很快"]}]})
+
     input: list[Text] = Field(min_length=1, max_length=MOST_TEXTS, description="A text, or a list of texts.")
-    model: str | None = Field(None, description="One of `/v1/models`; by default the first.")
+    model: str | None = Field(
+        None, description="One of `/v1/models`; by default the first, which is the champion."
+    )
     encoding_format: Literal["float", "base64"] | None = "float"
     dimensions: int | None = Field(None, description="If given, it must be the model's size.")
 
@@ -30,6 +34,7 @@ class Answer(BaseModel):
     model: str
     version: str = Field(description="The registry's version, or else a digest of the model's vectors.")
     space: str = Field(description="Vectors can be compared only if this is the same.")
+    warning: str | None = Field(None, description="Says so if the model is not in the champion's space.")
 
 
 class Embedding(BaseModel):
@@ -37,6 +42,7 @@ class Embedding(BaseModel):
     index: int
     embedding: list[float] | str
     known: bool = Field(description="False if the model knows no token of the text.")
+    left_out: list[str] = Field(description="The parts of the text that the vector does not reflect.")
 
 
 class Usage(BaseModel):
@@ -60,17 +66,20 @@ class Neighbours(Answer):
     word: str = Field(description="The query, as the model spells it.")
     count: int = Field(description="How often the corpus has it; 0 if it is not in the vocabulary.")
     tokens: list[str] = Field(description="What the query's vector was made of.")
+    left_out: list[str] = Field(description="The parts of a sentence for which the model has no vector.")
     neighbours: list[Neighbour]
     points: list[list[float]] | None = Field(None, description="The query and its neighbours in 3-D.")
 
 
 class Analogy(Answer):
+    unseen: list[str] = Field(description="Those of the three words whose vectors were made of their parts.")
     neighbours: list[Neighbour]
 
 
 class Tokens(Answer):
     tokens: list[str]
     known: list[bool]
+    left_out: list[str] = Field(description="The parts of the text that its embedding does not reflect.")
 
 
 class ModelCard(Answer):
@@ -85,6 +94,7 @@ class ModelCard(Answer):
 class Models(BaseModel):
     object: Literal["list"] = "list"
     data: list[ModelCard]
+    documents: bool = Field(description="Whether `/v1/search` has documents to search.")
 
 
 class Passage(BaseModel):
@@ -97,9 +107,32 @@ class Passage(BaseModel):
 
 class Passages(Answer):
     passages: list[Passage]
-    note: str | None = Field(None, description="Why there can be none.")
+    private: list[str] = Field([], description="The key that would make each private source public.")
+    note: str | None = Field(None, description="Why no source could be searched.")
 
 
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
     models: list[Answer] = Field(description="Empty for a caller who lacks the token.")
+
+
+class Cause(BaseModel):
+    message: str
+    type: Literal["invalid_request_error", "server_error"]
+    param: str | None
+
+
+class Error(BaseModel):
+    error: Cause
+
+
+ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Error, "description": description}
+    for status, description in {
+        400: "A field is missing, is of the wrong kind, or is past its limit.",
+        401: "The server's token is missing or wrong.",
+        404: "There is no such model. Or it has no vector for a word: see `word`, `reason` and `near`.",
+        "4XX": "403: the call came from another site's page. 413: the body has over 4 MB.",
+        503: "Too much work is in flight. Try again in a moment.",
+    }.items()
+}

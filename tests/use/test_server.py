@@ -1,55 +1,20 @@
-"""`hanvec serve`: its API through the official OpenAI client, its guards, and the explorer in a browser."""
+"""`hanvec serve`: its API through the official OpenAI client, its guards and its limits."""
 
+import json
 import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 
 import numpy as np
+import psutil
 import pytest
 from serving import serving
-from support import TOPICS, prose, saved, trained
+from support import TOPICS, saved
+from workspaces import wait_for
 
 from hanvec import Vectors
-from hanvec.corpus.encode import Source, encode
-from hanvec.io.shards import map_shards
 from hanvec.server.app import listen
-from hanvec.sources.extract import extract
-from hanvec.sources.settings import SourceSettings
-from hanvec.text.settings import TextSettings
-from hanvec.text.tokenizer import Tokenizer
-
-HOSTILE = "<img/src=x/onerror=hacked=1>"
-
-
-@pytest.fixture(scope="module")
-def space(tmp_path_factory):
-    """A workspace with an open source and a guarded one, a trained model and a made-up one."""
-    path, tokenizer = tmp_path_factory.mktemp("served"), Tokenizer(TextSettings())
-    (path / "tasks").mkdir()
-    (path / "dvc.yaml").touch()
-    sources = {
-        "main": (f"石油{HOSTILE[:4]} 和经济\n" + prose(600), {}),
-        "private": ("石油是秘密", {"redact": True}),
-    }
-    for name, (text, guards) in sources.items():
-        (path / f"{name}.txt").write_text(text)
-        data = path / "data" if name == "main" else path / "scratch"
-        extract([path / f"{name}.txt"], data / "extracted", SourceSettings(source="a", **guards), name)
-        folders = data / "extracted", data / "converted", data / "segmented", path / "data/tokens" / name
-        for place, stage in enumerate(("convert", "segment", "filter")):
-            map_shards(stage, tokenizer.step(stage), *folders[place : place + 2])
-    tokenizer.save(path / "text")
-    encode(
-        {name: Source(path / "data/tokens" / name) for name in sources}, path / "data/encoded", path / "text"
-    )
-    trained(path / "data/encoded", path / "models/best", sample=0, characters=0.5, pooling="weighted")
-    saved(path / "models/odd", ["经济", HOSTILE], [[1, 0], [1, 1]])
-    return path
-
-
-@pytest.fixture(scope="module")
-def client(space):
-    with serving(cwd=space) as served:
-        yield served
 
 
 @pytest.mark.parametrize("options", [{}, {"encoding_format": "float"}], ids=["base64", "float"])
@@ -57,10 +22,10 @@ def test_the_openai_client_gets_what_embed_gives(space, client, options):
     from openai import NotFoundError, OpenAI
 
     openai = OpenAI(base_url=f"{client.address}/v1", api_key="none", http_client=client)
-    texts, vectors = ["經濟和市場", "学生", "qqq", ""], Vectors(space / "models/best")
+    texts, vectors = ["經濟和市場", "学生", "qqq"], Vectors(space / "models/best")
     answer = openai.embeddings.create(model="best", input=texts, **options)
     assert np.array_equal([one.embedding for one in answer.data], vectors.embed(texts, normalize=True))
-    assert [(one.index, one.known) for one in answer.data] == [(0, True), (1, True), (2, False), (3, False)]
+    assert [(one.index, one.known) for one in answer.data] == [(0, True), (1, True), (2, False)]
     assert (answer.model, answer.version, answer.space) == ("best", vectors.space, vectors.space)
     assert answer.usage.total_tokens == 5
     assert [model.id for model in openai.models.list()] == ["best", "odd"]
@@ -82,7 +47,7 @@ def test_neighbours_analogies_tokens_and_passages(space, client):
     found = get("neighbours", word="經濟", n=3, points=True)
     assert words(found) == [word for word, _ in vectors.similar("经济", 3)]
     assert (found["word"], np.shape(found["points"])) == ("经济", (4, 3))
-    assert found["count"] == (space / "main.txt").read_text().count("经济")
+    assert found["count"] == sum(file.read_text().count("经济") for file in space.glob("*.txt"))
     assert set(words(get("neighbours", word="父親，母親！", n=3))) < set(TOPICS[3][2:])
     assert get("neighbours", word="qq")["near"] == []
     assert words(get("analogies", a="中国", b="北京", c="法國")) == [
@@ -90,8 +55,130 @@ def test_neighbours_analogies_tokens_and_passages(space, client):
     ]
     cut = get("tokens", text="經濟，qq")
     assert (cut["tokens"], cut["known"]) == (["经济", "qq"], [True, False])
-    (passage,) = get("passages", word="石油")["passages"]
+
+
+def test_passages_come_from_public_sources_alone_and_show_no_path(space, client):
+    answer = client.get("/v1/passages", params={"word": "石油"})
+    (passage,) = answer.json()["passages"]
     assert (passage["source"], passage["word"]) == ("main", "石油")
+    assert answer.json()["private"] == ["corpus.extra.notes.public"]
+    assert not [secret for secret in ("秘密", "notes.txt", str(space)) if secret in answer.text]
+
+
+@pytest.mark.parametrize("model", ["best", "odd"])
+def test_every_embedding_has_length_one(client, model):
+    texts = ["。", "---", "😀", "", " ", "qqq", "经济"]
+    data = client.post("/v1/embeddings", json={"model": model, "input": texts}).json()["data"]
+    assert np.linalg.norm([one["embedding"] for one in data], axis=1) == pytest.approx(1)
+    assert [one["known"] for one in data] == [False] * 6 + [True]
+    if model == "best":
+        assert len({tuple(one["embedding"]) for one in data}) == len(texts)
+
+
+def test_no_answer_hides_that_a_part_of_the_query_was_lost(client):
+    def get(path, **query):
+        return client.get(f"/v1/{path}", params={"model": "odd", **query}).json()
+
+    body = {"model": "odd", "input": ["经济CT，-5", "经济。"]}
+    data = client.post("/v1/embeddings", json=body).json()["data"]
+    assert [one["left_out"] for one in data] == [["-5", "CT", "5"], []]
+    assert get("tokens", text="经济CT")["left_out"] == ["CT"]
+    assert get("neighbours", word="经济和CT的市场")["left_out"] == ["和", "的", "市场", "CT"]
+    refused = get("neighbours", word="经济A")
+    assert refused["reason"] == "filter.keep: han drops Latin words ('A')"
+    assert refused["reason"] in refused["error"]["message"]
+    assert get("analogies", model="best", a="中国", b="北京", c="银企")["unseen"] == ["银企"]
+
+
+def test_the_champion_is_the_default_and_other_spaces_are_named(space, tmp_path, cli, monkeypatch):
+    workspace = shutil.copytree(space, tmp_path / "w")
+    monkeypatch.chdir(workspace)
+    assert not cli("similar", "best", "经济").err
+    info = json.loads((shutil.copytree("models/odd", workspace / "aligned") / "model.json").read_text())
+    info["registered"] = {"name": "hanvec", "version": "7", "run": "0"}
+    (workspace / "aligned/model.json").write_text(json.dumps(info))
+    assert "not in the champion's space" in cli("similar", "best", "经济").err
+    assert "champion's space" not in cli("embed", "champion", "经济").err
+    with serving(cwd=workspace) as client:
+        default, other, same = (
+            client.post("/v1/embeddings", json={"input": "经济", "model": model}).json()
+            for model in (None, "best", "odd")
+        )
+    assert (default["model"], default["version"], default["warning"]) == ("champion", "7", None)
+    assert "not in the champion's space" in other["warning"]
+    assert same["warning"] is None
+
+
+def test_the_openapi_page_has_a_working_example_and_the_real_errors(client):
+    spec = client.get("/openapi.json").json()
+    (example,) = spec["components"]["schemas"]["EmbeddingRequest"]["examples"]
+    assert client.post("/v1/embeddings", json=example).status_code == 200
+    statuses = spec["paths"]["/v1/embeddings"]["post"]["responses"].keys()
+    assert statuses == {"200", "400", "401", "404", "4XX", "503"}
+
+
+def test_a_fault_of_the_server_shows_no_path(tmp_path):
+    saved(tmp_path / "m", ["经济", "市场"], np.eye(2))
+    with serving(tmp_path / "m") as client:
+        np.load(tmp_path / "m/vectors.npy", mmap_mode="r+")[1] = np.nan
+        answer = client.post("/v1/embeddings", json={"input": "市场"})
+    assert answer.status_code == 500
+    assert str(tmp_path) not in answer.text
+    assert f"{tmp_path / 'm'} is damaged" in client.output
+
+
+def connect(client, sent):
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=30)
+    connection.sendall(sent)
+    return connection
+
+
+def posting(length):
+    head = "POST /v1/embeddings HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    return f"{head}Content-Length: {length}\r\n\r\n".encode()
+
+
+def test_large_requests_past_the_bound_get_503_and_small_ones_go_on(space):
+    def post(padding):
+        body = b'{"input": "a"}' + b" " * padding
+        return client.post("/v1/embeddings", content=body, headers={"content-type": "application/json"})
+
+    with serving(cwd=space) as client:
+        with ExitStack() as stack:
+            for _ in range(4):
+                stack.enter_context(connect(client, posting(4_000_000) + b" " * 3_900_000))
+            busy = next(answer for answer in map(post, [1_000_000] * 200) if answer.status_code != 200)
+            assert (busy.status_code, busy.headers["retry-after"]) == (503, "1")
+            assert "busy" in busy.json()["error"]["message"]
+            assert post(0).status_code == 200
+        assert any(post(3_000_000).status_code == 200 for _ in range(200))
+
+
+@pytest.mark.slow
+def test_eighteen_of_the_largest_requests_take_little_memory(space):
+    body = {"input": ["经济的市场，" * 10_000] * 22}
+    with serving(cwd=space) as client, ThreadPoolExecutor(18) as pool:
+        server, peak = psutil.Process(client.pid), 0
+        answers = [pool.submit(client.post, "/v1/embeddings", json=body) for _ in range(18)]
+        while wait(answers, 0.05).not_done:
+            peak = max(peak, server.memory_info().rss)
+    assert {answer.result().status_code for answer in answers} == {200, 503}
+    assert peak < 600e6
+
+
+@pytest.mark.slow
+def test_stalled_clients_are_dropped_and_hold_nobody_up(client):
+    body = json.dumps({"input": ["经济"] * 2048}).encode()
+    stalls = [b"", b"GET /health HTTP/1.1\r\nHo", posting(100) + b"{"] * 30
+    with ExitStack() as stack:
+        deaf = stack.enter_context(connect(client, (posting(len(body)) + body) * 20))
+        connections = [stack.enter_context(connect(client, sent)) for sent in stalls]
+        assert client.post("/v1/embeddings", json={"input": "经济"}).status_code == 200
+        for connection in connections:
+            with suppress(ConnectionResetError):
+                assert connection.recv(1) == b""  # or it times out, after 30 s
+        server = psutil.Process(client.pid)
+        wait_for(lambda: deaf.getsockname() not in [one.raddr for one in server.net_connections()])
 
 
 @pytest.mark.parametrize(
@@ -143,52 +230,6 @@ def test_other_addresses_need_a_token(space, cli, tmp_path, monkeypatch):
             assert client.get("/v1/models", headers={"authorization": token}).status_code == status
         answer = client.get("/v1/passages?word=a", headers={"authorization": "Bearer s3cret"}).json()
         assert (answer["model"], answer["passages"]) == ("odd", [])
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_explorer_in_a_browser(client):
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, faults, requests = browser.new_page(viewport={"width": 390, "height": 800}), [], []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"{client.address}/?lang=zh")
-        page.fill("#q", "經濟")
-        page.press("#q", "Enter")
-        expect(page.locator(".hv-heading b")).to_have_text(["best", "odd"])
-        expect(page.locator(".hv-column").nth(1)).to_contain_text(HOSTILE)
-        expect(page.locator("#passages mark").first).to_have_text("经济")
-        assert "出现" in page.inner_text("#columns")
-        assert not page.locator("img").count()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-
-        label = page.locator(".hv-label:visible").filter(has_not_text="经济").first
-        word = label.inner_text()
-        label.click(force=True)
-        expect(page.locator("#heading")).to_have_text(f"“{word}”的近邻")
-        expect(page.locator(".hv-column").nth(1)).to_contain_text("不认识")
-        page.click("#language")
-        page.reload()
-        expect(page.locator("#heading")).to_have_text(f"Nearest to {word}")
-        assert page.locator("#language").bounding_box()["y"] < 25  # the header is one line in English too
-        page.go_back()
-        page.go_back()
-        expect(page.locator("#q")).to_have_value("經濟")
-
-        page.click("#to-analogy")
-        for field, word in zip("abc", ("中国", "北京", "法国"), strict=True):
-            page.fill(f"#{field}", word)
-        page.press("#c", "Enter")
-        expect(page.locator(".hv-column").first.locator(".hv-word")).to_have_count(10)
-        expect(page.locator("#map")).to_be_hidden()
-
-        page.goto(f"{client.address}/docs")
-        expect(page.locator("body")).to_contain_text("/v1/embeddings")
-    assert faults == []
-    assert all(url.startswith((client.address, "data:")) for url in requests)
 
 
 def test_answers_are_not_held_back_by_nagles_algorithm():
