@@ -14,6 +14,8 @@ TEXT = (
     *("text", "sentence", "content", "review", "comment", "body", "文本", "内容", "內容", "句子", "正文"),
     *("评论", "評論", "contents", "article", "document", "paragraph", "內文", "文章"),
 )
+# How the names of columns of text often end, as in 评论内容 or `review_text`.
+ENDINGS = ("内容", "內容", "正文", "文本", "标题", "標題", "content", "text")
 LABEL = (
     *("label", "category", "topic", "class", "cat", "tag", "sentiment"),
     *("标签", "標籤", "类别", "類別", "分类", "分類", "主题", "主題"),

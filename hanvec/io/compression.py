@@ -69,11 +69,12 @@ def unpack(pieces: Iterator[bytes], path: Path) -> Iterator[bytes]:
 @contextmanager
 def damage_of(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Turn what decompressors raise, and `errors`, into one that names the file."""
+    faults = (ValueError, zlib.error, lzma.LZMAError, *errors)
     try:
         yield
     except EOFError:
         raise HanvecError(f"{path} is incomplete: it ends too early. Fetch or copy it again.") from None
-    except (ValueError, zlib.error, lzma.LZMAError, *errors):
+    except faults:
         raise HanvecError(f"{path} is damaged or incomplete. Fetch or copy it again.") from None
 
 

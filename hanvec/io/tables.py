@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from hanvec.io.cells import Row, cut_saved, cut_typed
-from hanvec.io.columns import ID, WORD, column_key, is_number
+from hanvec.io.columns import ENDINGS, ID, WORD, column_key, is_number
 from hanvec.io.compression import peek, read_bytes
 from hanvec.io.text import decode, split_lines
 from hanvec.io.workbooks import is_workbook, sheet_lines
@@ -175,7 +175,7 @@ def _is_header(rows: list[Row]) -> bool:
         return any(2 * sum(not cell.isascii() for cell in cells) > len(rows) - 1 for _, cells in columns)
     is_short = all(len(name) <= NAME and not re.search("[，。？！,?!]", name) for name in first)
     is_longer = (10 * sum(len(cell) > 2 * max(len(name), 4) for cell in cells) for name, cells in columns)
-    return is_short and max(is_longer) >= 9 * (len(rows) - 1)
+    return is_short and (max(is_longer) >= 9 * (len(rows) - 1) or any(n.endswith(ENDINGS) for n in first))
 
 
 def _filled(cells: list[str]) -> int:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from hanvec.io.archives import LARGEST, seekable
 from hanvec.io.compression import plain_name
@@ -28,8 +29,8 @@ def sheet_lines(path: Path, pieces: Iterator[bytes], flat: bool = False) -> dict
             raise too_large(path, "content", LARGEST)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names}
-    return {name: _lines(rows, flat) for name, rows in sheets.items() if rows}
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    return {name: _lines(sheet.iter_rows(), flat) for name, sheet in sheets.items() if sheet.height}
 
 
 def as_text(value: object) -> str:
@@ -39,8 +40,9 @@ def as_text(value: object) -> str:
     return "" if value is None or isinstance(value, list | dict) else str(value).strip()
 
 
-def _lines(rows: list[list], flat: bool) -> Iterator[str]:
+def _lines(rows: Iterator[list[Any]], flat: bool) -> Iterator[str]:
     for row in rows:
-        cells = ((" " if flat else "\n").join(as_text(value).splitlines()) for value in row)
+        values = row if row.count("") < len(row) else []  # one stray cell can make a million blank rows
+        cells = ((" " if flat else "\n").join(as_text(value).splitlines()) for value in values)
         quoted = ('"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells)
         yield from "\t".join(quoted).split("\n")

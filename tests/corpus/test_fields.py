@@ -115,6 +115,16 @@ def test_a_field_that_appears_late_is_read(tmp_path):
         texts(path, text_field="内容")
 
 
+def test_people_are_not_prose_whatever_they_call_themselves(tmp_path):
+    rows = [
+        ["努力，再努力！", "陈砚书,孟星遥", "今天的晚霞真漂亮"],
+        ["夜跑的蜗牛", "韩照野,柳听澜", "地铁又晚点"],
+    ]
+    assert texts(save(tmp_path / "a.csv", ["用户昵称", "当事人", "微博正文"], rows)) == [
+        row[2] for row in rows
+    ]
+
+
 def test_records_with_no_prose_give_their_words(tmp_path):
     path = save(tmp_path / "a.jsonl", ["category", "term"], [["地理名词", "长江"], ["地理名词", "黄河"]])
     assert texts(path) == ["长江", "黄河"]

@@ -80,7 +80,7 @@ def header_of(lines: list[str]) -> re.Pattern[str] | None:
         has_senders = len(set(names)) <= 0.7 * len(names) or (
             is_timed and all(len(name) <= 6 or _ACCOUNT.search(name) for name in names)
         )
-        empty = sum(bool(one and after) and one.string[one.end()] == "\n" for one, after in pairwise(found))
+        empty = sum(one.string[one.end()] == "\n" for one, after in pairwise(found) if one and after)
         is_enough = len(names) >= max(2, len(lines) / (8 if is_timed else 3)) and 2 * empty < len(names) - 1
         if len(names) > most and (is_export or (has_senders and is_enough)):
             best, most = header, len(names)

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from hanvec.errors import HanvecError
-from hanvec.io.columns import LABEL, TEXT, column_key, find_column
+from hanvec.io.columns import ENDINGS, TEXT, column_key, find_column
 from hanvec.io.funnel import Tally
 from hanvec.io.records import Record
 from hanvec.settings import nearest
@@ -28,19 +28,21 @@ PROSE = (
     *TEXT,
     *TITLE,
     *("question", "query", "ask", "answer", "reply", "response", "prompt", "instruction", "context"),
-    *("summary", "abstract", "description", "message", "msg", "strcontent"),
+    *("summary", "abstract", "description", "message", "msg"),
     *("问题", "問題", "提问", "提問", "问", "問", "回答", "答案", "答", "回复", "回覆", "答复", "答覆"),
     *("摘要", "描述", "简介", "簡介", "消息"),
 )
-# The ends of the names of fields that describe a record.
+# The ends of the names of fields that describe a record. They are read only if they hold sentences.
 _ABOUT = re.compile(
-    rf"(?:{'|'.join(LABEL)}|categories|keyword|type|department|branch|source|author|sender|user|username|nickname"
-    r"|screenname|address|location|city|(?<!val)id|date|time|url|[编編序账帳案文][号號]|日期|[时時][间間]|作者|姓名|[昵暱][称稱]"
-    r"|用[户戶]名?|[发發][送布佈][人者]|[来來]源|地址|位置|科室|部[门門]|[类類]型|[关關][键鍵][词詞字]|工具)s?\d*$"
+    r"(?:label|category|categories|class|tag|keyword|type|department|branch|court|source|author|sender|user"
+    r"|address|location|city|id|date|time|url|[标標][签籤]|[类類][别別型]|分[类類]|[关關][键鍵][词詞字]"
+    r"|[编編序账帳案文][号號]|日期|[时時][间間]|[来來]源|地址|位置|科室|部[门門]|法院|[单單]位|工具|用[户戶]|[人者])s?\d*$"
 )
+# A nickname may well look like a sentence.
+_PERSON = re.compile(r"(?:nick|screen|user)name|[昵暱][称稱]|姓名|用[户戶]名")
 # Digits take along the characters of a date or a serial number: 2024年3月1日, 第12号.
 _NOT_WORDS = re.compile(r"第?\d+[年月日号號时時点點分秒]?|星期.|[周週][一二三四五六日]|[上下]午")
-_WORD = re.compile(rf"[{HAN}\u3040-\u30ff\uac00-\ud7af]|(?<= )[^\W\d_]{{2,}}+(?= )")
+_WORD = re.compile(rf"[{HAN}\u3040-\u30ff\uac00-\ud7af]|(?<= )[^\W\d_{HAN}]{{2}}|^[A-Za-z]++(?= )")
 _SENTENCE = re.compile(rf"[。？！]|[{HAN}]{{4}}[，,?!](?:[{HAN}]{{5}}|$)|[a-z][.?!](?: |$)")
 
 
@@ -147,7 +149,10 @@ def _is_prose(name: str, texts: list[str]) -> bool:
     size = fmean([len(_WORD.findall(_NOT_WORDS.sub("", line))) for line in lines] or [0])
     key = column_key(name).rpartition(".")[2]
     has_sentences = 5 * sum(bool(_SENTENCE.search(line)) for line in lines) >= len(lines)
-    if size >= PASSAGE or (size >= 2 and key in PROSE) or (size >= PHRASE and has_sentences):
+    if _PERSON.search(key):
+        return False
+    is_named = key in PROSE or key.endswith(ENDINGS)
+    if size >= PASSAGE or (size >= 2 and is_named) or (size >= PHRASE and has_sentences):
         return True
     is_repeated = 2 * len(set(lines)) <= len(lines)
     return size >= PHRASE and not is_repeated and not _ABOUT.search(key)

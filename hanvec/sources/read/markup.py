@@ -31,7 +31,7 @@ _HIDDEN = {
 _CLOSED = re.compile(r"</([A-Za-z][A-Za-z0-9:-]*+)\s*+>")
 _NO_DISPLAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _TAG = re.compile(
-    r"<!--[^<>]*+>|</?([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
+    r"<(?:!--|\?xml)[^<>]*+>|</?([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
     re.IGNORECASE,
 )
 # Without its semicolon, `&copy` is more likely part of an address.
