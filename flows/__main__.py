@@ -1,18 +1,13 @@
-"""`python -m flows`. Prefect and MLflow load slowly, so each command imports its own."""
+"""`python -m flows`. Prefect loads slowly, so only the commands that need it import it."""
 
-import os
-import re
+import time
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from ruamel.yaml import YAML, YAMLError
 
-from flows import journal
-from hanvec.errors import HanvecError, clean_exit
-from hanvec.sources.fetch.proxies import mend_proxies
-from hanvec.workspace import params, schema
+from hanvec import HanvecError, operations
 
 app = typer.Typer(
     help="Run hanvec's pipeline under Prefect, and manage its MLflow registry.",
@@ -22,12 +17,9 @@ app = typer.Typer(
 )
 
 
-def _ready() -> None:
-    """Fail on bad settings or an absent server before Prefect starts, which takes seconds."""
-    schema.load()
-    mend_proxies()
-    if address := journal.own_server():  # its history and automations are the ones that people watch
-        os.environ.setdefault("PREFECT_API_URL", address)
+def _check() -> None:
+    """Fail on bad settings or an absent server before a flow starts, which takes seconds."""
+    operations.load_params()
     from prefect import get_client
     from prefect.settings import PREFECT_API_URL
 
@@ -40,7 +32,7 @@ def _ready() -> None:
 @app.command()
 def run() -> None:
     """Bring every stage up to date, one Prefect task each."""
-    _ready()
+    _check()
     from flows.pipeline import run
 
     run()
@@ -50,10 +42,10 @@ def run() -> None:
 def refresh(force: Annotated[bool, typer.Option("--force", help="Even if nothing is new.")] = False) -> None:
     """Retrain if there is a newer dump or a changed input, and decide on the champion."""
     try:
-        _ready()
+        _check()
     except HanvecError as error:
-        if params.FILE.exists():
-            journal.record("failed", str(error))
+        if Path("params.yaml").exists():
+            operations.record_refresh("failed", str(error))
         raise
     from flows.refresh import refresh
 
@@ -63,22 +55,10 @@ def refresh(force: Annotated[bool, typer.Option("--force", help="Even if nothing
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=1, max=65535, help="Of the local server.")] = 4200) -> None:
     """Serve refresh on its schedule, and run and sweep on demand."""
-    _ready()
+    _check()
     from flows.serve import serve
 
     serve(port)
-
-
-@app.command()
-def status() -> None:
-    """Show the champion, the last and next refresh, and the disk. Fails if a refresh failed or is overdue."""
-    from flows.status import report
-
-    lines, problems = report(schema.load().refresh, datetime.now(UTC))
-    for label, text in lines.items():
-        print(f"{label + ':':<14}{text}")
-    if problems:
-        raise HanvecError("; ".join(problems))
 
 
 @app.command()
@@ -90,51 +70,44 @@ def sweep(
     model: Annotated[str | None, typer.Option(help="The entry of `models` to vary.")] = None,
 ) -> None:
     """Train and rank every combination of some model settings."""
-    axes: dict[str, list[Any]] = {}
-    for key, values in map(_axis, grid or []):
-        axes.setdefault(key, []).extend(values)
-    _ready()
+    axes = operations.parse_grid(grid or [])
+    _check()
     from flows.sweep import sweep
 
     sweep(axes, model)
 
 
-def _axis(text: str) -> tuple[str, list[Any]]:
-    key, _, values = text.partition("=")
-    try:
-        parsed = [YAML(typ="safe").load(value) for value in re.split("[,，]", values.strip("[] ")) if value]
-    except YAMLError:
-        parsed = []
-    if not parsed:
-        raise HanvecError(f"'{text}' is not of the form KEY=VALUE,VALUE, such as size=100,200")
-    return key.strip(), parsed
+@app.command()
+def status() -> None:
+    """Show the champion, any held version, the last and next refresh, and the disk. Fails if one is wrong."""
+    lines, problems = operations.health(operations.load_params().refresh, datetime.now(UTC))
+    print("\n".join(f"{label + ':':<14}{text}" for label, text in lines.items()))
+    if problems:
+        raise HanvecError("; ".join(problems))
 
 
 @app.command()
 def sync() -> None:
     """Rebuild the runs that MLflow lacks from DVC's outputs."""
-    from hanvec.registry.runs import sync
-
-    if not sync(list(schema.load().models)):
+    settings = operations.load_params()
+    if not operations.sync(list(settings.models), settings.refresh.name):
         raise HanvecError("there was nothing to log")
 
 
 @app.command()
 def promote(version: Annotated[str | None, typer.Argument(help="By default the newest.")] = None) -> None:
     """Make a registered version the champion."""
-    from hanvec.registry.register import promote
-
-    name = schema.load().refresh.name
-    print(f"models:/{name}@champion is version {promote(name, version)}")
+    settings = operations.load_params()
+    version = operations.promote(settings.refresh.name, settings.corpus.forget_list(Path()), version)
+    print(f"models:/{settings.refresh.name}@champion is version {version}")
 
 
 @app.command()
 def rollback() -> None:
     """Go back to the previous champion."""
-    from hanvec.registry.register import rollback
-
-    name = schema.load().refresh.name
-    print(f"models:/{name}@champion is version {rollback(name)}")
+    settings = operations.load_params()
+    version = operations.rollback(settings.refresh.name, settings.corpus.forget_list(Path()))
+    print(f"models:/{settings.refresh.name}@champion is version {version}")
 
 
 @app.command()
@@ -144,20 +117,41 @@ def align(
     to: Annotated[str | None, typer.Option(help="By default the champion before it.")] = None,
 ) -> None:
     """Rotate one registered version's vectors into another's space."""
-    from hanvec.registry.register import align
-
-    version, to = align(schema.load().refresh.name, out, version, to)
+    version, to = operations.align(operations.load_params().refresh.name, out, version, to)
     print(f"{out} holds version {version} in the space of version {to}")
 
 
 @app.command()
-def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete what is found.")] = False) -> None:
-    """List every stored copy that holds a word of a `forget` list, and with --yes delete them."""
-    from flows.purge.command import purge
+def restore(experiment: Annotated[str, typer.Argument(help="Such as refresh-20261101-1a2b3c4d.")]) -> None:
+    """Bring back the settings and outputs of an earlier refresh. The champion stays as it is."""
+    operations.restore(experiment)
+    print(f"Restored {experiment}. Any edits that it replaced are in the stash refs/exps/apply/stash.")
 
-    purge(schema.load(), yes)
+
+@app.command()
+def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete what is found.")] = False) -> None:
+    """List every stored copy from before the `forget` list was applied, and with --yes delete them."""
+    operations.purge(operations.load_params(), yes, _delete_history)
+
+
+def _delete_history() -> None:
+    """Delete the finished runs from Prefect, with their logs and artifacts."""
+    from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter, LogFilter
+
+    started = FlowRunFilter.model_validate({"start_time": {"is_null_": False}})
+    with get_client(sync_client=True) as client:
+        while artifacts := client.read_artifacts():
+            for artifact in artifacts:
+                client.delete_artifact(artifact.id)
+        while runs := client.read_flow_runs(flow_run_filter=started):
+            for found in runs:
+                client.delete_flow_run(found.id)
+            # The server deletes their logs in the background.
+            while client.read_logs(LogFilter.model_validate({"flow_run_id": {"any_": [r.id for r in runs]}})):
+                time.sleep(0.5)
 
 
 if __name__ == "__main__":
-    with clean_exit():
+    with operations.clean_exit():
         app(prog_name="python -m flows")

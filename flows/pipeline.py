@@ -1,37 +1,36 @@
-"""The pipeline as a flow: one task for each DVC stage."""
+"""The pipeline as a flow, with one task for each DVC stage."""
 
 from collections.abc import Iterable
 
-from prefect import flow, task
+from prefect import flow, get_run_logger, task
+from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
-from flows.dvc import stages
-from flows.events import watched
-from flows.logs import leave_artifact
-from flows.recovery import reproduce
-from hanvec.layout import SCORES
-from hanvec.scoring.results.summary import leaderboard
+from flows.events import HOOKS, turn
+from hanvec import operations
 
-# Seconds to wait before each new try of what needs the network.
-RETRY_DELAYS = [2.0, 10.0]
-RETRIED = ("download", "benchmarks")
+# DVC does the caching. What needs the network is tried again after these many seconds.
+local_task = task(cache_policy=NO_CACHE)
+network_task = task(cache_policy=NO_CACHE, retries=2, retry_delay_seconds=[2, 10])
+NETWORK_STAGES = ("download", "benchmarks")
 
 
-@task(task_run_name="{name}", cache_policy=NO_CACHE)
 def stage(name: str) -> None:
-    reproduce(name)
+    operations.run_stage(name, get_run_logger())
 
 
 def run_stages(names: Iterable[str]) -> None:
     # Called, not submitted: only then does a cancellation reach the stage's processes.
     for name in names:
-        retries = len(RETRY_DELAYS) if name in RETRIED else 0
-        stage.with_options(retries=retries, retry_delay_seconds=RETRY_DELAYS)(name)
+        as_task = network_task if name in NETWORK_STAGES else local_task
+        as_task(stage).with_options(task_run_name=name)(name)
 
 
-@flow(name="run")
+@flow(name="run", **HOOKS)
 def run() -> None:
     """Bring every stage up to date."""
-    with watched() as settings:
-        run_stages(stages())
-        leave_artifact("leaderboard", "", leaderboard({name: SCORES / name for name in settings.models}))
+    with turn() as settings:
+        run_stages(operations.stage_names())
+        create_markdown_artifact(
+            operations.markdown("", operations.leaderboard(settings.models)), "leaderboard"
+        )

@@ -17,9 +17,9 @@ import pytest
 from ruamel.yaml import YAML
 from support import TOPICS, environment, prose, run
 
-from flows.processes import end_tree
 from hanvec.io.files import sha256
 from hanvec.workspace.init import init
+from hanvec.workspace.watcher import end_tree
 
 # A developer's own Prefect profile may be a login to Prefect Cloud.
 os.environ["PREFECT_PROFILES_PATH"] = os.path.join(os.devnull, "profiles.toml")  # noqa: PTH118

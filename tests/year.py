@@ -34,8 +34,8 @@ from workspaces import (
     wait_for,
 )
 
+from hanvec import Vectors
 from hanvec.io.files import disk_used
-from hanvec.model.query import Vectors
 from hanvec.model.space import mean_cosine, shared_rows
 
 INCIDENTS = {4: "text_missing", 5: "kill", 6: "rollback", 7: "outage", 9: "move", 10: "full_disk"}
@@ -116,7 +116,7 @@ class Year:
 
     def start_mlflow(self):
         """A team's server, in front of the workspace's store."""
-        store = "--backend-store-uri", f"sqlite:///{self.space / 'mlflow.db'}", "--no-serve-artifacts"
+        store = "--backend-store-uri", f"sqlite:///{self.space / 'mlflow.db'}"
         server = mlflow_server(self.folder / "mlflow", *store, port=self.mlflow_port, logs=self.folder)
         return self.servers.enter_context(server)
 
@@ -128,8 +128,8 @@ class Year:
         self.watcher = self.watching.enter_context(watcher)
 
     def last_refresh(self):
-        with suppress(OSError, ValueError):
-            return json.loads((self.space / ".work/last-refresh.json").read_text())
+        with suppress(OSError, ValueError, KeyError):
+            return json.loads((self.space / ".work/status.json").read_text())["last_refresh"]
         return {}
 
     def await_outcome(self, before):
@@ -161,6 +161,7 @@ class Year:
         assert "crashed" in self.space.flows("status", ok=False).stdout
         self.start_service(MLFLOW_TRACKING_URI=self.start_mlflow())
         assert state_of(self.api, run) == "CRASHED"
+        wait_for(lambda: self.last_refresh()["outcome"] == "crashed")
         self.outcomes.append(self.last_refresh()["outcome"])
         self.await_outcome(self.last_refresh())
 

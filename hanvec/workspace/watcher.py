@@ -1,9 +1,18 @@
-"""Ending a process when the one that started it is killed, so that no trainer runs on unseen."""
+"""Child processes that end when their parent does, so that no trainer runs on unseen.
 
+`python -m hanvec.workspace.watcher MODULE ...` runs a module in that way.
+"""
+
+import gc
 import os
+import runpy
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -12,38 +21,69 @@ PARENT = "TIED_TO_PID"
 POLL_SECONDS = 0.5
 
 
+def spawn(module: str, *arguments: str, env: dict[str, str], output: int | IO[str]) -> subprocess.Popen[str]:
+    """Start `python -m module`. It ends, with all that it started, when this process does."""
+    # Stages call plain `python`, which must be this one even if the environment is not activated.
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    env = {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", **env}
+    # DVC runs stages in $SHELL, which for a service's account is a program that only refuses.
+    env |= {"SHELL": "/bin/sh", PARENT: str(os.getpid())}
+    env.pop("DVC_STAGE", None)
+    return subprocess.Popen(
+        [sys.executable, "-m", __name__, module, *arguments],
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def end_tree(pid: int) -> None:
+    """Kill a process and all of its descendants, but not this process."""
+    tree = []
+    with suppress(psutil.NoSuchProcess):
+        tree = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    for process in tree:
+        with suppress(psutil.NoSuchProcess):
+            if process.pid != os.getpid():
+                process.kill()
+
+
 def tie() -> None:
     """Tie a stage to DVC, and a child of the flows to its parent. Any other process is left free."""
-    try:
-        if "DVC_STAGE" in os.environ:
-            _end_with(_dvc())
-            if hasattr(os, "register_at_fork"):
-                # The workers of a pool would wait for a killed stage for ever, and hold its pipes open.
-                os.register_at_fork(after_in_child=lambda: _end_with(psutil.Process(os.getppid())))
-        elif PARENT in os.environ:
-            _end_with(psutil.Process(int(os.environ[PARENT])))
-    except psutil.NoSuchProcess:
+    if "DVC_STAGE" in os.environ:
+        # DVC is the nearest ancestor that is not part of the stage, as the stage's shell is.
+        ancestor = psutil.Process()
+        with suppress(psutil.Error):
+            while "DVC_STAGE" in ancestor.environ() and (above := ancestor.parent()):
+                ancestor = above
+        end_with(ancestor.pid)
+        if hasattr(os, "register_at_fork"):
+            # The workers of a pool would wait for a killed stage for ever, and hold its pipes open.
+            os.register_at_fork(after_in_child=lambda: end_with(os.getppid()))
+    elif PARENT in os.environ:
+        end_with(int(os.environ[PARENT]))
+
+
+def end_with(pid: int, last_words: str = "") -> None:
+    """End this process, and all that it started, as soon as the process `pid` ends."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            watched = psutil.Process(pid)
+            while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(POLL_SECONDS)
+        end_tree(os.getpid())
+        with suppress(OSError):
+            os.write(2, last_words.encode())
         os._exit(1)
 
-
-def _dvc() -> psutil.Process:
-    """The nearest ancestor that is not itself part of the stage, as its shell is."""
-    ancestor = psutil.Process()
-    with suppress(psutil.AccessDenied):
-        while "DVC_STAGE" in ancestor.environ() and (above := ancestor.parent()):
-            ancestor = above
-    return ancestor
+    threading.Thread(target=watch, name="watcher", daemon=True).start()
 
 
-def _end_with(parent: psutil.Process) -> None:
-    threading.Thread(target=_watch, args=(parent,), name="lifeline", daemon=True).start()
-
-
-def _watch(parent: psutil.Process) -> None:
-    with suppress(psutil.NoSuchProcess):
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(POLL_SECONDS)
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
-    os._exit(1)
+if __name__ == "__main__":
+    tie()
+    gc.set_threshold(50_000)  # imports make many objects, and no garbage
+    runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)

@@ -77,7 +77,12 @@ def months(api, tmp_path_factory):
     unused = {"algorithm": "glove", **TOY}
     made = Workspace(tmp_path_factory.mktemp("months") / "space")
     made.set({"corpus.source": "zhwiki", "models.glove": unused, "refresh.cron": "0 3 29 2 *"})
-    made.set({"refresh.keep_dumps": 1, "refresh.models": []})
+    made.set({"refresh.keep_dumps": 1, "corpus.extra": {"tickets": {"source": "tickets"}}})
+    (made / "tickets").mkdir()
+    (made / "tickets/龚岚鹤.txt").write_text(prose(20, 7) + "龚岚鹤的工号是A1b2c3d4。\n")
+    # The user's own DVC files are in trouble, which is no business of a refresh.
+    (made / "labels.csv.dvc").write_text(f"outs: [{{path: labels.csv, hash: md5, md5: {'a' * 32}}}]")
+    (made / "broken.dvc").write_text("outs: [")
     with DumpSite() as made.site:
         made.env = {"PREFECT_API_URL": api, "GIT_CONFIG_GLOBAL": "/dev/null"}
         made.env["HANVEC_DUMPS_URL"] = made.site.url
@@ -150,6 +155,29 @@ def test_a_worse_model_is_held_and_the_champion_stays(api, months):
     status = months.flows("status").stdout
     assert re.search(r"Champion: +hanvec version 1, promoted .* in space \w{12}", status)
     assert re.search("Last refresh: .* held", status)
+    assert re.search("Not promoted: version 2, held: .*is worse", status)
+
+
+def test_a_version_says_how_to_restore_what_made_it(months):
+    ((description,),) = months.query("SELECT description FROM model_versions WHERE version = 1")
+    (months / "broken.dvc").unlink()
+    months.run(*re.search(r"python -m flows restore refresh-20261001-\w{8}", description)[0].split())
+    assert "date: 20261001" in (months / "params.yaml").read_text()
+    assert (months / "models/skipgram/vocab.tsv").read_bytes() == (months / "aligned/vocab.tsv").read_bytes()
+
+
+def test_nothing_private_reaches_prefect_or_git(api, months):
+    (months / "tickets/龚岚鹤.docx").write_bytes(b"PK\3\4 damaged")
+    months.flows("run", ok=False)
+    told(api, "run.failed")
+    (months / "tickets/龚岚鹤.docx").unlink()
+    logs = [log["message"] for start in range(0, 1000, 200) for log in listed(api, "logs", offset=start)]
+    assert any("filter:" in line for line in logs)
+    shown = [logs, listed(api, "artifacts"), events(api), [run["state"] for run in listed(api, "flow_runs")]]
+    in_git = months.run("git", "-c", "core.quotePath=false", "log", "--all", "--patch").stdout
+    for secret in ("龚岚鹤", "A1b2c3d4", str(months.path.parent)):
+        assert secret not in json.dumps(shown, ensure_ascii=False)
+        assert secret not in in_git
 
 
 def test_a_wrong_password_fails_at_once(api, months, site):

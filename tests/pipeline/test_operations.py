@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -9,12 +10,11 @@ import pytest
 from support import ROOT
 from workspaces import Workspace, background, family, have_ended, running, wait_for
 
-from flows import experiments, journal, status
 from hanvec import HanvecError
 from hanvec.io import files
 from hanvec.layout import scratch, sweep_scratch, work
-from hanvec.workspace import params, room, schema
-from tasks import check
+from hanvec.workspace import health, params, refresh, retention, schema, service, status, watcher
+from hanvec.workspace.git import git
 
 NOW = datetime.now(UTC)
 
@@ -27,30 +27,49 @@ def space(tmp_path, monkeypatch):
 
 
 def problems(days=0):
-    return status.report(schema.load().refresh, NOW + timedelta(days, minutes=10))[1]
+    found = health.health(schema.load().refresh, NOW + timedelta(days, minutes=10))[1]
+    return [problem for problem in found if "no champion" not in problem]
 
 
-def test_status_fails_for_a_failed_or_overdue_refresh(space):
-    assert problems(days=9) == []  # nothing was ever scheduled
-    with journal.serving():
-        assert problems() == []
+def test_status_fails_for_a_failed_or_overdue_refresh(space, monkeypatch):
+    monkeypatch.setenv(watcher.PARENT, "")
+    assert health.health(schema.load().refresh, NOW + timedelta(9))[1] == []  # nothing was ever scheduled
+    service.start_service("http://127.0.0.1/api", 0)
+    assert problems() == []
     assert "overdue" in problems(days=2)[0]
     for outcome in ("promoted", "held", "nothing new"):
-        journal.record(outcome, "")
+        status.record_refresh(outcome, "")
         assert problems() == []
     assert "overdue" in problems(days=2)[0]
-    with journal.marked("refresh", "1"):
+    with status.take_turn("refresh", "1", None):
         assert problems(days=1.5) == []
         assert "has been running for 3 days" in problems(days=3)[0]
     for outcome in ("failed", "crashed", "not registered"):
-        journal.record(outcome, "")
+        status.record_refresh(outcome, "")
         assert outcome in problems()[0]
+
+
+def test_status_fails_if_refreshes_have_made_no_champion(space):
+    status.record_refresh("nothing new", "")
+    assert "still no champion" in space.flows("status", ok=False).stderr
 
 
 def test_status_counts_linked_files_once(tmp_path):
     (tmp_path / "a").write_bytes(bytes(1000))
     files.link(tmp_path / "a", tmp_path / "b")
-    assert status.disk_used(tmp_path) == 1000
+    assert files.disk_used(tmp_path) == 1000
+
+
+@pytest.mark.parametrize("cron", ["0 3 15W * *", "R 3 * * *", "H 3 * * *", "0 3 LW * *", "0 3 * * wed,thu"])
+def test_a_schedule_passes_the_check_only_if_prefect_takes_it(cron):
+    from prefect.client.schemas.schedules import CronSchedule
+
+    def takes(kind):
+        with suppress(ValueError):
+            return bool(kind(cron=cron))
+        return False
+
+    assert takes(schema.RefreshSettings) == takes(CronSchedule)
 
 
 @pytest.mark.parametrize("cron", ["@monthly", "0 3 * * mon", "0 0 3 * * *", "0 3 L * *", "0 3 * * 1#2"])
@@ -58,7 +77,7 @@ def test_a_schedule_means_what_it_does_to_prefect(cron):
     from prefect._vendor.croniter import croniter
 
     settings = schema.RefreshSettings(cron=cron)
-    assert status.next_refresh(settings, NOW) == croniter(cron, NOW).get_next(datetime)
+    assert health.next_refresh(settings, NOW) == croniter(cron, NOW).get_next(datetime)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +102,7 @@ def test_what_would_crash_dvc_or_prefect_is_refused_with_the_cure(tmp_path, monk
     ("before", "after"),
     [
         ("corpus:\r\n  date: 1  # why\r\n", "corpus:\r\n  layout: export\r\n  date: 1  # why\r\n"),
-        ("corpus: {source: zhwiki, date: 1}", "corpus: {source: zhwiki, layout: export, date: 1}"),
+        ("corpus: {source: zhwiki, date: 1}", "corpus: {layout: export, source: zhwiki, date: 1}"),
         ("corpus:\n  date: 1\n  layout:\n", "corpus:\n  date: 1\n  layout: export\n"),
     ],
 )
@@ -119,8 +138,7 @@ def test_the_old_folder_goes_last(tmp_path, monkeypatch, platform):
 
 
 def test_only_the_scratch_of_dead_processes_is_swept(space):
-    for left in ("scratch/version-00000000", "version-abc"):
-        (work() / left).mkdir(parents=True)
+    (work() / "scratch/version-00000000").mkdir(parents=True)
     with scratch("version") as ours:
         sweeper = threading.Thread(target=sweep_scratch)
         sweeper.start()
@@ -129,49 +147,49 @@ def test_only_the_scratch_of_dead_processes_is_swept(space):
     assert list(work().rglob("version-*")) == []
 
 
-def test_check_stops_a_run_that_cannot_fit_and_mends_the_cache_type(space, monkeypatch, capsys):
-    config = space / ".dvc/config"
-    shipped = config.read_text()
-    config.write_text(shipped.replace("hardlink,reflink", "reflink,hardlink"))
-    with (space / "corpus.txt").open("r+b") as corpus:
-        corpus.truncate(7_000_000)
-    space.set({"models.large": {"algorithm": "skipgram", "size": 4000}, "refresh.models": []})
-    for free, memory, message in (
-        (10**7, 10**12, r"\d+ MB of disk, and .* has 10 MB free"),
-        (10**12, 1, "memory"),
-    ):
-        monkeypatch.setattr(room.shutil, "disk_usage", lambda _, free=free: SimpleNamespace(free=free))
-        monkeypatch.setattr(room, "memory_limit", lambda memory=memory: memory)
-        with pytest.raises(HanvecError, match=f"{message}.*HANVEC_SKIP_ESTIMATE"):
-            check.main()
-    assert config.read_text() == shipped
-    monkeypatch.setattr(room, "memory_limit", lambda: 10**8)
-    check.main()
-    assert "with all of the models, training needs about" in capsys.readouterr().err
+def test_an_experiment_holds_the_users_edits_but_no_untracked_file_and_disturbs_none(space):
+    space.set({"refresh.promote": "manual", "segment.dictionary": "terms.txt"})
+    (space / "terms.txt").write_text("青石河")
+    state = git(space.path, "status", "--porcelain")
+    first = retention.save_experiment("20261001")
+    assert git(space.path, "status", "--porcelain") == state
+    assert git(space.path, "diff", "--name-only", "HEAD", first.commit) == "params.yaml"
+    assert retention.save_experiment("20261001") == first
+    space.set({"refresh.promote": "auto"})
+    assert retention.save_experiment("20261001").experiment != first.experiment
+    space.run(*first.restore.split())
+    assert schema.load().refresh.promote == "manual"
+    assert (space / "terms.txt").exists()
 
 
-def test_the_estimate_for_wikipedia(space):
-    space.set({"corpus.source": "zhwiki", "models": {"best": {"algorithm": "skipgram", "characters": 0.9}}})
-    space.set({"models.best.size": 200})
-    tokens, download = room.corpus_size(schema.load())
-    needs = room.needs(schema.load(), ["best"], {*room.TEXT_STAGES, "train@best"}, tokens)
-    assert 8e9 < download + needs.disk < 20e9
-    assert 2e9 < needs.memory < 6e9
-    assert room.needs(schema.load(), ["best"], set(), tokens) == room.Needs(0, 0)
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("/srv/工单/张 三.txt, line 3: bad bytes", "[…], line 3: bad bytes"),
+        ("corpus.source: /home/li/My Files/a b.csv does not exist", "corpus.source: […] does not exist"),
+        ('File "/srv/x.py", line 2', 'File "[…]", line 2'),
+        (r"C:\cases\张三.docx is damaged", "[…] is damaged"),
+        ("at file:///srv/mlruns/1 and sqlite:////srv/mlflow.db", "at […] and […]"),
+        ("3 MB/s from http://127.0.0.1:5000/#/runs into data/raw, 1 / 2", None),
+    ],
+)
+def test_logs_show_no_absolute_path(message, shown):
+    assert status.without_paths(message) == (shown or message).replace("…", "path withheld")
 
-    space.set({"models.glove": {"algorithm": "glove"}, "models.cbow": {"algorithm": "cbow"}})
-    glove, cbow = (room.needs(schema.load(), [name], {f"train@{name}"}, tokens) for name in ("glove", "cbow"))
-    assert 2e9 < glove.disk - cbow.disk < 4e9
 
-
-def test_a_record_holds_the_users_edits_and_disturbs_none(space):
-    space.set({"refresh.promote": "manual"})
-    state = experiments.git("status", "--porcelain")
-    experiments.save("refresh-1", [space / "pairs.txt"])
-    assert experiments.git("status", "--porcelain") == state
-    (record,) = experiments.experiments()
-    assert record.name == "refresh-1"
-    assert experiments.git("diff", "--name-only", "HEAD", record.ref).split() == ["pairs.txt", "params.yaml"]
+def test_new_tuning_pairs_and_a_changed_url_are_new_input(space, site, monkeypatch):
+    monkeypatch.setenv("HANVEC_UNATTENDED", "")
+    site.files["/more.txt"] = "第一版".encode()
+    space.set({"corpus.extra": {"more": {"source": f"{site.url}/more.txt"}}})
+    space.set({"models.skipgram.tune": {"pairs": "asked.csv"}})
+    (space / "asked.csv").write_text("question,answer\n学生,学校\n")
+    digests = [refresh.fingerprint(schema.load(), None), refresh.fingerprint(schema.load(), None)]
+    site.files["/more.txt"] = "第二版，更长".encode()
+    digests.append(refresh.fingerprint(schema.load(), None))
+    (space / "asked.csv").write_text("question,answer\n学生,学校\n医生,医院\n")
+    digests.append(refresh.fingerprint(schema.load(), None))
+    assert digests[0] == digests[1]
+    assert len(set(digests)) == 3
 
 
 def test_the_users_prefect_profile_is_honoured(space, tmp_path, monkeypatch):
@@ -185,7 +203,11 @@ def test_the_users_prefect_profile_is_honoured(space, tmp_path, monkeypatch):
     assert space.run("python", "-c", code, HOME=tmp_path).stdout == f"made-up {space / '.work/prefect'}\n"
 
 
-SLEEPER = "import os, time, tasks; os.fork(); print('asleep', flush=True); time.sleep(600)"
+SLEEPER = """
+import os, time, hanvec.stages
+with hanvec.stages.running():
+    os.fork(); print('asleep', flush=True); time.sleep(600)
+"""
 
 
 @pytest.mark.parametrize("victim", ["dvc", "stage"])

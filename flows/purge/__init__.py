@@ -1,1 +1,0 @@
-"""`python -m flows purge`: find and delete the stored copies of what a `forget` list names."""

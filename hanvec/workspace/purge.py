@@ -1,0 +1,157 @@
+"""Find and delete what was made from a text before the `forget` list was applied to it."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from hanvec.errors import HanvecError
+from hanvec.io.files import read_json, remove
+from hanvec.layout import ENCODED, home, scratch, sweep_scratch, work
+from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.origin import folder_is_tainted, is_tainted
+from hanvec.registry.client import has_store
+from hanvec.registry.purge import Tainted, delete_tainted, find_tainted
+from hanvec.workspace import schema, status
+from hanvec.workspace.cache import LOCK, Cache, locked_stages, outputs, referenced, repository
+from hanvec.workspace.git import git
+from hanvec.workspace.retention import experiments, remove_experiments
+from hanvec.workspace.service import service
+
+# The outputs that are made from the text, as patterns. Each records its origin.
+TEXTS = ("data/extracted", "data/converted", "data/segmented", "data/tokens/*", "data/encoded")
+OUTPUTS = (*TEXTS, "models/*", "data/scores/*", "reports")
+WORK_FILES = (".work/extract", ".work/train", ".work/search", "data/.extra-*", ".dvc/tmp/exps/standalone/*")
+WORK = "checkpoints and caches in .work/, and the logs of earlier runs in the workspace's Prefect database"
+OUT_OF_REACH = """\
+These are out of reach, and are yours to clear:
+  - the source files, with any downloads of them in data/raw and .work/
+  - DVC's remotes, backups, and other clones of this workspace
+  - git's history, and the files of removed experiments until you run `git gc --prune=now`
+  - exports, indexes, the outputs of your own stages, and services that still have a model loaded
+  - the system's log, the logs on a team's Prefect server, and Prefect's events, which last a week"""
+
+
+@dataclass
+class Found:
+    """What is tainted, as lines for a person. Each copy has the function that deletes it."""
+
+    in_use: list[str] = field(default_factory=list)
+    copies: dict[str, Callable[[], None]] = field(default_factory=dict)
+    beyond_us: list[str] = field(default_factory=list)
+
+
+def purge(settings: schema.Params, delete: bool, delete_history: Callable[[], None]) -> None:
+    """Print every stored copy from before today's `forget` list, and with `delete` delete them.
+
+    `delete_history` imports Prefect, and deletes the finished runs on the server that the environment names.
+    """
+    name, forget = settings.refresh.name, settings.corpus.forget_list(home())
+    if not forget:
+        raise HanvecError("there is nothing to look for: name a list as corpus.forget in params.yaml")
+    if status.is_locked():
+        raise HanvecError("a flow is running in this workspace. Run purge when it has ended.")
+    with status.lock(), repository() as repo:
+        sweep_scratch()
+        found, registry = Found(), find_tainted(name, forget) if has_store() else Tainted()
+        found.in_use += [f"the champion, {registry.champion}"] if registry.champion else []
+        found.beyond_us += registry.out_of_reach
+        if registry.copies:
+            found.copies["\n  - ".join(registry.copies)] = partial(delete_tainted, name, forget)
+        _find_folders(found, forget, settings.refreshed)
+        _find_cached(found, forget, Cache(repo), Path(repo.stage_cache.cache_dir))
+        if status.read().get("purged") != forget.digest:
+            found.copies[WORK] = partial(_clear_work, forget, delete_history)
+        print(_listing(found))
+        if not delete:
+            return
+        if found.in_use:
+            raise HanvecError("nothing was deleted. Run `python -m flows refresh`, and then purge again.")
+        for remove_copy in found.copies.values():
+            remove_copy()
+    if found.beyond_us:
+        raise HanvecError(f"all else is deleted, but these are left: {'; '.join(found.beyond_us)}")
+    print("Deleted. No stored copy is from before the `forget` list.")
+
+
+def _find_folders(found: Found, forget: ForgetList, refreshed: list[str]) -> None:
+    """Add the workspace's own folders. The text, and the models that a refresh trains, are in use."""
+    in_use = (*TEXTS, *(f"models/{name}" for name in refreshed))
+    for folder in (path for pattern in (*OUTPUTS, ".work/last-good/*") for path in Path().glob(pattern)):
+        if folder.is_dir() and _is_tainted(folder, forget):
+            if any(map(folder.match, in_use)):
+                found.in_use.append(folder.as_posix())
+            else:
+                found.copies[folder.as_posix()] = partial(remove, folder)
+
+
+def _find_cached(found: Found, forget: ForgetList, cache: Cache, run_cache: Path) -> None:
+    """Add the outputs in DVC's cache, which its run cache and every `dvc.lock` tell from the user's data."""
+    commits = git(home(), "log", "--all", "--reflog", "--full-history", "--format=%H", "--", str(LOCK))
+    stages = [stage for commit in (None, *commits.split()) for stage in locked_stages(commit)]
+    stages += [YAML(typ="safe").load(file) for file in run_cache.glob("*/*/[!.]*")]
+    made = {output for stage in stages for output in outputs([stage]).items() if output[1] in cache.ids}
+    ours = {object_id for path, object_id in made if any(map(path.match, OUTPUTS))}
+    tainted = {object_id for object_id in ours if _is_tainted_copy(cache, object_id, forget)}
+    for ref in experiments():
+        if outputs(locked_stages(ref)).get(ENCODED) in tainted:
+            found.copies[f"the DVC experiment {Path(ref).name}"] = partial(remove_experiments, [ref])
+    objects = cache.expand(tainted) - cache.expand({object_id for _, object_id in made} - tainted)
+    spared = objects & cache.expand(referenced("*.dvc")) if cache.is_own else objects
+    if spared:
+        why = "you have also added with `dvc add`" if cache.is_own else "other projects may share"
+        found.beyond_us.append(f"{len(spared):,} files in DVC's cache, which {why}")
+    objects -= spared
+    if objects:
+        what = f"{len(objects):,} files of earlier text, models and reports in DVC's cache"
+        found.copies[what] = partial(cache.delete, objects)
+
+
+def _is_tainted(folder: Path, forget: ForgetList) -> bool:
+    """Return whether an output is tainted. Scores and reports list the origins of their models."""
+    if (folder / "origin.json").exists():
+        return any(is_tainted(record, forget) for record in read_json(folder / "origin.json"))
+    return folder_is_tainted(folder, forget)
+
+
+def _is_tainted_copy(cache: Cache, object_id: str, forget: ForgetList) -> bool:
+    """Return whether a cached output is tainted, going by the JSON files in which it describes itself."""
+    with scratch("purge") as folder:
+        for name, member in cache.listing(object_id).items():
+            if name.endswith(".json") and "/" not in name:
+                shutil.copyfile(cache.path(member), folder / name)
+        return _is_tainted(folder, forget)
+
+
+def _listing(found: Found) -> str:
+    lines = []
+    for heading, items in {
+        "These are in use, and from before the list. `python -m flows refresh` replaces them:": found.in_use,
+        "These are from before the list. `python -m flows purge --yes` deletes them:": found.copies,
+        "These are from before the list, and purge cannot delete them:": found.beyond_us,
+    }.items():
+        if items:
+            lines += [heading, *(f"  - {item}" for item in items)]
+    return "\n".join([*(lines or ["No stored copy is from before the `forget` list."]), OUT_OF_REACH])
+
+
+def _clear_work(forget: ForgetList, delete_history: Callable[[], None]) -> None:
+    """Delete what records no origin and can be done without, once for each list."""
+    for path in [path for pattern in WORK_FILES for path in Path().glob(pattern)]:
+        remove(path)
+    database = work() / "prefect" / "prefect.db"
+    if database.exists():
+        # Only the workspace's own, whatever server the user has set.
+        os.environ["PREFECT_API_URL"] = service().get("api", "")
+        os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = f"sqlite+aiosqlite:///{database}"
+        delete_history()
+        with closing(sqlite3.connect(database, timeout=60)) as connection:
+            # SQLite leaves the bytes of deleted rows in free pages and in its log.
+            connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    status.update(purged=forget.digest)
