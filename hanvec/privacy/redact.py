@@ -6,14 +6,13 @@ time is linear.
 """
 
 import re
-from collections.abc import Iterator
-
-import numpy as np
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate, product
 
 from hanvec.privacy.kinds import PATTERN
-from hanvec.privacy.spelling import BARRIER, Span, plain_form, searchable
+from hanvec.privacy.spelling import BARRIER, Span, merged, plain_form, searchable
 from hanvec.text.letters import HAN
-from hanvec.text.phrases import Phrases, from_codes, to_codes
 
 _GAP = "[ -]{1,3}"
 _MAY_GAP = "[ -]{0,3}"
@@ -116,61 +115,60 @@ _PATTERNS = {
         rf"(?:{_SERVICE}|[账帐用]户) ?((?=[A-Za-z0-9_-]{{5}})(?=[A-Za-z-]{{0,63}}[0-9_]){_NAME})",
     ],
 }
-
-# Every match holds an `@`, or five ASCII characters in a row, or follows a word that begins as one of these.
-_CUES = "账号 帐号 账户 帐户 用户 登录 昵称 网名 微信 支付 抖音 快手 微博 小红 钉钉 旺旺 ww WW"
-_CUES += " id ID Id qq QQ Qq vx VX Vx wx WX Wx"
-_RUN = 5
-# How far a match and the words that introduce it reach from there. Names and paths may go on in Han.
-_BEFORE, _AFTER, _FAR = 12, 10, 48
-_CUE_FINDER = Phrases(_CUES.split())
+# Trying those patterns everywhere would take longer than all the other text stages. So they see only the
+# text near a cue, which is quick to find, and which every match of its kinds holds or follows.
+# Each is given with how far before and after it a match, and the words that introduce it, may reach.
+_CUES = {
+    ("email", "url"): (
+        rf"[@:.。(\[](?:(?<=@)|at[)\]]| ?/ ?/| ?(?:{_DOMAINS})|(?i:(?<=www.)|(?<=www .)))",
+        (100, 250),
+    ),
+    ("id", "card", "phone"): (r"[0-9](?:[ .)-]{0,4}[0-9*]){6,}+", (20, 12)),
+    ("plate",): (r"[A-Za-z](?<![A-Za-z]{2})(?:[ ·.-]{0,3}[A-Za-z]){0,3}[ ·.-]{0,4}[0-9*×]", (6, 16)),
+    ("account",): (
+        r"[@账帐用登昵网微支抖快小钉旺qQiIvVwWuUlLaA]"
+        r"(?i:(?<=@)|.(?<=[账帐用][号户]|登录|昵称|网名|微[信博]|抖音|快手|钉钉|旺旺|qq|id|vx|wx)"
+        r"|..(?<=支付宝|小红书|wec|use|log|acc))",
+        (4, 45),
+    ),
+}
 _HAN_AFTER_BREAK = re.compile(f"\n[{HAN}]")
 
 
 def find_private(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -> Iterator[tuple[str, Span]]:
     """Yield each match's kind and span. Matches may overlap, and may cross a line feed but no barrier."""
-    if not kinds and not patterns:
-        return
-    plain = searchable(text)
-    excerpts = _line_and_joined(plain, _near_cues(plain))
-    for kind in kinds:
-        for pattern in _PATTERNS[kind]:
-            for excerpt, places in excerpts:
-                for match in re.finditer(pattern, excerpt):
-                    start, end = match.span(match.lastindex or 0)
-                    span = int(places[start]), int(places[end - 1]) + 1
-                    # An account name or an address at a line's end must not swallow the next line's prose.
-                    if not _HAN_AFTER_BREAK.search(plain, *span):
-                        yield kind, span
+    plain = searchable(text) if kinds or patterns else ""
+    joined, place = _without_breaks(plain)
+    for group, (cue, (before, after)) in _CUES.items():
+        found = re.finditer(f"{cue}[!-~]*+", joined) if set(group) & set(kinds) else ()
+        windows = merged((max(place(m.start()) - before, 0), place(m.end()) + after) for m in found)
+        for kind in (kind for kind in group if kind in kinds):
+            for pattern, (start, end) in product(_PATTERNS[kind], windows):
+                yield from ((kind, span) for span in _matches(pattern, plain[start:end], start, True))
     for pattern in patterns:
         for sought, form in dict.fromkeys([(pattern, text), (_plain_pattern(pattern), plain)]):
-            yield from ((PATTERN, span) for span in _own_matches(sought, form))
+            for document in re.finditer(f"[^{BARRIER}]+", form):
+                yield from ((PATTERN, span) for span in _matches(sought, document[0], document.start()))
 
 
-def _near_cues(plain: str) -> np.ndarray:
-    """Return the places around which a match is possible: in Chinese prose, about a tenth of the text."""
-    codes = to_codes(plain)
-    is_ascii = np.append((codes < 127) | (codes == ord("×")), np.zeros(_RUN, bool))
-    runs = np.flatnonzero(np.logical_and.reduce([is_ascii[n : n + len(codes)] for n in range(_RUN)]))
-    cues = np.flatnonzero((codes == ord("@")) | (codes == ord("/")) | (codes == ord("="))).tolist()
-    cues += (start for start, _ in _CUE_FINDER.find(plain))
-    is_near = np.zeros(len(codes), bool)
-    for starts, after in ((runs, _AFTER), (np.array(cues, int), _FAR)):
-        for offset in range(-_BEFORE, after):
-            is_near.put(starts + offset, True, mode="clip")
-    return np.flatnonzero(is_near)
+def _matches(pattern: str, text: str, offset: int, by_group: bool = False) -> Iterator[Span]:
+    """Yield the matches in the text as it stands, and those that its line feeds would hide."""
+    finditer, starts = re.compile(pattern, re.MULTILINE).finditer, set[int]()
+    for form, place in [(text, int), _without_breaks(text)] if "\n" in text else [(text, int)]:
+        for match in finditer(form):
+            first, last = match.span((match.lastindex or 0) if by_group else 0)
+            start, end = place(first), place(last - 1) + 1
+            # An open-ended match that is whole within its line must not swallow the next line's prose.
+            if first < last and not (start in starts and _HAN_AFTER_BREAK.search(text, start, end)):
+                starts.add(start)
+                yield offset + start, offset + end
 
 
-def _line_and_joined(plain: str, places: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """Return the text at those places as it stands, and the stretches that have line feeds without them.
-
-    Each comes with its characters' places. A barrier takes the first place of each stretch.
-    """
-    codes, is_first = to_codes(plain)[places], np.diff(places, prepend=-1) > 1
-    codes[is_first] = ord(BARRIER)
-    stretches, is_break = is_first.cumsum(), codes == ord("\n")
-    joined = np.isin(stretches, stretches[is_break]) & ~is_break
-    return [(from_codes(codes), places), (from_codes(codes[joined]), places[joined])]
+def _without_breaks(text: str) -> tuple[str, Callable[[int], int]]:
+    """Return the text without its line feeds, and a function that maps its places to those of the text."""
+    lines = text.split("\n")
+    ends = list(accumulate(map(len, lines[:-1])))
+    return "".join(lines), lambda place: place + bisect_right(ends, place)
 
 
 def _plain_pattern(pattern: str) -> str:
@@ -180,17 +178,3 @@ def _plain_pattern(pattern: str) -> str:
         return re.compile(plain).pattern
     except re.error:  # the ends of a range have changed their order
         return pattern
-
-
-def _own_matches(pattern: str, text: str) -> Iterator[Span]:
-    """Match a user's pattern against each line, and against each line joined to the next."""
-    finditer = re.compile(pattern).finditer
-    for line in re.finditer(f"([^\n{BARRIER}]+)(?=(\n*)([^\n{BARRIER}]*))", text):
-        at, (own, gap, following) = line.start(), line.groups()
-        spans = [match.span() for match in finditer(own) if match[0]]
-        yield from ((at + start, at + end) for start, end in spans)
-        for match in finditer(own + following) if following else ():
-            # An open-ended pattern that has its match within the line takes no prose from the next.
-            is_whole = (match.start(), len(own)) in spans and not match[0][-1:].isascii()
-            if match.start() < len(own) < match.end() and not is_whole:
-                yield at + match.start(), at + len(gap) + match.end()

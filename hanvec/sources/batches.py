@@ -212,11 +212,9 @@ class Cleaner:
 
 
 def _spot(page: Page) -> str:
-    if not page.title:
-        return f"{page.unit} {page.number}"
-    if page.number:
-        return f"{page.unit} {page.number}, {_printable(page.title)}"
-    return _printable(page.title)
+    """Return where in its file the page is, with its title if it has one."""
+    parts = f"{page.unit} {page.number}" if page.number else "", page.title or page.name
+    return _printable(", ".join(filter(None, parts)))
 
 
 def _printable(text: str) -> str:

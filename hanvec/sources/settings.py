@@ -30,11 +30,12 @@ class SourceSettings(Settings):
     text_field: str | list[str] | None = Field(
         None,
         description="The JSON key, or the column's name or number, that holds the text, or a list of "
-        "several. If left out, the one with the most text is taken.",
+        "several. If left out, every field of prose is read.",
     )
     format: Format | None = Field(
         None,
-        description="How to read the files, whatever their names. If left out, each file's suffix decides.",
+        description="How to read the files, whatever their names. If left out, each file's suffix or content "
+        "decides. `text` also keeps a chat's headers and codes.",
     )
     encoding: Encoding | None = Field(
         None, description="The files' encoding, such as `gbk` or `big5`; detected if left out."

@@ -129,29 +129,12 @@ class Unwrapper:
             for line, after in pairwise(lines)
             if line.width >= NARROWEST and _IS_HAN.match(plain(line.text[-1])) and _IS_WIDE.match(after.text)
         ]
-        # Headlines and verse have lines of one length too, but no sentence that ends inside a line.
-        is_prose = len(cut) >= max(2, 0.2 * len(lines)) and any(_PROSE.search(line.text) for line in lines)
+        is_prose = len(cut) >= max(2, 0.2 * len(lines)) and _is_prose(lines, cut)
         if is_prose and any(_share_a_margin(cut, lines, measure) for measure in _MEASURES):
             self._margin = _Margin(*(median_high(map(measure, cut)) for measure in _MEASURES))
             return True
         margin = self._margin
         return margin is not None and any(abs(line.width - margin.columns) <= 2 for line in cut)
-
-
-def unwrap(lines, segmented=False):  # type: ignore[no-untyped-def]
-    return Unwrapper("auto", segmented).lines(lines)
-
-
-def unwrap_text(text, segmented=False):  # type: ignore[no-untyped-def]
-    return Unwrapper("auto", segmented).text(text)
-
-
-def needs_unwrap(sample):  # type: ignore[no-untyped-def]
-    return None
-
-
-def warn_of_wrapping(found):  # type: ignore[no-untyped-def]
-    return None
 
 
 def close_spaces(text: str) -> str:
@@ -180,7 +163,7 @@ def _measured(lines: Iterable[str]) -> Iterator[_Line]:
 
 
 def _width(text: str) -> int:
-    return 2 * len(text) - len(text.encode("ascii", "ignore"))
+    return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
 def _goes_on(line: _Line, following: _Line, indent: int, is_marked: bool) -> bool:
@@ -229,6 +212,16 @@ def _is_spaced(sample: str) -> bool:
 
     pieces = re.findall(f"[{HAN}]{{2,}}", sample)
     return 2 * sum(map(rjieba.has_word, pieces)) < len(pieces)
+
+
+def _is_prose(lines: list[_Line], cut: list[_Line]) -> bool:
+    """Tell prose from headlines and verse, which have lines of one length too.
+
+    A sentence ends inside a line, or else the commas stand at varying places and some line ends a sentence.
+    """
+    commas = {line.text.find("，") for line in cut} - {-1}
+    stops = [line for line in lines if "。" in line.text]
+    return any(_PROSE.search(line.text) for line in stops) or (len(commas) > 1 and bool(stops))
 
 
 def _share_a_margin(cut: list[_Line], lines: list[_Line], measure: Callable[[_Line], int]) -> bool:

@@ -105,6 +105,7 @@ def test_passages_are_in_proportion_and_of_the_very_token_or_phrase(tmp_path):
     assert quoted("經濟發展") == [("a.txt, line 4", "他说【经济发展】要靠维生素C")]
     assert quoted("维生素c") == [("a.txt, line 4", "他说经济发展要靠【维生素C】")]
     assert quoted("乾") == [("a.txt, line 2", "【乾】坤")]
+    assert quoted("渤海")[0][0] == "c.jsonl, line 1, 黄河传"
     assert quoted(" ") == []
 
 

@@ -8,12 +8,12 @@ _MEASURE = "[条款项章节编个次年月日天人名位件种类倍元岁届�
 _MEASURE += "|美元|公里|千米|小时|分钟|[平立]方米|公顷|人次"
 # Over tokens with spaces between them: an ordinal, a number of several digits, or a number and its measure.
 _NUMERAL = re.compile(
-    rf"第 ?{_DIGIT}|^(?:{_DIGIT} ?)+$|(?:^| ){_DIGIT}{{2,}}(?: |$)"
+    rf"第 ?{_DIGIT}|^(?:{_DIGIT} ?)+$|(?:^| )(?![0-9]{{2}} ){_DIGIT}{{2,}}(?: |$)"
     rf"|(?:^| )(?!零)(?:{_DIGIT} ?)+[多余]? ?(?:{_MEASURE})(?: |$)"
 )
 
 # Tokens that make a run a phrase: surely, probably, and often if it starts or ends with one.
-_PARTICLES = frozenset("的了是")
+_PARTICLES = frozenset("的了是-")
 _GRAMMAR = frozenset("的了是在和与及或等也都就把被从而但又很更已这那其该此我你他她它们着每各于另")
 _LOOSE = frozenset(
     "将对为到向以并还最不没一有个过地得之所某后前时中内上下里来去说称要会能可让给由因如若即第两几多"
@@ -38,7 +38,7 @@ _SURNAMES = frozenset(
 
 def cannot_be_term(pieces: list[str]) -> bool:
     """Whether the run is a numeral such as 第十二条, has a particle at an end, or is not Chinese."""
-    if pieces[0] in _PARTICLES or pieces[-1] in _PARTICLES:
+    if pieces[0] in _PARTICLES or pieces[-1] in _PARTICLES or pieces[0] == "型" or pieces[-1].isdecimal():
         return True
     spaced = " ".join(pieces)
     return spaced.isascii() or bool(_NUMERAL.search(spaced))

@@ -13,6 +13,7 @@ BUCKETS = 32
 
 # Beside one of these words, as beside a stop, a term has surely ended.
 _LINKS = to_codes("的和与及或在是了对等为将把被从向由")
+_PARTS = to_codes("-αβγδεκλμω")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -24,9 +25,12 @@ class Runs:
         self.text, self.starts, self.ends = spaced.text, spaced.starts, spaced.ends
         self.kinds, self._codes = spaced.kinds, spaced.codes
         self._sizes = self.ends - self.starts
-        self._words = (self.kinds & (ANY_HAN | LATIN)).astype(bool) & ~(
-            self.kinds & ~np.uint8(ANY_HAN | LATIN | DIGIT)
-        ).astype(bool)
+        # A short number, a Greek letter or a hyphen can be part of a term: 2型糖尿病, β-内酰胺酶.
+        firsts = self._codes[self.starts]
+        is_part = ((self.kinds == DIGIT) & (self._sizes <= 2)) | (
+            (self._sizes == 1) & np.isin(firsts, _PARTS)
+        )
+        self._words = (self.kinds & (ANY_HAN | LATIN)).astype(bool) | is_part
         # Whether each token goes on from the one before it, in the same paragraph.
         self._follows = np.append(self._codes[self.starts - 1] != ord("\n"), False)
         self.paragraphs = np.searchsorted(np.flatnonzero(self._codes == ord("\n")), self.starts) - 1
