@@ -11,7 +11,7 @@ from pathlib import Path
 from hanvec.errors import HanvecError, not_installed, warn
 from hanvec.io.files import remove, remove_drafts, staged, write_json
 from hanvec.layout import MANIFEST, VERSION, read_manifest
-from hanvec.workspace.git import git, git_identity  # noqa: F401
+from hanvec.workspace.git import git
 
 # The wheel carries these as data (see pyproject.toml). In a clone they are the repository's own.
 PROJECT = (

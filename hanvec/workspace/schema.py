@@ -29,6 +29,8 @@ NAMED_BY_DVC = {
 
 
 class Params(Settings):
+    """All of `params.yaml`, checked, with the default of each key that is left out."""
+
     corpus: CorpusSettings = CorpusSettings()
     convert: ConvertSettings = ConvertSettings()
     segment: SegmentSettings = SegmentSettings()

@@ -31,6 +31,7 @@ def space(tmp_path_factory):
     )
     (made / "manuals/pump.txt").write_text("\n".join(map(str.__add__, prose(60).splitlines(), sentences)))
     made.repro()
+    made.flows("refresh")
     return made
 
 

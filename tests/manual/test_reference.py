@@ -6,10 +6,12 @@ import re
 import pytest
 from support import ROOT
 
+from hanvec import operations, stages
 from hanvec.scoring.settings import BenchmarkSettings
 from hanvec.settings import Settings
 from hanvec.sources.settings import ExtraSettings, SourceSettings
 from hanvec.train.settings import ModelSettings
+from hanvec.train.tuning.settings import TuneSettings
 from hanvec.workspace.schema import Params
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,19 +23,30 @@ def rows(kind, prefix="", beyond=Settings):
         if isinstance(field.default, Settings):
             yield from rows(type(field.default), f"{name}.")
         elif name not in beyond.model_fields and prefix + name != "models":
-            default = "builtin" if name == "benchmarks" else field.default
+            default = [one.source for one in field.default] if name == "benchmarks" else field.default
             shown = "required" if field.is_required() else "`" + json.dumps(default).strip('"') + "`"
             yield f"| `{prefix}{name}` | {shown} | {field.description} |"
 
 
-def test_configuration_lists_every_key_and_no_other():
-    expected = [
+def expected_rows():
+    return [
         *rows(Params),
         *rows(ExtraSettings, "corpus.extra.NAME.", beyond=SourceSettings),
         *rows(BenchmarkSettings, "benchmarks[]."),
         *rows(ModelSettings, "models.NAME."),
+        *rows(TuneSettings, "models.NAME.tune."),
     ]
-    assert sorted(re.findall(r"^\| `[a-z].*", CONFIGURATION, re.MULTILINE)) == sorted(expected)
+
+
+def test_configuration_lists_every_key_and_no_other():
+    assert sorted(re.findall(r"^\| `[a-z].*", CONFIGURATION, re.MULTILINE)) == sorted(expected_rows())
+
+
+@pytest.mark.parametrize("module", [stages, operations])
+def test_the_api_page_lists_what_a_workspace_may_call(module):
+    short = module.__name__.removeprefix("hanvec.")
+    listed = re.findall(rf"^\| `{short}\.(\w+)` \| (.*) \|", (ROOT / "docs/api.md").read_text(), re.MULTILINE)
+    assert listed == [(name, getattr(module, name).__doc__.splitlines()[0]) for name in module.__all__]
 
 
 def test_configuration_lists_every_variable():

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from hanvec.errors import HanvecError, warn
 from hanvec.registry.settings import RefreshSettings
-from hanvec.workspace.migrations import files, params, registry
+from hanvec.workspace.migrations import files, operations, params, registry
 from hanvec.workspace.params import section
 
 
@@ -21,7 +21,14 @@ def _migrate_registry() -> list[str]:
 
 # Each is listed under the version of the workspace that it leads to. Releases 0.1 and 0.2 made version 1.
 MIGRATIONS: dict[int, list[Callable[[], list[str]]]] = {
-    2: [params.keep_old_defaults, files.store_outputs_once, files.remove_old_scratch, _migrate_registry],
+    2: [
+        params.keep_old_defaults,
+        files.store_outputs_once,
+        files.remove_old_scratch,
+        operations.merge_status,
+        operations.adopt_refreshes,
+        _migrate_registry,
+    ],
 }
 
 
