@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
 
 
 def column_key(name: str) -> str:
-    """A column's name without its letter case, spaces, hyphens and underscores."""
+    """Return a column's name without its letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
@@ -42,7 +42,7 @@ def is_number(cell: str) -> bool:
 
 
 def to_number(cell: str) -> float | None:
-    """A cell's value, also with a decimal comma, full-width digits or a per cent sign."""
+    """Return a cell's value, also with a decimal comma, full-width digits or a per cent sign."""
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").replace(",", ".").lstrip("'")
     try:
         value = float(text[:-1]) / 100 if text.endswith("%") else float(text)

@@ -1,4 +1,4 @@
-"""Writing our own files so that a crash never leaves half of one, and hashing them."""
+"""Write our own files so that a crash never leaves half of one, and hash them."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ from typing import Any
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """Yields a name to write a file or folder under. It replaces `path` only if the block succeeds."""
+    """Yield a name to write a file or folder under. It replaces `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft_name(path)
     try:
@@ -85,7 +85,7 @@ def read_json(path: Path) -> Any:
 
 
 def sha256(path: Path) -> str:
-    """The digest of a file, or of the names and contents of a folder's files."""
+    """Return the digest of a file, or of the names and contents of a folder's files."""
     if path.is_dir():
         names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
         return hashlib.sha256(os.fsencode("".join(f"{sha256(path / n)} {n}\n" for n in names))).hexdigest()
@@ -94,12 +94,12 @@ def sha256(path: Path) -> str:
 
 
 def readable_size(size: float) -> str:
-    """A number of bytes as people say it."""
+    """Write a number of bytes as people say it."""
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
 
 
 def disk_used(folder: Path) -> int:
-    """The bytes of the files below `folder`, where a file with several names counts once."""
+    """Return the bytes of the files below `folder`, where a file with several names counts once."""
     sizes = {}
     for parent, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names:  # a clone's Python environment

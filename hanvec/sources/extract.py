@@ -51,9 +51,8 @@ def extract(
     cleaner.start(tally)
     with cleaner.messages(name), staged(out) as folder:
         folder.mkdir()
-        is_dump = _is_dump(files, settings)
-        with checkpoints(work if is_dump else None, files, cleaner) as store:
-            write_shards(folder, _batches(files, cleaner, tally, is_dump, store))
+        with checkpoints(work, files, cleaner) as store:
+            write_shards(folder, _batches(files, cleaner, tally, store))
         require_text(tally)
         write_funnel(folder, {name: [tally]})
     return tally
@@ -75,7 +74,7 @@ def paragraphs(
     """
     cleaner = Cleaner.of(files, settings, forget or _own_list(settings, root), convert, root, hints)
     cleaner.start(tally)
-    yield from _batches(files, cleaner, tally, _is_dump(files, settings))
+    yield from _batches(files, cleaner, tally)
 
 
 def _own_list(settings: SourceSettings, root: Path | None) -> ForgetList | None:
@@ -92,12 +91,10 @@ def _is_dump(files: list[Path], settings: SourceSettings) -> bool:
     return is_plain and all(file.is_file() and is_plain_export(file) for file in files)
 
 
-def _batches(
-    files: list[Path], cleaner: Cleaner, tally: Tally, is_dump: bool, store: Path | None = None
-) -> Iterator[Batch]:
+def _batches(files: list[Path], cleaner: Cleaner, tally: Tally, store: Path | None = None) -> Iterator[Batch]:
     settings = cleaner.settings
     with progress("extract", sum(file.stat().st_size for file in files), "B") as advance:
-        if is_dump:
+        if _is_dump(files, settings):
             tally.taken["files"] = tally.given["files"] = len(files)
             pieces = (piece for f in files for piece in split_export(read_bytes(f, advance), f, PIECE))
             cleaned = clean_pieces(pieces, cleaner, store)
