@@ -2,76 +2,66 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from hanvec.errors import HanvecError
 from hanvec.exports.vectors import as_cell
 from hanvec.io.columns import WORD
 from hanvec.io.files import staged
-from hanvec.io.tables import Table, read_table
+from hanvec.io.tables import parse_table, read_table
 
-HEADER = ["word", "synonym", "decision", "similarity", "note"]
+HEADER = "word,synonym,decision,similarity,note"
 _NAMES = (WORD, ("synonym", "同义词", "同義詞"), ("decision", "决定", "決定"))
-YES, NO = ("yes", "y", "true", "1", "是", "✓", "√"), ("no", "n", "false", "0", "否", "✗", "×")
+VERDICTS = {
+    "": None,
+    **dict.fromkeys(("yes", "y", "true", "1", "是", "✓", "√"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "否", "✗", "×"), False),
+}
 
 
-@dataclass
 class Decisions:
     """The file's rows as they are, with the reviewer's own columns, and what they say."""
 
-    above: list[list[str]] = field(default_factory=list)
-    header: list[str] = field(default_factory=HEADER.copy)
-    rows: list[list[str]] = field(default_factory=list)
-    columns: list[int] = field(default_factory=lambda: [0, 1, 2])  # of the two words and the decision
-    # By pair, in sorted order: True, False, or None while it waits.
-    verdicts: dict[tuple[str, str], bool | None] = field(default_factory=dict)
-
-    @classmethod
-    def read(cls, path: Path, encoding: str | None, spelling: Callable[[str], str]) -> "Decisions":
+    def __init__(self, path: Path, encoding: str | None, spelling: Callable[[str], str]) -> None:
         """Read the file, if there is one yet. `spelling` writes a word as the model does."""
-        if not path.exists() or not path.stat().st_size:
-            return cls()
-        table = read_table(path, encoding, _NAMES[2])
-        found = cls([row.cells for row in table.above], table.header or [], [], _columns(table, path))
+        if path.suffix.lower() not in (".csv", ".tsv", ".txt", ""):
+            raise HanvecError(f"{path}: new pairs are written as CSV, so save the decisions as a .csv file")
+        is_new = not path.exists() or not path.stat().st_size
+        table = parse_table([HEADER], path, _NAMES[2]) if is_new else read_table(path, encoding, _NAMES[2])
+        self.path, self._header = path, table.header or []
+        self._columns = [place for place in map(table.column, _NAMES) if place is not None]
+        if len(self._columns) < len(_NAMES):
+            raise HanvecError(f"{path} is no decisions file: it needs the columns word, synonym and decision")
+        self._rows = [*(row.cells for row in table.above), self._header]
+        # By pair, in the model's spelling and in sorted order: True, False, or None while it waits.
+        self.verdicts: dict[tuple[str, str], bool | None] = {}
+        # The accepted pairs, as the file spells them.
+        self.accepted: list[tuple[str, str]] = []
         for row in table.rows:
-            one, other, answer = map(row.cell, found.columns)
+            one, other, answer = (row.cell(place).removeprefix("'") for place in self._columns)
             where = f"{path}, line {row.line}"
             if not one or not other:
                 raise HanvecError(f"{where}: a row needs both a word and its synonym")
-            first, second = sorted(spelling(word.removeprefix("'")) for word in (one, other))
-            before, verdict = found.verdicts.get((first, second)), _verdict(answer, where)
-            if None not in (before, verdict) and before != verdict:
+            if answer.lower() not in VERDICTS:
+                raise HanvecError(f"{where}: the decision is {answer[:40]!r}. Write yes, no or nothing.")
+            first, second = sorted(map(spelling, (one, other)))
+            before, verdict = self.verdicts.get((first, second)), VERDICTS[answer.lower()]
+            if {before, verdict} == {True, False}:
                 raise HanvecError(f"{where}: an earlier row decides {one} and {other} the other way")
-            found.verdicts[first, second] = before if verdict is None else verdict
-            found.rows.append(row.cells)
-        return found
+            self.verdicts[first, second] = before if verdict is None else verdict
+            self.accepted += [(one, other)] if verdict else []
+            self._rows.append(row.cells)
 
-    def propose(self, pair: tuple[str, str], similarity: float, note: str) -> None:
+    def propose(self, one: str, other: str, similarity: float, note: str) -> None:
         """Add a row that waits for a decision."""
-        row = [""] * len(self.header)
-        row[self.columns[0]], row[self.columns[1]] = map(as_cell, pair)
-        for place, name in enumerate(self.header):
-            row[place] = {"similarity": f"{similarity:.3f}", "note": note}.get(name.lower(), row[place])
-        self.rows.append(row)
-        self.verdicts[pair] = None
+        row = [
+            {"similarity": f"{similarity:.3f}", "note": note}.get(name.lower(), "") for name in self._header
+        ]
+        row[self._columns[0]], row[self._columns[1]] = as_cell(one), as_cell(other)
+        self._rows.append(row)
+        self.verdicts[one, other] = None
 
-    def write(self, path: Path) -> None:
+    def write(self) -> None:
         # Without the byte-order mark, Excel reads the file in the local code page.
-        with staged(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([*self.above, self.header, *self.rows])
-
-
-def _columns(table: Table, path: Path) -> list[int]:
-    columns = [place for names in _NAMES if (place := table.column(names)) is not None]
-    if len(columns) < len(_NAMES):
-        raise HanvecError(f"{path} is not a decisions file: it needs the columns word, synonym and decision")
-    return columns
-
-
-def _verdict(answer: str, where: str) -> bool | None:
-    if not answer:
-        return None
-    if answer.lower() not in YES + NO:
-        raise HanvecError(f"{where}: the decision is {answer[:40]!r}. Write yes or no, or leave it empty.")
-    return answer.lower() in YES
+        with staged(self.path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows(self._rows)

@@ -12,16 +12,19 @@ import numpy as np
 
 from hanvec.errors import warn
 from hanvec.exports.charsmap import compile_table
+from hanvec.exports.selection import commonest
 from hanvec.io.files import staged, write_json
 from hanvec.model.folder import Model
 from hanvec.model.pooling import frequencies
 from hanvec.model.query import Vectors
-from hanvec.model.selection import commonest
 from hanvec.text.letters import fold
 
 UNKNOWN = "[UNK]"
 # Numbers below this are one token, as they are for `embed`. Longer ones are cut into pieces.
 WHOLE_NUMBERS = 3000
+# Signs that carry meaning, for a model that reads them. Those before a number join the smaller numbers.
+SIGNS = ["(+)", "(-)", "(±)", "(++)", "(+++)", *"+±↑↓≠℃℉°%‰$¥€£"]
+SIGNED = [f"{sign}{number}" for sign in "-<>≥≤" for number in range(201)]
 # An unknown Latin word is cut into letters, about five of which should weigh as much as one token.
 LETTER_WEIGHT = 0.2
 # Where the characters lie that conversion, or the folding of width and case, can change.
@@ -34,10 +37,10 @@ _MODULES = [
 
 
 def write_model2vec(vectors: Vectors, out: Path, limit: int | None, dtype: str) -> None:
-    """Export the `limit` commonest words. Characters, numbers and letters stand in for all others."""
+    """Export the `limit` commonest words, and tuned tokens. Characters and numbers stand in for others."""
     from safetensors.numpy import save_file
 
-    kept, table = commonest(vectors.model, limit), _character_table(vectors)
+    kept, table = commonest(vectors.model, limit, vectors.model.tuned), _character_table(vectors)
     words, scores = _tokens(vectors, kept, table)
     matrix = np.zeros((1 + len(words), kept.vectors.shape[1]), dtype)
     shares = dict.fromkeys(string.ascii_lowercase, LETTER_WEIGHT)
@@ -83,6 +86,9 @@ def _tokens(vectors: Vectors, kept: Model, table: dict[str, str]) -> tuple[list[
     words = [kept.words[row] for row in order]
     pieces = sorted({*vectors.model.chars, *"".join(words), *string.ascii_lowercase})
     extras = [*vectors.tokenizer.stopwords, *filter(str.isalnum, pieces), *map(str, range(WHOLE_NUMBERS))]
+    extras += vectors.model.tuned + (
+        SIGNS + SIGNED if vectors.model.info.get("pooling", {}).get("signs") else []
+    )
     translation, chosen = str.maketrans(table), dict[str, tuple[str, float]]()
     for word, score in zip(words + extras, scores + [scores[-1] - 1] * len(extras), strict=True):
         chosen.setdefault(word.translate(translation), (word, score))
@@ -91,9 +97,14 @@ def _tokens(vectors: Vectors, kept: Model, table: dict[str, str]) -> tuple[list[
 
 def _tokenizer(table: dict[str, str], vocabulary: list[tuple[str, float]]) -> dict[str, object]:
     charsmap = base64.b64encode(compile_table(table)).decode()
+    # The dash of 3-5天 is no minus.
+    ranges = {"type": "Replace", "pattern": {"Regex": "(?<=[0-9%])-(?=[0-9])"}, "content": "~"}
     return {
         "version": "1.0",
         "added_tokens": [],
-        "normalizer": {"type": "Precompiled", "precompiled_charsmap": charsmap},
+        "normalizer": {
+            "type": "Sequence",
+            "normalizers": [{"type": "Precompiled", "precompiled_charsmap": charsmap}, ranges],
+        },
         "model": {"type": "Unigram", "unk_id": 0, "vocab": vocabulary, "byte_fallback": False},
     }

@@ -1,5 +1,6 @@
 """Tell which pairs of neighbours are likely to be opposites, or two of a kind, and so no synonyms."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ _CHUNK = 1 << 23
 
 
 def spelt_as_opposites(one: str, other: str) -> bool:
-    """Whether one is the other negated, or they differ only in two opposed characters."""
+    """Return whether one is the other negated, or they differ only in two opposed characters."""
     short, long = sorted((one, other), key=len)
     if len(long) == len(short) + 1:
         return any(long[at] in NEGATIONS and long[:at] + long[at + 1 :] == short for at in range(len(long)))
@@ -43,22 +44,15 @@ def often_joined(pairs: list[Pair], encoded: Path) -> dict[Pair, int]:
     words, counts = corpus.entries
     wanted = {*CONJUNCTIONS, *(word for pair in pairs for word in pair)}
     ids = {word: number for number, word in enumerate(words) if word in wanted}
-    known = {_key(ids[one], ids[other]): (one, other) for one, other in pairs if one in ids and other in ids}
-    keys = np.array(sorted(known), np.int64)
-    joins = np.zeros(len(keys), np.int64)
+    known = {pair: ids[pair[0]] << 32 | ids[pair[1]] for pair in pairs if ids.keys() >= set(pair)}
+    keys, joins = np.sort(list(known.values())), Counter[int]()
     for start in range(0, len(corpus.ids) if known else 0, _CHUNK):
         tokens = np.asarray(corpus.ids[start : start + _CHUNK], np.int64)
         tokens = tokens[~np.isin(tokens, [ids[word] for word in CONJUNCTIONS if word in ids])]
-        met = np.minimum(tokens[:-1], tokens[1:]) << 32 | np.maximum(tokens[:-1], tokens[1:])
-        places = np.searchsorted(keys, met).clip(max=len(keys) - 1)
-        joins += np.bincount(places[keys[places] == met], minlength=len(keys))
-    found = {known[key]: count for key, count in zip(keys.tolist(), joins.tolist(), strict=True)}
+        for met in (tokens[:-1] << 32 | tokens[1:], tokens[1:] << 32 | tokens[:-1]):
+            joins.update(met[keys.take(np.searchsorted(keys, met), mode="clip") == met].tolist())
     return {
-        pair: count
-        for pair, count in found.items()
-        if count >= max(FEWEST_JOINS, LEAST_SHARE * min(counts[ids[word]] for word in pair))
+        pair: joins[key]
+        for pair, key in known.items()
+        if joins[key] >= max(FEWEST_JOINS, LEAST_SHARE * min(counts[ids[word]] for word in pair))
     }
-
-
-def _key(one: int, other: int) -> int:
-    return min(one, other) << 32 | max(one, other)

@@ -31,7 +31,7 @@ SENTENCES = [
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     corpus = encoded(folder, topical(1500, topics=[*TOPICS, ["随着", "乾隆"]]))
-    trained(corpus, folder / "mean", sample=0, epochs=4)
+    trained(corpus, folder / "mean", sample=0, epochs=4, pooling="mean")
     trained(corpus, folder / "weighted", sample=0, epochs=4, characters=0.9, pooling="weighted")
     return folder
 
@@ -56,7 +56,7 @@ def test_model2vec_embeds_as_we_do_in_either_script(models, cli, tmp_path, name)
     theirs = StaticModel.from_pretrained(tmp_path / "static").encode(SENTENCES)
     ours = Vectors(models / name).embed(SENTENCES, normalize=True)
     assert (unit(theirs) * ours).sum(axis=1).min() > 0.999
-    normalizer = json.loads((tmp_path / "static/tokenizer.json").read_text())["normalizer"]
+    normalizer, _ = json.loads((tmp_path / "static/tokenizer.json").read_text())["normalizer"]["normalizers"]
     assert len(base64.b64decode(normalizer["precompiled_charsmap"])) < 2e6
 
 
@@ -79,9 +79,9 @@ def test_int8_is_within_half_a_step_of_each_rows_largest(seed, rows, scale):
     assert (np.abs(restored - matrix) <= np.abs(matrix).max(axis=1, keepdims=True) / 253).all()
 
 
-@pytest.mark.parametrize(("dtype", "version"), [("float32", 1), ("float16", 2), ("int8", 2)])
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int8"])
 @pytest.mark.parametrize("name", ["mean", "weighted"])
-def test_a_serving_copy_answers_alike_in_the_same_space(models, cli, tmp_path, name, dtype, version):
+def test_a_serving_copy_answers_alike_in_the_same_space(models, cli, tmp_path, name, dtype):
     for limit in (10, 1000):  # the second replaces the first
         cli(
             "export",
@@ -98,7 +98,7 @@ def test_a_serving_copy_answers_alike_in_the_same_space(models, cli, tmp_path, n
     whole, copy = Vectors(models / name), Vectors(tmp_path / "copy")
     assert np.load(tmp_path / "copy/vectors.npy").dtype == dtype
     assert not (tmp_path / "copy/context.npy").exists()
-    assert (copy.space, copy.model.info["format"]) == (whole.space, 2 if name == "weighted" else version)
+    assert (copy.space, copy.model.info["format"]) == (whole.space, 3)
     assert (whole.embed(SENTENCES, True) * copy.embed(SENTENCES, True)).sum(axis=1).min() > 0.99
 
 
