@@ -35,6 +35,12 @@ K1, B = 0.9, 0.75
 _BATCH = 1024
 
 
+class Passage(NamedTuple):
+    place: str
+    text: str
+    document: int = 0
+
+
 class Hit(NamedTuple):
     place: str  # such as "laws/civil.txt, line 12"
     text: str
@@ -79,8 +85,7 @@ class Index:
     """Passages that are ready for any number of queries."""
 
     vectors: Vectors
-    texts: list[str]
-    places: list[str]
+    passages: list[Passage]
     rows: np.ndarray
     bm25: Bm25
 
@@ -88,16 +93,16 @@ class Index:
     def of(cls, vectors: Vectors, docs: Documents, **reading: object) -> "Index":
         """Index a list of texts, or the passages of a file or folder. `reading` holds keys of `corpus`."""
         if isinstance(docs, str | PathLike):
-            return cls.build(vectors, *read_passages(Path(docs).expanduser(), Path(), **reading))
-        texts = list(docs)
-        return cls.build(vectors, texts, [f"text {number}" for number in range(1, len(texts) + 1)])
+            return cls.build(vectors, read_passages(Path(docs).expanduser(), Path(), **reading))
+        return cls.build(vectors, [Passage(f"text {number}", text) for number, text in enumerate(docs, 1)])
 
     @classmethod
-    def build(cls, vectors: Vectors, texts: list[str], places: list[str]) -> "Index":
-        if not texts:
+    def build(cls, vectors: Vectors, passages: list[Passage]) -> "Index":
+        if not passages:
             raise HanvecError("there is no text to search")
+        texts = [passage.text for passage in passages]
         rows = [vectors.embedded(batch, normalize=True).vectors for batch in _batches(texts, "vectors")]
-        return cls(vectors, texts, places, np.vstack(rows), Bm25.of(vectors.tokenizer, texts))
+        return cls(vectors, passages, np.vstack(rows), Bm25.of(vectors.tokenizer, texts))
 
     @property
     def weight(self) -> float:
@@ -111,7 +116,7 @@ class Index:
             return []
         scores = mix(cosines, bm25, self.weight)
         return [
-            Hit(self.places[row], self.texts[row], float(scores[row]), float(bm25[row]), float(cosines[row]))
+            Hit(*self.passages[row][:2], float(scores[row]), float(bm25[row]), float(cosines[row]))
             for row in np.argsort(-scores, stable=True)[: max(n, 0)]
         ]
 
@@ -121,8 +126,8 @@ def mix(cosines: np.ndarray, bm25: np.ndarray, weight: float) -> np.ndarray:
     return np.asarray(cosines + weight * bm25 / bm25.max(axis=-1, keepdims=True, initial=1e-9))
 
 
-def read_passages(path: Path, root: Path, **reading: object) -> tuple[list[str], list[str]]:
-    """Return the passages of `root / path`, with no guard applied, and their places from `root`."""
+def read_passages(path: Path, root: Path, **reading: object) -> list[Passage]:
+    """Return the passages of `root / path`, with no guard applied. Their places start at `root`."""
     from hanvec.io.funnel import Tally
     from hanvec.sources.extract import paragraphs
     from hanvec.sources.fetch.local import list_files
@@ -133,26 +138,24 @@ def read_passages(path: Path, root: Path, **reading: object) -> tuple[list[str],
     return passages_of(paragraphs(list_files(root / path), settings, Tally("extract"), root=root))
 
 
-def passages_of(batches: Iterable["Batch"]) -> tuple[list[str], list[str]]:
-    """Return the passages that paragraphs make, and their places. A row's fields stay together."""
-    texts: list[str] = []
-    places: list[str] = []
+def passages_of(batches: Iterable["Batch"]) -> list[Passage]:
+    """Return the passages that paragraphs make. A row's fields stay together."""
+    found: list[Passage] = []
     for batch in batches:
         lines = iter(batch)
         for page, size in enumerate(batch.places.sizes):
             parts = list(islice(lines, size))
             if 0 < sum(map(len, parts)) <= LONGEST_ROW:
                 parts = ["\n".join(parts)]
-            texts += parts
-            places += [batch.places.name(page)] * len(parts)
-        if len(texts) > MOST_PASSAGES:
+            found += [Passage(batch.places.name(page), part, batch.places.documents[page]) for part in parts]
+        if len(found) > MOST_PASSAGES:
             raise HanvecError(
                 f"the documents have over {MOST_PASSAGES:,} paragraphs, the most that hanvec searches or "
                 "tunes on. Take a part of them, or give `embed`'s vectors to a search engine."
             )
-    if not texts:
+    if not found:
         raise HanvecError("the documents hold no text")
-    return texts, places
+    return found
 
 
 def _batches(texts: list[str], label: str) -> Iterator[list[str]]:

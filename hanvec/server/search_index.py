@@ -23,7 +23,7 @@ class Documents:
     def __init__(self, path: Path) -> None:
         path = path.expanduser().resolve()
         # Places start at the folder's own name, so that no answer shows this machine's paths.
-        self.texts, self.places = read_passages(Path(path.name), path.parent)
+        self.passages = read_passages(Path(path.name), path.parent)
         workspace = find_workspace()
         store = workspace / ".work" if workspace else user_cache_path("hanvec")
         self.file = store / "search" / f"{digests.of_value(str(path))[:16]}.npz"
@@ -32,15 +32,15 @@ class Documents:
         """Return the index for this model: from the disk if it is there, or else newly built and saved."""
         code = digests.of_code(["model", "text"], ["jieba", "opencc", "rjieba", "zhconv"])
         model = [own_space(vectors.model), vectors.model.info, repr(vectors.tokenizer)]
-        key = digests.of_value([self.texts, model, code])
+        key = digests.of_value([self.passages, model, code])
         with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(self.file) as saved:
             if saved["key"] == key:
-                shape = len(saved["terms"]), len(self.texts)
+                shape = len(saved["terms"]), len(self.passages)
                 weights = sparse.csr_array((saved["data"], saved["indices"], saved["indptr"]), shape)
                 bm25 = Bm25(vectors.tokenizer, saved["terms"], weights)
-                return Index(vectors, self.texts, self.places, saved["rows"], bm25)
-        print(f"Indexing {len(self.texts):,} passages", flush=True)
-        index = Index.build(vectors, self.texts, self.places)
+                return Index(vectors, self.passages, saved["rows"], bm25)
+        print(f"Indexing {len(self.passages):,} passages", flush=True)
+        index = Index.build(vectors, self.passages)
         arrays = {name: getattr(index.bm25.weights, name) for name in ("data", "indices", "indptr")}
         try:
             with staged(self.file) as draft, draft.open("wb") as file:
