@@ -171,26 +171,9 @@ def benchmarks(out: Folder) -> None:
 
 def train(name: str) -> None:
     """Train an entry of `models` into `models/NAME`, and tune it if it says so."""
-    import time
+    from hanvec.workspace.training import train_model
 
-    from hanvec.registry.copies import keep_model
-    from hanvec.train import run
-    from hanvec.train.settings import ModelSettings
-
-    settings = params.section(ModelSettings, "models", name)
-    began, out = time.monotonic(), layout.MODELS / name
-    shared = Path(scratch) if (scratch := os.environ.get("SWEEP_SCRATCH")) else None
-    try:
-        start, encoder = settings.start(home()), settings.encoder_folder(home())
-        model = run.train(settings, layout.ENCODED, out, work() / "train" / name, start, shared, encoder)
-    except HanvecError as error:
-        raise HanvecError(f"models.{name}: {error}") from None
-    seconds = time.monotonic() - began
-    keep_model(out)
-    write_json(layout.timing_file(digests.of_path(out)), {"training_seconds": seconds})
-    rows = "".join(f"{epoch},{loss}\n" for epoch, loss in enumerate(model.info["loss"], 1))
-    write_text(layout.METRICS / "loss" / f"{name}.csv", "epoch,loss\n" + rows)
-    print(f"{name}: {len(model.words):,} words in {seconds:.1f} s")
+    train_model(name)
 
 
 def evaluate(name: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hanvec import __version__
-from hanvec.cli import embed, export, query, search, serve, terms, text, where
+from hanvec.cli import embed, export, query, search, serve, terms, text, tune, where
 from hanvec.errors import clean_exit
 
 app = typer.Typer(
@@ -55,6 +55,7 @@ for command in (
     query.analogy,
     embed.embed,
     search.search,
+    tune.tune,
     serve.serve,
     export.export,
 ):

@@ -21,7 +21,7 @@ FOLDERS = {
     "extra": _SOURCES,
     "encode": ["corpus", "privacy", *_TEXT],
     "benchmarks": ["scoring", *_MODELS],
-    "train": ["train", *_MODELS],
+    "train": ["train", "workspace/training.py", *_MODELS],
     "evaluate": ["scoring", *_MODELS],
     "report": ["report", "exports", "scoring", *_MODELS],
 }
@@ -62,7 +62,7 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
         libraries += ["gensim"] if model.engine == "gensim" else []
         libraries += ["torch", "transformers"] if model.uses_encoder else []
         if model.tune or model.init_from or model.vectors:
-            folders += ["sources", "scoring"]
+            folders += ["sources", "scoring", "exports", "workspace/tuning.py", "workspace/holdout.py"]
             libraries += _DOCUMENTS + _SCORING
     return folders, sorted(set(libraries))
 

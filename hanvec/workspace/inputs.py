@@ -11,14 +11,18 @@ from hanvec.io import digests
 from hanvec.io.files import staged, write_json, write_text
 from hanvec.io.funnel import MAIN
 from hanvec.layout import INPUTS, MODELS, home, user_path, work
+from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.scoring.benchmarks.gather import objective_sets, user_files
+from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.sources.fetch.local import list_files
 from hanvec.sources.fetch.transfer import fingerprint
 from hanvec.sources.files import withheld_messages
 from hanvec.sources.settings import SourceSettings
 from hanvec.train.settings import ModelSettings
+from hanvec.train.tuning.settings import TuneSettings
 from hanvec.workspace import code, params
 from hanvec.workspace.schema import Params
+from hanvec.workspace.training import starting_points
 
 
 def write_inputs(settings: Params) -> None:
@@ -31,11 +35,11 @@ def write_inputs(settings: Params) -> None:
 
 def private_paths(settings: Params) -> dict[Path, bool]:
     """Return whether each local file or folder that the settings name is one that git must not stage."""
-    sources = settings.corpus.sources().values()
     tuning = [model.tune for model in settings.models.values() if model.tune]
+    sources = [*settings.corpus.sources().values(), *(tune.docs for tune in tuning if tune.docs)]
     paths = {source.source: not source.public for source in sources if source.kind == "local"}
     paths |= dict.fromkeys(settings.corpus.forget_files(), True)
-    paths |= {path: True for tune in tuning for path in (tune.docs, tune.pairs) if path}
+    paths |= {tune.pairs: True for tune in tuning if tune.pairs}
     return {user_path(path): is_private for path, is_private in paths.items()}
 
 
@@ -77,6 +81,10 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
         with _key(f"models.{name}"):
             model.check_installed()
             found[f"train/{name}"] = {**values["models"][name], **_starting_points(model, settings)}
+            if model.tune:
+                guards = [forget, values["corpus"]["redact"], corpus.min_documents]
+                left_out = [values["benchmarks"], benchmarks]
+                found[f"train/{name}"] |= {"tuned_on": [_tuning_files(model.tune), guards, left_out]}
     return found
 
 
@@ -121,6 +129,17 @@ def _remote_file(url: str) -> str:
     return last.read_text()
 
 
+def _tuning_files(tune: TuneSettings) -> list[object]:
+    """Return digests of the documents and the pairs. The pairs are read, so that a bad file fails now."""
+    paths = [user_path(path) for path in (tune.docs and tune.docs.source, tune.pairs) if path]
+    note = "(Names and text are withheld. `hanvec tune` on the same files shows them.)"
+    with filtered_messages(lambda message: without_source(message, paths), note):
+        pairs = (
+            tune.pairs and read_pairs(paths[-1], tune.pair_fields, tune.label_field, tune.encoding).digest()
+        )
+        return [tune.docs and _source(tune.docs), pairs]
+
+
 def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | None]:
     for name in settings.models if model.init_from else ():
         if user_path(model.init_from or "").resolve() == (home() / MODELS / name).resolve():
@@ -128,6 +147,6 @@ def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | 
                 f"init_from names {MODELS / name}, which this pipeline itself rewrites. "
                 f"Copy it first (cp -r {MODELS / name} start) and name the copy."
             )
-    start, encoder = model.start(home()), model.encoder_folder(home())
+    start, encoder = starting_points(model)
     found = {"start": _file(str(start)) if start else None}
     return found | ({"encoder": _file(str(encoder))} if encoder and model.encoder_weight else {})
