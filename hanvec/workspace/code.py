@@ -9,9 +9,9 @@ from hanvec.io import digests
 from hanvec.workspace.schema import Params
 
 _ALWAYS = ["stages.py", "io"]
-_TEXT = ["text"]
-_SOURCES = ["sources", "privacy", *_TEXT]
-_MODELS = ["model", "corpus", "privacy", *_TEXT]
+_TEXT = ["text", "privacy"]
+_SOURCES = ["sources", *_TEXT]
+_MODELS = ["model", "corpus", *_TEXT]
 FOLDERS = {
     "download": _SOURCES,
     "extract": _SOURCES,
@@ -19,7 +19,7 @@ FOLDERS = {
     "segment": _TEXT,
     "filter": _TEXT,
     "extra": _SOURCES,
-    "encode": ["corpus", "privacy", *_TEXT],
+    "encode": ["corpus", *_TEXT],
     "benchmarks": ["scoring", *_MODELS],
     "train": ["train", "workspace/training.py", *_MODELS],
     "evaluate": ["scoring", *_MODELS],
@@ -55,6 +55,7 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
         "encode": [*tokenizer, "opencc"],
         "benchmarks": _SCORING + _TABLES,
         "evaluate": _SCORING + tokenizer,
+        "train": [*tokenizer, "scipy"],
         "report": [*_SCORING, *tokenizer, "jinja2", "markdown-it-py", "opencc"],
     }.get(kind, tokenizer)
     if kind == "train":

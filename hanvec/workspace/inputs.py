@@ -12,6 +12,7 @@ from hanvec.io.files import staged, write_json, write_text
 from hanvec.io.funnel import MAIN
 from hanvec.layout import INPUTS, MODELS, home, user_path, work
 from hanvec.privacy.messages import filtered_messages, without_source
+from hanvec.registry.locate import find_start
 from hanvec.scoring.benchmarks.gather import objective_sets, user_files
 from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.sources.fetch.local import list_files
@@ -22,7 +23,6 @@ from hanvec.train.settings import ModelSettings
 from hanvec.train.tuning.settings import TuneSettings
 from hanvec.workspace import code, params
 from hanvec.workspace.schema import Params
-from hanvec.workspace.training import starting_points
 
 
 def write_inputs(settings: Params) -> None:
@@ -147,6 +147,7 @@ def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | 
                 f"init_from names {MODELS / name}, which this pipeline itself rewrites. "
                 f"Copy it first (cp -r {MODELS / name} start) and name the copy."
             )
-    start, encoder = starting_points(model)
+    start, encoder = model.paths(home())
+    start = find_start(model.init_from, home()) if model.init_from else start
     found = {"start": _file(str(start)) if start else None}
     return found | ({"encoder": _file(str(encoder))} if encoder and model.encoder_weight else {})

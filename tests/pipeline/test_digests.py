@@ -121,7 +121,7 @@ def test_a_users_edit_reruns_the_stages_that_it_can_change(tmp_path, monkeypatch
 # These read settings, whose values are in the digest, or only find files and show messages.
 OF_NO_EFFECT = re.compile(
     r"(__init__|errors|layout|parallel|progress|(.*/)?settings|.*/__init__|workspace/(params|watcher|current|schema)"
-    r"|privacy/kinds|registry/(copies|locate))\.py"
+    r"|registry/.*|sources/fetch/proxies)\.py"
 )
 # No version of these changes an output: they move bytes, or do arithmetic in an order that we set.
 NEUTRAL = {
