@@ -97,7 +97,7 @@
     byId("map").hidden = !answer;
     if (!answer) return;
     byId("model").replaceChildren(...placed.map(({ model }) => new Option(model, model, false, model === answer.model)));
-    const labels = [shortened(answer.word, 12), ...answer.neighbours.map(({ word }) => word)];
+    const labels = [shortened(view.q, 12), ...answer.neighbours.map(({ word }) => word)];
     const points = labels.map((label, place) => (
       { word: place ? label : view.q, label, at: answer.points[place], group: place ? 1 : 0 }
     ));
