@@ -2,12 +2,11 @@
 
 import json
 import sys
-import unicodedata
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, printable
 
 if TYPE_CHECKING:
     from hanvec.model.query import Vectors
@@ -33,6 +32,7 @@ def similar(
     from hanvec.model.query import UnknownWord
 
     vectors = Vectors.open(model)
+    vectors.indexed = len(words) > 20
     answers: list[dict[str, Any]] = []
     blocks, faults = [], []
     for word in words:
@@ -65,6 +65,7 @@ def analogy(
     from hanvec.api import Vectors
 
     vectors = Vectors.open(model)
+    vectors.indexed = False
     found = vectors.analogy(a, b, c, n)
     question = [_describe(vectors, word) for word in (a, b, c)]
     if as_json:
@@ -87,11 +88,6 @@ def _entries(found: list[tuple[str, float]]) -> list[dict[str, Any]]:
 
 
 def _listing(title: str, found: list[tuple[str, float]]) -> str:
-    """The number comes first, as terminals do not agree on how wide Chinese characters are."""
+    """List neighbours with the number first, as terminals do not agree on how wide Chinese characters are."""
     lines = [title, *(f"{cosine:7.3f}  {word}" for word, cosine in found)]
-    return "\n".join(map(_printable, lines))
-
-
-def _printable(line: str) -> str:
-    """A word from someone else's vectors could hold an escape sequence, which a terminal would obey."""
-    return "".join(repr(char)[1:-1] if unicodedata.category(char) == "Cc" else char for char in line)
+    return printable("\n".join(lines))

@@ -107,19 +107,20 @@ def read_model(folder: Path) -> Model:
 
 def _check_shapes(model: Model) -> None:
     """Refuse arrays that do not fit the word lists, or one another."""
-    row = model.vectors.shape[-1:] or (0,)
-    lists = dict.fromkeys(("vectors", *TRAINING_ARRAYS), ("vocab.tsv", model.words))
-    lists |= {"chars": ("chars.tsv", model.chars)} | dict.fromkeys(TUNED_ARRAYS, ("tuned.tsv", model.tuned))
+    size = model.vectors.shape[-1] if model.vectors.ndim else 0
+    shapes = {
+        **dict.fromkeys(("vectors", *TRAINING_ARRAYS), ((len(model.words), size), "vocab.tsv")),
+        **dict.fromkeys(("tuned", "tuned_fixed"), ((len(model.tuned), size), "tuned.tsv")),
+        "tuned_weights": ((len(model.tuned),), "tuned.tsv"),
+        "chars": ((len(model.chars), size), "chars.tsv"),
+        "pooling": ((size + 1, size), "a centre with a whitening matrix"),
+    }
     for name, array in {"vectors": model.vectors, **model.arrays}.items():
-        if array.shape[1:] != (() if name == "tuned_weights" else row) or not array.ndim:
-            raise damaged(model.folder, f"{name}.npy has rows of the wrong size")
-        if name != "anchors" and array.dtype != np.float32:
-            raise damaged(model.folder, f"{name}.npy is not of float32")
-        if name == "pooling" and len(array) != row[0] + 1:
-            raise damaged(model.folder, f"pooling.npy has {len(array):,} rows, and not {row[0] + 1:,}")
-        file, words = lists.get(name, ("", array))
-        if len(array) != len(words):
-            raise damaged(model.folder, f"{name}.npy has {len(array):,} rows, but {file} has {len(words):,}")
+        shape, source = shapes.get(name, ((*array.shape[:1], size), ""))
+        if array.shape[1:] != shape[1:] or not array.ndim or (array.dtype != np.float32 and name in shapes):
+            raise damaged(model.folder, f"{name}.npy does not hold float32 rows of the right size")
+        if len(array) != shape[0]:
+            raise damaged(model.folder, f"{name}.npy has {len(array):,} rows, but {source} has {shape[0]:,}")
 
 
 def check_finite(model: Model) -> None:
@@ -138,8 +139,7 @@ def _read_info(folder: Path) -> dict[str, Any]:
     if not (folder / "model.json").is_file():
         if (folder / "vectors.npy").exists():
             raise damaged(folder, "model.json is missing")
-        reason = "it has no model.json" if folder.exists() else "it does not exist"
-        raise HanvecError(f"{folder} is not a model folder: {reason}")
+        raise HanvecError(f"{folder} is not a model folder: there is no model.json there")
     try:
         info = read_json(folder / "model.json")
     except (ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Open a model for queries, be it one of our folders or anyone's vectors file."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from hanvec.errors import HanvecError
@@ -13,7 +14,7 @@ TRADITIONAL = set("這個們國會說時為來對學經發動長東車門電業"
 
 
 def open_model(path: Path) -> tuple[Model, Tokenizer]:
-    """The model at `path`, and the tokenizer that makes its words of raw text."""
+    """Return the model at `path`, and the tokenizer that makes its words of raw text."""
     if path.is_file():
         from hanvec.model.read import read_vectors
 
@@ -24,21 +25,19 @@ def open_model(path: Path) -> tuple[Model, Tokenizer]:
         stamp = _stamp(path)
         try:
             opened = _open_folder(path)
+            if _stamp(path) == stamp:
+                return opened
         except (HanvecError, OSError):
             if _stamp(path) == stamp:
                 raise
-        else:
-            if _stamp(path) == stamp:
-                return opened
 
 
 def _stamp(folder: Path) -> tuple[int, int] | None:
-    """What changes when another folder takes this one's name."""
-    try:
+    """Return what changes when another folder takes this one's name."""
+    with suppress(OSError):
         found = folder.stat()
-    except OSError:
-        return None
-    return found.st_ino, found.st_ctime_ns
+        return found.st_ino, found.st_ctime_ns
+    return None
 
 
 def _open_folder(path: Path) -> tuple[Model, Tokenizer]:
@@ -50,7 +49,7 @@ def _open_folder(path: Path) -> tuple[Model, Tokenizer]:
 
 
 def _likely_tokenizer(words: list[str]) -> Tokenizer:
-    """A file does not say how its text was prepared. Queries are made Simplified unless its words are not."""
+    """Guess how a file's text was prepared: queries are made Simplified, unless its words are not."""
     simplified = sum(not SIMPLIFIED.isdisjoint(word) for word in words)
     traditional = sum(not TRADITIONAL.isdisjoint(word) for word in words)
     engine = "none" if traditional > simplified else "zhconv"

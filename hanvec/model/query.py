@@ -11,7 +11,7 @@ import numpy as np
 from hanvec.errors import HanvecError
 from hanvec.model.folder import Model, check_finite, damaged
 from hanvec.model.foreign import open_model
-from hanvec.model.neighbours import FastSearch, unit
+from hanvec.model.neighbours import FastSearch, Search, unit
 from hanvec.model.sentences import Embedded, Embedder
 from hanvec.model.tokenrows import Pooling, TokenRows
 from hanvec.text.tokenizer import Tokenizer
@@ -35,17 +35,14 @@ class UnknownWord(HanvecError, KeyError):
 class Vectors:
     """A model's folder or a vectors file, open for queries. `hanvec.Vectors` also opens one by its name."""
 
+    # Whether a large vocabulary gets an index at the first query. Building it takes as long as 20 without.
+    indexed = True
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._hold(*open_model(folder))
         if len(self.index) < len(self.model.words):
             raise damaged(folder, "vocab.tsv lists a word twice")
-
-    @classmethod
-    def open(cls, model: str | Path) -> "Vectors":
-        from hanvec.registry.locate import find_model
-
-        return cls(find_model(model))
 
     @classmethod
     def of(cls, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> "Vectors":
@@ -60,10 +57,9 @@ class Vectors:
         self.index = index or dict(zip(model.words, range(len(model.words)), strict=True))
         self._pooling = Pooling(model, self.index, tokenizer)
         self._embedder = Embedder(self._pooling)
-        self._rows = self._pooling.model.vectors
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
-        """A worker process maps the same files, and is not sent a copy of them."""
+        """Pickle the path alone, so that a worker process maps the same files."""
         return type(self), (self.folder,)
 
     @property
@@ -80,7 +76,7 @@ class Vectors:
         """Return a word's vector or None. A model with characters makes one of parts that it all knows."""
         word = self.spelling(word)
         if word in self.index:
-            return np.asarray(self._rows[self.index[word]])
+            return np.asarray(self.model.vectors[self.index[word]])
         vector, fault = self._pooling.unseen(word)
         return vector if self.model.chars and not fault else None
 
@@ -127,10 +123,10 @@ class Vectors:
         """Return the `sentence_tokens` of many texts at once."""
         return self._embedder.tokens(texts)
 
+    @np.errstate(all="ignore")
     def sentence_rows(self, words: list[str]) -> TokenRows:
         """Return what each of `words`, spelt as in the vocabulary, adds to a sentence."""
-        with np.errstate(all="ignore"):
-            found = self._pooling.rows(words)
+        found = self._pooling.rows(words)
         self._check(found.rows)
         return found
 
@@ -145,20 +141,20 @@ class Vectors:
         """
         return self.embedded(texts, normalize).vectors
 
+    @np.errstate(all="ignore")
     def embedded(self, texts: Iterable[str], normalize: bool = False) -> Embedded:
         """Return what `embed` does, with how many tokens each text has, and what the model made of them."""
         if isinstance(texts, str):
             raise TypeError("embed takes a list of texts; for one, call embed([text])[0]")
-        with np.errstate(all="ignore"):
-            found = self._embedder(list(texts))
+        found = self._embedder(list(texts))
         self._check(found.vectors)
         return found._replace(vectors=unit(found.vectors)) if normalize else found
 
     @cached_property
-    def _search(self) -> FastSearch:
-        with np.errstate(all="ignore"):
-            search = FastSearch(self._rows)
-            self._check(1 / search.scales)
+    @np.errstate(all="ignore")
+    def _search(self) -> Search:
+        search = (FastSearch if self.indexed else Search)(self.model.vectors)
+        self._check(1 / search.scales)
         return search
 
     def _check(self, values: np.ndarray) -> None:

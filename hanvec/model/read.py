@@ -74,32 +74,35 @@ def _read_file(path: Path, head: bytes, pieces: Iterator[bytes], encoding: str |
             raise HanvecError(f"{path} is {what}.")
     first, _, body = head.partition(b"\n")
     header = _HEADER.fullmatch(first.decode("latin-1"))
-    if header and _is_binary(body, size := _checked_size(path, int(header[2]))):
+    if header and _is_binary(body, int(header[2])):
+        count: int | None = int(header[1])
+        unit, size = "row", int(header[2])
         blocks = _binary_blocks(path, as_file(pieces), size, superset(encoding or "utf-8"))
-        return _gather(path, "row", int(header[1]), blocks)
-    text = decode(pieces, path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
-    count, size, lines = _text_layout(path, split_lines(text, path))
-    return _gather(path, "line", count, _text_blocks(path, size, lines))
+    else:
+        text = decode(pieces, path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
+        count, size, lines = _text_layout(path, split_lines(text, path))
+        unit, blocks = "line", _text_blocks(path, size, lines)
+    if not 1 <= size <= LARGEST_SIZE:
+        raise HanvecError(f"{path}: a vector must have from 1 to {LARGEST_SIZE:,} values, not {size:,}")
+    return _gather(path, unit, count, blocks)
 
 
 def _gather(path: Path, unit: str, count: int | None, blocks: Iterable[_Block]) -> Model:
     # Growing one buffer needs no second copy of the vectors, and no trust in the header's count.
-    data = bytearray()
-    words: dict[str, None] = {}
-    rows = 0
-    with progress(path.name, count, "words") as advance:
+    data, rows = bytearray(), 0
+    words: dict[str, int] = {}  # each with the first row that has it
+    with progress(path.name, count, "words") as advance, np.errstate(over="ignore"):
         for places, names, vectors in blocks:
-            if not (finite := np.isfinite(vectors).all(axis=1)).all():
+            finite = np.isfinite(vectors).all(axis=1)
+            if not finite.all():
                 bad = int(finite.argmin())
                 raise HanvecError(
                     f"{path}, {unit} {places[bad]}: the vector of {names[bad]!r} holds NaN or infinity. "
                     "The training that made it probably diverged."
                 )
-            fresh = []
-            for row, name in enumerate(names):
-                if name and name not in words:
-                    words[name] = None
-                    fresh.append(row)
+            fresh = [
+                name != "" and words.setdefault(name, row) == row for row, name in enumerate(names, rows)
+            ]
             data += vectors[fresh].tobytes()
             rows += len(names)
             advance(len(names))
@@ -119,12 +122,6 @@ def _gather(path: Path, unit: str, count: int | None, blocks: Iterable[_Block]) 
         warn(f"{path}: left out {rows - len(words):,} rows whose word is blank or came earlier")
     vectors = np.frombuffer(data, np.float32).reshape(len(words), -1)
     return Model(list(words), np.zeros(len(words), np.int64), vectors)
-
-
-def _checked_size(path: Path, size: int) -> int:
-    if not 1 <= size <= LARGEST_SIZE:
-        raise HanvecError(f"{path}: a vector must have from 1 to {LARGEST_SIZE:,} values, not {size:,}")
-    return size
 
 
 def _is_binary(body: bytes, size: int) -> bool:
@@ -162,46 +159,33 @@ def _binary_blocks(path: Path, file: BinaryIO, size: int, encoding: str) -> Iter
 def _text_layout(path: Path, text: Iterator[str]) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
     """Return the header's count if there is one, the vectors' size, and the rows with their line numbers."""
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip(" \t"))
-    title = []
-    for number, line in islice(lines, TITLE_LINES):
+    for skipped, (number, line) in enumerate(islice(lines, TITLE_LINES)):
         header, fields = _HEADER.fullmatch(line), _fields(line)
-        if not header and not any(map(_NUMBER.fullmatch, fields[1:])):
-            title.append((number, line))
-            continue
-        if title:
-            warn(f"{path}: skipped {len(title)} lines of text above line {number}")
-        if header:
-            return int(header[1]), _checked_size(path, int(header[2])), lines
-        return None, _checked_size(path, len(fields) - 1), chain([(number, line)], lines)
-    if not title:
-        raise HanvecError(f"{path} holds no vectors")
+        if header or any(map(_NUMBER.fullmatch, fields[1:])):
+            if skipped:
+                warn(f"{path}: skipped {skipped} lines of text above line {number}")
+            if header:
+                return int(header[1]), int(header[2]), lines
+            return None, len(fields) - 1, chain([(number, line)], lines)
     raise HanvecError(
-        f"{path} is not a vectors file: line {title[0][0]} should be a word and numbers set apart by spaces "
-        f"or tabs, or a count and a size, not {title[0][1][:40]!r}"
+        f"{path} holds no vectors: line 1 should be a word and numbers set apart by spaces or tabs, "
+        "or a count and a size"
     )
 
 
 def _text_blocks(path: Path, size: int, lines: Iterator[tuple[int, str]]) -> Iterator[_Block]:
+    """Parse a block at once if its rows are all regular, and else row by row."""
     while block := list(islice(lines, BLOCK // size)):
         rows = [line.replace("\t", " ").strip(" ").partition(" ") for _, line in block]
-        names, vectors = [row[0] for row in rows], _parse_block([row[2] for row in rows], size)
-        if vectors is None:
+        try:
+            names = [row[0] for row in rows]
+            vectors = np.loadtxt([row[2] or "?" for row in rows], np.float32, comments=None).reshape(
+                len(rows), size
+            )
+        except ValueError:
             odd = [_parse_row(f"{path}, line {number}", line, size) for number, line in block]
-            names = [name for name, _ in odd]
-            with np.errstate(over="ignore"):
-                vectors = np.array([values for _, values in odd], np.float32)
+            names, vectors = [name for name, _ in odd], np.array([values for _, values in odd], np.float32)
         yield [number for number, _ in block], names, vectors
-
-
-def _parse_block(rows: list[str], size: int) -> np.ndarray | None:
-    """Parse rows of exactly `size` numbers quickly, or return None."""
-    if not all(rows):
-        return None
-    try:
-        vectors = np.loadtxt(rows, np.float32, comments=None, ndmin=2)
-    except ValueError:
-        return None
-    return vectors if vectors.shape == (len(rows), size) else None
 
 
 def _parse_row(where: str, line: str, size: int) -> tuple[str, list[float]]:

@@ -1,6 +1,7 @@
 """The routes under `/v1`."""
 
 import base64
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -35,7 +36,17 @@ def choose(request: Request, model: str | None = None) -> Served:
     return served
 
 
-Chosen = Annotated[Served, Depends(choose)]
+def _chosen(request: Request, model: str | None = None) -> Iterator[Served]:
+    """Give a route its model, and answer for a word that the model does not know."""
+    served = choose(request, model)
+    try:
+        yield served
+    except UnknownWord as error:
+        details = {"word": error.word, "reason": error.reason, "near": error.near}
+        raise Refusal(404, str(error), None, **details, **identity(served)) from None
+
+
+Chosen = Annotated[Served, Depends(_chosen)]
 Words = Annotated[str, Query(min_length=1, max_length=schemas.MOST_QUERY_CHARACTERS)]
 Count = Annotated[int, Query(ge=1, le=schemas.MOST_NEIGHBOURS)]
 
@@ -57,11 +68,8 @@ def embeddings(request: Request, asked: schemas.EmbeddingRequest) -> schemas.Emb
     # Search engines refuse zeros, so a text in which nothing counts gets a hash of itself.
     empty = np.flatnonzero(~found.vectors.any(axis=1))
     found.vectors[empty] = fixed_rows([f"x{asked.input[place].encode().hex()}" for place in empty], size)
-    rows: list[Any]
-    if asked.encoding_format == "base64":
-        rows = [base64.b64encode(row.tobytes()).decode() for row in found.vectors.astype("<f4")]
-    else:
-        rows = found.vectors.tolist()
+    encoded = [base64.b64encode(row.astype("<f4")).decode() for row in found.vectors]
+    rows = encoded if asked.encoding_format == "base64" else found.vectors.tolist()
     data = [
         schemas.Embedding(
             index=index, embedding=row, known=bool(found.known[index]), left_out=found.left_out[index]
@@ -78,10 +86,7 @@ def neighbours(served: Chosen, word: Words, n: Count = 10, points: bool = False)
     """The words nearest to a word or a sentence."""
     vectors = served.vectors
     spelling = vectors.spelling(word)
-    try:
-        query, tokens, left_out = _query(vectors, word)
-    except UnknownWord as error:
-        raise _unknown(error, served) from None
+    query, tokens, left_out = _query(vectors, word)
     found = _counted(vectors, vectors.nearest(query, n, tokens))
     answer = schemas.Neighbours(
         **identity(served),
@@ -100,10 +105,7 @@ def neighbours(served: Chosen, word: Words, n: Count = 10, points: bool = False)
 @router.get("/analogies")
 def analogies(served: Chosen, a: Words, b: Words, c: Words, n: Count = 10) -> schemas.Analogy:
     """`a` is to `b` as `c` is to what?"""
-    try:
-        found = served.vectors.analogy(a, b, c, n)
-    except UnknownWord as error:
-        raise _unknown(error, served) from None
+    found = served.vectors.analogy(a, b, c, n)
     unseen = [word for word in map(served.vectors.spelling, (a, b, c)) if word not in served.vectors.index]
     return schemas.Analogy(**identity(served), unseen=unseen, neighbours=_counted(served.vectors, found))
 
@@ -153,10 +155,6 @@ def one_model(request: Request, model: str) -> schemas.ModelCard:
 def _card(served: Served) -> schemas.ModelCard:
     words, size = served.vectors.model.vectors.shape
     return schemas.ModelCard(**identity(served), id=served.name, dimensions=size, words=words)
-
-
-def _unknown(error: UnknownWord, served: Served) -> Refusal:
-    return Refusal(404, str(error), word=error.word, reason=error.reason, near=error.near, **identity(served))
 
 
 def _query(vectors: Vectors, text: str) -> tuple[np.ndarray, list[str], list[str]]:

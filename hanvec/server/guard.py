@@ -3,8 +3,8 @@
 import asyncio
 import hmac
 import ipaddress
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
@@ -134,7 +134,7 @@ class Guard:
     def _admit(self, is_api: bool, headers: Headers) -> None:
         host = headers.get("host", "")
         # A site that points its own name at 127.0.0.1 would count as our own origin.
-        if not self.token and not is_loopback(_host_name(host)):
+        if not self.token and not is_loopback(re.sub(r":\d+$", "", host).strip("[]")):
             raise Refusal(403, "call this server as 127.0.0.1 or localhost, or start it with a token")
         origin = headers.get("origin", f"//{host}").partition("//")[2]
         from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
@@ -144,10 +144,3 @@ class Guard:
             raise Refusal(403, "other sites' pages may not call this server")
         if is_api and not has_token(headers, self.token):
             raise Refusal(401, "this server needs its token, as `Authorization: Bearer TOKEN`")
-
-
-def _host_name(host: str) -> str:
-    try:
-        return urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return ""

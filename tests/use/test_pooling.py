@@ -279,10 +279,18 @@ def test_tuning_moves_sentences_alone_and_survives_a_rotation():
     ("name", "array", "message"),
     [
         ("tuned", np.zeros((3, 5), "f4"), "tuned.npy has 3 rows, but tuned.tsv has 2"),
-        ("tuned_weights", np.zeros((2, 5), "f4"), "tuned_weights.npy has rows of the wrong size"),
-        ("pooling", np.zeros((5, 5), "f4"), "pooling.npy has 5 rows, and not 6"),
-        ("chars", np.zeros((2, 5)), "chars.npy is not of float32"),
-        ("vectors", np.float32(1), "vectors.npy has rows of the wrong size"),
+        (
+            "tuned_weights",
+            np.zeros((2, 5), "f4"),
+            "tuned_weights.npy does not hold float32 rows of the right size",
+        ),
+        (
+            "pooling",
+            np.zeros((5, 5), "f4"),
+            "pooling.npy has 5 rows, but a centre with a whitening matrix has 6",
+        ),
+        ("chars", np.zeros((2, 5)), "chars.npy does not hold float32"),
+        ("vectors", np.float32(1), "vectors.npy does not hold float32 rows of the right size"),
     ],
 )
 def test_arrays_that_do_not_fit_are_named(tmp_path, name, array, message):

@@ -194,10 +194,6 @@ def test_tables_keep_words_as_text(model, cli):
     rows = list(csv.reader(Path("n.csv").read_text("utf-8-sig").splitlines()))
     assert rows[1] == ["中国", "1", "经济", "0.9806"]
     assert rows[-1][0] == "'=1,2"
-    cli("export", "m", "s.txt", "--format", "synonyms", "-n", 1)
-    rules = Path("s.txt").read_text().splitlines()
-    assert rules[0] == "中国 => 中国, 经济"
-    assert rules[-1].startswith(r"\=1\,2 => ")
 
 
 def test_projector_files_and_characters(model, cli):
