@@ -11,18 +11,14 @@ from hanvec.layout import MODELS, home
 from hanvec.model.folder import read_model, rewrite_model
 from hanvec.model.space import fit_alignment
 from hanvec.privacy.forget import ForgetList
-from hanvec.registry import versions as tags
 from hanvec.registry.aligned import ALIGNED, aligned_info, is_aligned, unaccepted_space, write_aligned
 from hanvec.registry.artifacts import local_folder
 from hanvec.registry.client import server_address
 from hanvec.registry.experiment import experiment
 from hanvec.registry.gate import taint
 from hanvec.registry.lock import locked
-from hanvec.registry.runs import REFRESHED_FOR
 from hanvec.registry.stored import ORIGIN, log_model
 from hanvec.registry.versions import ALIAS, Gone, Registry, is_promoted, now
-
-BY_A_PERSON = "promoted by a person"
 
 
 def promote(name: str, forget: ForgetList, version: str | None = None) -> str:
@@ -31,11 +27,11 @@ def promote(name: str, forget: ForgetList, version: str | None = None) -> str:
         follow_alias(registry)
         new = registry.version(version)
         _check_servable(registry, new, forget)
-        number, verdict = str(new.version), new.tags.get(tags.DECISION)
-        registry.tag(new, {tags.BEST: number})
+        number, verdict = str(new.version), new.tags.get("decision")
+        registry.tag(new, {"best_in_space": number})
         if not is_promoted(new) or number != (registry.aliases() or {}).get(ALIAS):
-            earlier = f"before that it was {verdict}, since {new.tags.get(tags.REASON)}"
-            registry.decide(new, BY_A_PERSON, earlier if verdict else "the gate has not judged it")
+            earlier = f"before that it was {verdict}, since {new.tags.get('reason')}"
+            registry.decide(new, "promoted by a person", earlier if verdict else "the gate has not judged it")
             set_champion(registry, new, _promoted(registry))
     return number
 
@@ -49,11 +45,11 @@ def rollback(name: str, forget: ForgetList) -> str:
         served = None if is_promoted(rejected) else _promoted(registry)
         previous = served or _predecessor(registry, rejected)
         _check_servable(registry, previous, forget)
-        registry.decide(rejected, tags.ROLLED_BACK, f"a person went back to version {previous.version}")
+        registry.decide(rejected, "rolled back", f"a person went back to version {previous.version}")
         registry.decide(previous, "restored", f"a person rolled back version {rejected.version}")
         set_champion(registry, previous, None)
-    folder = MODELS / rejected.tags.get(tags.MODEL, "")
-    if folder.is_dir() and digests.of_path(folder) == rejected.tags.get(tags.MODEL_HASH):
+    folder = MODELS / rejected.tags.get("model", "")
+    if folder.is_dir() and digests.of_path(folder) == rejected.tags.get("model_hash"):
         print(
             f"{folder} is still the rejected model, version {rejected.version}. "
             f"For the one that is served, give `{ALIAS}` as the model, or use {ALIGNED}/."
@@ -95,9 +91,9 @@ def follow_alias(registry: Registry) -> str | None:
             return problem
         registry.folder(champion)
         if not is_promoted(champion):
-            # Or else the gate promoted it, and was killed just after it had moved the alias.
-            if champion.tags.get(tags.DECISION) != "promoted" or tags.UNTIL in champion.tags:
-                registry.decide(champion, BY_A_PERSON, "its alias was set in MLflow")
+            # If the gate promoted it, the flow was killed just after it had moved the alias.
+            if champion.tags.get("decision") != "promoted" or "champion_until" in champion.tags:
+                registry.decide(champion, "promoted by a person", "its alias was set in MLflow")
             set_champion(registry, champion, _promoted(registry))
         write_aligned(registry, champion)
         if server_address(registry.client) and local_folder(registry.source(champion)):
@@ -115,28 +111,24 @@ def follow_alias(registry: Registry) -> str | None:
 
 def set_champion(registry: Registry, version: ModelVersion, replaced: ModelVersion | None) -> None:
     """Give `version` the alias and put it in `aligned/`. A rollback from it will go to `replaced`."""
-    space = registry.space(version)
     if replaced and str(replaced.version) != str(version.version):
-        registry.tag(version, {tags.REPLACED: str(replaced.version)})
+        registry.tag(version, {"replaced": str(replaced.version)})
     registry.client.set_registered_model_alias(registry.name, ALIAS, version.version)
     for other in filter(is_promoted, registry.versions().values()):
-        if str(other.version) != str(version.version):
-            registry.tag(other, {tags.UNTIL: now()})
-    if version.tags.pop(tags.UNTIL, None):
-        registry.client.delete_model_version_tag(registry.name, version.version, tags.UNTIL)
-    registry.tag(version, {tags.SPACE: space, tags.SINCE: now()})
+        registry.tag(other, {"champion_until": now()})
+    registry.client.delete_model_version_tag(registry.name, version.version, "champion_until")
+    registry.tag(version, {"space": registry.space(version), "champion_since": now()})
     write_aligned(registry, version)
 
 
 def _register_again(registry: Registry, champion: ModelVersion) -> str:
     """Make a new version of the champion from `aligned/`, and return its number."""
-    client, title = registry.client, f"restored-{champion.version}"
-    of_run = {REFRESHED_FOR: registry.name, tags.MODEL: title}
-    run_id = client.create_run(experiment(client), tags=of_run, run_name=title).info.run_id
+    client = registry.client
+    run_id = client.create_run(experiment(client), run_name=f"restored-{champion.version}").info.run_id
     client.log_text(run_id, json.dumps([aligned_info(home())["corpus"]]), ORIGIN)
     log_model(client, run_id, home() / ALIGNED)
     client.set_terminated(run_id)
-    kept = {key: value for key, value in champion.tags.items() if key not in (tags.SINCE, tags.FILES)}
+    kept = {key: value for key, value in champion.tags.items() if key not in ("champion_since", "files")}
     restored = registry.register(run_id, kept, champion.description)
     set_champion(registry, restored, None)
     return str(restored.version)
@@ -152,7 +144,7 @@ def _check_servable(registry: Registry, version: ModelVersion, forget: ForgetLis
 def _promoted(registry: Registry) -> ModelVersion | None:
     """Return the version that hanvec last made the champion, wherever the alias has been moved since."""
     promoted = filter(is_promoted, reversed(registry.versions().values()))
-    return next((one for one in promoted if one.tags.get(tags.DECISION) != tags.ROLLED_BACK), None)
+    return next((one for one in promoted if one.tags.get("decision") != "rolled back"), None)
 
 
 def _champion(registry: Registry) -> ModelVersion:
@@ -164,7 +156,7 @@ def _champion(registry: Registry) -> ModelVersion:
 
 def _predecessor(registry: Registry, version: ModelVersion) -> ModelVersion:
     """Return the version that `version` replaced, or was held against."""
-    number = version.tags.get(tags.REPLACED, version.tags.get(tags.COMPARED_WITH, "none"))
+    number = version.tags.get("replaced", version.tags.get("compared_with", "none"))
     if number == "none":
         raise HanvecError(f"version {version.version} of '{version.name}' had no champion before it")
     return registry.version(number)

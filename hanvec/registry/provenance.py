@@ -41,7 +41,7 @@ def source_labels(corpus: dict[str, Any]) -> dict[str, str]:
         # A URL's query and password may be secrets.
         file = Path(pinned["corpus.source"].partition("?")[0].rpartition("@")[2]).name
         if corpus["sources"]["main"].get("public"):
-            labels["main"] = f"zhwiki {pinned['corpus.date']}" if file == "zhwiki" else file
+            labels["main"] = f"zhwiki {pinned['corpus.date']}".replace("-", "") if file == "zhwiki" else file
     return labels
 
 

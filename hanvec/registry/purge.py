@@ -5,10 +5,12 @@ A run is judged by its origin and goes whole: a name that was cut into two words
 
 import json
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
+from mlflow import MlflowClient
 from mlflow.artifacts import load_text
 from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
@@ -27,9 +29,9 @@ from hanvec.registry.experiment import all_runs
 from hanvec.registry.gate import taint
 from hanvec.registry.lock import locked
 from hanvec.registry.prune import can_reach, delete_files
-from hanvec.registry.runs import REFRESHED_FOR, WORKSPACE, versions_of
+from hanvec.registry.runs import versions_of
 from hanvec.registry.stored import ORIGIN
-from hanvec.registry.versions import ALIAS, MODEL_HASH, REASON, Registry
+from hanvec.registry.versions import ALIAS, Registry
 
 # The owner of a run that an earlier release logged to a team's store. No name can be this.
 UNKNOWN = "?"
@@ -40,19 +42,14 @@ class Tainted:
     """What was found. Nothing is deleted while a `champion` is among it."""
 
     champion: str | None = None
-    runs: list[Run] = field(default_factory=list)
-    versions: list[ModelVersion] = field(default_factory=list)
-    folders: list[Path] = field(default_factory=list)
+    copies: dict[str, Callable[[], None]] = field(default_factory=dict)  # how to delete each
     out_of_reach: list[str] = field(default_factory=list)
 
-    @property
-    def copies(self) -> list[str]:
-        """Name each thing that is to be deleted."""
-        return [
-            *map(_title, self.versions),
-            *(f"the files of the MLflow run '{run.info.run_name}'" for run in self.runs),
-            *(str(folder.relative_to(home())) for folder in self.folders),
-        ]
+    def add(self, client: MlflowClient, version: ModelVersion) -> None:
+        title = f"{version.name} version {version.version}"
+        self.copies[title] = partial(_delete_version, client, version)
+        if str(client.get_registered_model(version.name).aliases.get(ALIAS)) == str(version.version):
+            self.champion = title
 
 
 def find_tainted(name: str, forget: ForgetList) -> Tainted:
@@ -64,20 +61,11 @@ def find_tainted(name: str, forget: ForgetList) -> Tainted:
 def delete_tainted(name: str, forget: ForgetList) -> None:
     """Delete all that `find_tainted` finds. The runs keep their parameters and scores."""
     with locked(name) as registry:
-        client, found = registry.client, _find(registry, forget)
+        found, file = _find(registry, forget), store_file()
         if found.champion:
-            raise HanvecError(
-                f"nothing was deleted, since the champion is among the copies: {found.champion}"
-            )
-        for version in found.versions:
-            for key in version.tags:  # MLflow would keep them
-                client.delete_model_version_tag(version.name, version.version, key)
-            client.delete_model_version(version.name, version.version)
-        for run in found.runs:
-            delete_files(registry, run)
-        for folder in found.folders:
-            remove(folder)
-        file = store_file()
+            raise HanvecError(f"nothing was deleted, since the champion is among it: {found.champion}")
+        for delete in found.copies.values():
+            delete()
         if file:
             with closing(sqlite3.connect(file, timeout=60)) as database:
                 database.execute("VACUUM")  # deleted rows stay in SQLite's free pages
@@ -85,38 +73,36 @@ def delete_tainted(name: str, forget: ForgetList) -> None:
 
 def _find(registry: Registry, forget: ForgetList) -> Tainted:
     client, found = registry.client, Tainted()
-    judged = set()
-    for run in list(all_runs(client)):
-        versions, title = versions_of(client, run), f"the MLflow run '{run.info.run_name}'"
-        judged.add(run.info.run_id)
+    runs = {run.info.run_id: run for run in all_runs(client)}
+    for run in runs.values():
+        versions = versions_of(client, run)
         owner = _owner(registry, run, versions)
-        if owner not in (registry.name, UNKNOWN):
+        title = f"the files of the MLflow run '{run.info.run_name}' ({run.info.run_id[:8]})"
+        if owner not in (registry.name, UNKNOWN) or _is_clean(registry, run, forget):
             continue
-        if not can_reach(registry, run):
-            found.out_of_reach.append(f"{title}, whose files lie elsewhere")
-        elif _is_tainted(registry, run, forget):
-            if owner == UNKNOWN:
-                found.out_of_reach.append(f"{title}, which may be another workspace's")
-            else:
-                found.runs.append(run)
-                found.versions += versions
-    doomed = set(map(_title, found.versions))
-    for version in registry.versions().values():
-        is_foreign = version.run_id not in judged and registry.has_files(version)
+        if owner == UNKNOWN or not can_reach(registry, run):
+            found.out_of_reach.append(f"{title}, which lie elsewhere or may be another workspace's")
+            continue
+        for version in versions:
+            found.add(client, version)
+        found.copies[title] = partial(delete_files, registry, run)
+    for number, version in registry.versions().items():
+        is_foreign = version.run_id not in runs and registry.has_files(version)
         if is_foreign and taint(read_model(registry.folder(version)), forget):
-            found.out_of_reach.append(f"{_title(version)}, which was registered from another experiment")
+            found.out_of_reach.append(f"version {number}, which was registered from another experiment")
         # A reason may name missing required words, which come from the settings and not from the text.
-        if _title(version) not in doomed and forget.found_in(version.tags.get(REASON, "")):
-            found.versions.append(version)
-    for version in found.versions:
-        if str(client.get_registered_model(version.name).aliases.get(ALIAS)) == str(version.version):
-            found.champion = _title(version)
-    copies = {model.parents[1]: model for model in (home() / DOWNLOADS).glob("*/artifacts/*")}
-    copies |= {model: model for model in home().glob(str(ALIGNED))}
-    found.folders = [
-        copy for copy, model in copies.items() if not is_whole(model) or taint(read_model(model), forget)
-    ]
+        if forget.found_in(version.tags.get("reason", "")):
+            found.add(client, version)
+    for model in [*(home() / DOWNLOADS).glob("*/artifacts/*"), *home().glob(str(ALIGNED))]:
+        if not is_whole(model) or taint(read_model(model), forget):
+            found.copies[str(model.relative_to(home()))] = partial(remove, model)
     return found
+
+
+def _delete_version(client: MlflowClient, version: ModelVersion) -> None:
+    for key in version.tags:  # MLflow would keep them
+        client.delete_model_version_tag(version.name, version.version, key)
+    client.delete_model_version(version.name, version.version)
 
 
 def _owner(registry: Registry, run: Run, versions: list[ModelVersion]) -> str | None:
@@ -127,25 +113,23 @@ def _owner(registry: Registry, run: Run, versions: list[ModelVersion]) -> str | 
     tags, file = run.data.tags, store_file()
     if any(version.name == registry.name for version in versions):
         return registry.name
-    if MODEL_HASH not in tags:
+    if "model_hash" not in tags:
         return None
     is_own_store = file and file.resolve().is_relative_to(home())
-    return registry.name if is_own_store else tags.get(WORKSPACE, tags.get(REFRESHED_FOR, UNKNOWN))
+    return registry.name if is_own_store else tags.get("workspace", tags.get("refreshed_for", UNKNOWN))
 
 
-def _is_tainted(registry: Registry, run: Run, forget: ForgetList) -> bool:
-    """Return whether a run has files that are not known to be clean."""
-    client, root = registry.client, run.info.artifact_uri
-    files = {entry.path for entry in client.list_artifacts(run.info.run_id)}
-    if ORIGIN not in files:
-        return bool(files and forget)
-    records = json.loads(load_text(f"{root}/{ORIGIN}"))
+def _is_clean(registry: Registry, run: Run, forget: ForgetList) -> bool:
+    """Return whether a run is known to have no files, or only those of text without the listed names."""
+    if not can_reach(registry, run):
+        return run.data.tags.get("files") == "deleted"
+    listed, root = partial(registry.client.list_artifacts, run.info.run_id), run.info.artifact_uri
+    if ORIGIN not in (entry.path for entry in listed()):
+        return not listed()
+    if any(is_tainted(record, forget) for record in json.loads(load_text(f"{root}/{ORIGIN}"))):
+        return False
     # Vectors that were published by others have no text to judge by, so the vocabulary is searched too.
-    models = client.list_artifacts(run.info.run_id, "model/artifacts")
-    listed = (file.path for model in models for file in client.list_artifacts(run.info.run_id, model.path))
-    words = (load_text(f"{root}/{path}").split()[::2] for path in listed if path.endswith(".tsv"))
-    return any(is_tainted(record, forget) for record in records or [None]) or any(map(forget.among, words))
-
-
-def _title(version: ModelVersion) -> str:
-    return f"{version.name} version {version.version}"
+    files = (file.path for model in listed("model/artifacts") for file in listed(model.path))
+    return not any(
+        forget.among(load_text(f"{root}/{path}").split()[::2]) for path in files if path.endswith(".tsv")
+    )

@@ -1,6 +1,5 @@
 """Register a trained model in the champion's space, and decide whether it takes over."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from hanvec.layout import MODELS, REPORTS, SCORES, home, scratch
 from hanvec.model.folder import Model, own_space, read_model, rewrite_model
 from hanvec.model.space import Alignment
 from hanvec.privacy.forget import ForgetList
-from hanvec.registry import versions as tags
 from hanvec.registry.aligned import ALIGNED, aligned_info
 from hanvec.registry.artifacts import local_folder
 from hanvec.registry.client import server_address
@@ -22,9 +20,9 @@ from hanvec.registry.promotion import follow_alias, set_champion
 from hanvec.registry.provenance import Snapshot, describe_text
 from hanvec.registry.runs import log_run
 from hanvec.registry.settings import RefreshSettings
-from hanvec.registry.versions import Gone, Registry, created
-from hanvec.report.drift.measure import drift as measure
-from hanvec.report.drift.page import drift_page
+from hanvec.registry.versions import Registry, created
+from hanvec.report.card import addressed
+from hanvec.report.drift import write_drift
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,9 @@ def consider(entry: str, settings: RefreshSettings, forget: ForgetList, snapshot
     """
     model = read_model(MODELS / entry)
     identity = {
-        tags.MODEL: entry,
-        tags.MODEL_HASH: digests.of_path(MODELS / entry),
-        tags.OWN_SPACE: own_space(model),
+        "model": entry,
+        "model_hash": digests.of_path(MODELS / entry),
+        "space_as_trained": own_space(model),
     }
     with locked(settings.name) as registry:
         problem = follow_alias(registry)
@@ -58,29 +56,24 @@ def consider(entry: str, settings: RefreshSettings, forget: ForgetList, snapshot
         gate.check_requirements(forget)
         # `aligned/` outlives a lost registry, as do the indexes that were made with it.
         served = read_model(home() / ALIGNED) if aligned_info(home(), settings.name) else None
-        alignment, best = None, None
+        alignment = None
         if served:
             gate.check_size(served)
             alignment = gate.check_space(served) if settings.align else None
-            best = _check_scores(gate, registry, SCORES / entry, champion)
+            _check_scores(gate, registry, SCORES / entry, champion)
         space = served.space if served and alignment else model.space
-        version = _version(registry, model, alignment, identity | {tags.SPACE: space}, snapshot)
+        version = _version(registry, model, alignment, identity | {"space": space}, snapshot)
         number = str(version.version)
-
-        outcome, reason = _outcome(gate, served)
-        if served and space != served.space:
-            reason += ". It starts a new space, so every index must be rebuilt once it is the champion"
-        figures = gate.figures | {tags.SPACE: space, tags.BEST: best or number}
-        drift = None
-        if champion and served and not problem:
-            figures[tags.COMPARED_WITH] = str(champion.version)
-            # The page lists the words that either model has, however a name was cut into them.
-            if not (taint(model, forget) or taint(served, forget)):
-                required = [word for word in required_spellings(model, settings) if not forget.found_in(word)]
-                drift = _log_drift(registry, (model, served), (version, champion), required)
+        figures = {"best_in_space": number, **gate.figures, "space": space}
         registry.tag(version, figures)
-        _describe(registry, version, model, snapshot, bool(drift))
-        registry.decide(registry.version(number), outcome, reason)
+
+        drift = None
+        # The page lists the words that either model has, however a name was cut into them.
+        if champion and served and not (problem or taint(model, forget) or taint(served, forget)):
+            required = [word for word in required_spellings(model, settings) if not forget.found_in(word)]
+            drift = _log_drift(registry, (model, served), (version, champion), required)
+        outcome, reason = _outcome(gate, served, space)
+        registry.decide(_describe(registry, version, model, snapshot, bool(drift)), outcome, reason)
         if outcome == "promoted":
             set_champion(registry, version, champion)
     return Decision(number, outcome, reason, figures, drift)
@@ -94,33 +87,34 @@ def _earlier_decision(
     A model that has been champion, and above all one that was rolled back, must not be promoted again.
     """
     current = f"the champion is version {champion.version}"
-    if champion.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]:
+    if champion.tags.get("model_hash") == identity["model_hash"]:
         return Decision(str(champion.version), "unchanged", f"the model is the same; {current}")
     for number, version in reversed(registry.versions().items()):
         # An upgrade can change a folder's description and leave its vectors as they were.
-        same_vectors = version.tags.get(tags.OWN_SPACE) == identity[tags.OWN_SPACE]
-        same_folder = version.tags.get(tags.MODEL_HASH) == identity[tags.MODEL_HASH]
-        if version.tags.get(tags.DECISION) == tags.ROLLED_BACK and (same_vectors or same_folder):
+        same_vectors = version.tags.get("space_as_trained") == identity["space_as_trained"]
+        same_folder = version.tags.get("model_hash") == identity["model_hash"]
+        if version.tags.get("decision") == "rolled back" and (same_vectors or same_folder):
             return Decision(number, "unchanged", f"the model is the one that was rolled back; {current}")
-        if tags.SINCE in version.tags and same_folder:
+        if "champion_since" in version.tags and same_folder:
             return Decision(number, "unchanged", f"the model has been champion before; {current}")
     return None
 
 
-def _check_scores(gate: Gate, registry: Registry, scores: Path, champion: ModelVersion | None) -> str | None:
-    """Compare with the champion and with the best of its space. Return the best's number if it stays best.
+def _check_scores(gate: Gate, registry: Registry, scores: Path, champion: ModelVersion | None) -> None:
+    """Compare with the champion and with the best of its space, and note if that one stays the best.
 
     Against the champion alone, losses that are each too small to detect would add up.
     """
     lead = gate.check_scores(scores, home() / ALIGNED, "the champion")
-    number = str(champion.version) if champion else None
-    best = registry.versions().get(champion.tags.get(tags.BEST, "")) if champion else None
-    if best and str(best.version) != number:
-        with suppress(Gone):
-            title = f"version {best.version}, the best of this space"
-            lead = gate.check_scores(scores, registry.folder(best), title)
-            number = str(best.version)
-    return number if lead < 0 else None
+    if not champion:
+        return
+    mark = gate.figures["compared_with"] = str(champion.version)
+    best = registry.versions().get(champion.tags.get("best_in_space", mark))
+    if best and str(best.version) != mark and registry.has_files(best):
+        mark = str(best.version)
+        lead = gate.check_scores(scores, registry.folder(best), f"version {mark}, the best of this space")
+    if lead < 0:
+        gate.figures["best_in_space"] = mark
 
 
 def _version(
@@ -132,10 +126,10 @@ def _version(
 ) -> ModelVersion:
     """Return the version that holds this model in this space, which is made if there is none."""
     for version in reversed(registry.versions().values()):
-        same = all(version.tags.get(key) == identity[key] for key in (tags.MODEL_HASH, tags.SPACE))
-        if same and tags.SINCE not in version.tags and registry.has_files(version):
+        same = all(version.tags.get(key) == identity[key] for key in ("model_hash", "space"))
+        if same and "champion_since" not in version.tags and registry.has_files(version):
             return version
-    entry, space = identity[tags.MODEL], identity[tags.SPACE]
+    entry, space = identity["model"], identity["space"]
     with scratch("version") as place:
         folder = MODELS / entry
         if alignment and space != model.space:
@@ -145,13 +139,17 @@ def _version(
     return registry.register(run_id, identity, None)
 
 
-def _outcome(gate: Gate, served: Model | None) -> tuple[str, str]:
-    if gate.objections:
-        return "held", "; ".join(gate.objections)
+def _outcome(gate: Gate, served: Model | None, space: str) -> tuple[str, str]:
+    """Return the decision and its reason."""
     outcome = "promoted" if gate.settings.promote == "auto" else "awaiting approval"
-    if served:
-        return outcome, f"there is no significant loss against version {served.info['registered']['version']}"
-    return outcome, "there was no champion"
+    reason = "there was no champion"
+    if gate.objections:
+        outcome, reason = "held", "; ".join(gate.objections)
+    elif served:
+        reason = f"there is no significant loss against version {served.info['registered']['version']}"
+    if served and space != served.space:
+        reason += ". It starts a new space, so every index must be rebuilt once it is the champion"
+    return outcome, reason
 
 
 def _log_drift(
@@ -164,26 +162,13 @@ def _log_drift(
     new, old = versions
     with scratch("drift") as place:
         numbers, dates = (str(new.version), str(old.version)), (created(new)[:10], created(old)[:10])
-        entry = new.tags[tags.MODEL]
-        write_drift(*models, place / "drift", versions=numbers, dates=dates, entry=entry, required=required)
-        registry.client.log_artifacts(str(new.run_id), str(place / "drift"), "drift")
+        write_drift(*models, place, versions=numbers, dates=dates, entry=new.tags["model"], required=required)
+        registry.client.log_artifacts(str(new.run_id), str(place), "drift")
     site = server_address(registry.client)
     if site:
         return f"{site}/{_drift_page(registry, new)}"
     files = registry.client.get_run(str(new.run_id)).info.artifact_uri
     return f"{local_folder(files) or files}/drift/index.html".removeprefix(f"{home()}/")
-
-
-def write_drift(new, old, out, *, versions, dates, entry, required):  # type: ignore[no-untyped-def]
-    from hanvec.io.files import write_json, write_text
-
-    found = measure(new, old, required)
-    write_json(out / "drift.json", found)
-    write_text(out / "index.html", drift_page(found, *(f"version {number}" for number in versions)))
-
-
-def addressed(card: str, address: str) -> str:
-    return card.replace('load("champion")', f'load("{address}")')
 
 
 def _drift_page(registry: Registry, version: ModelVersion) -> str:
@@ -194,16 +179,16 @@ def _drift_page(registry: Registry, version: ModelVersion) -> str:
 
 def _describe(
     registry: Registry, version: ModelVersion, model: Model, snapshot: Snapshot, has_drift: bool
-) -> None:
+) -> ModelVersion:
     """Say what a version was made from and how to get back there, and make its card load this version."""
-    lines = [
-        f"Made from {plain(describe_text(model.info['corpus']))}.",
-        f"To restore the workspace that made it: `{snapshot.restore}`",
-    ]
-    if has_drift:
-        lines.append(f"[Which words came, went and moved]({_drift_page(registry, version)})")
-    registry.client.update_model_version(registry.name, version.version, "\n\n".join(lines))
-    card = REPORTS / "cards" / f"{version.tags[tags.MODEL]}.md"
+    card = REPORTS / "cards" / f"{version.tags['model']}.md"
     if card.exists():
         text = addressed(card.read_text("utf-8"), f"models:/{registry.name}/{version.version}")
         registry.client.log_text(str(version.run_id), text, f"report/{card.name}")
+    description = (
+        f"Made from {plain(describe_text(model.info['corpus']))}.\n\n"
+        f"To restore the workspace that made it: `{snapshot.restore}`"
+    )
+    if has_drift:
+        description += f"\n\n[Which words came, went and moved]({_drift_page(registry, version)})"
+    return registry.client.update_model_version(registry.name, version.version, description)

@@ -1,42 +1,43 @@
-"""MLflow as a view of DVC's outputs: one run a model, found by the model's digest and not by a stored id."""
+"""MLflow as a view of DVC's outputs: one run a model, found by the model's digest and not by a stored id.
+
+A run's tag `workspace` has the `refresh.name` of the workspace that logged it, and only such runs are purged.
+If a refresh made the run, `refreshed_for` has that name too, and only such runs are pruned.
+"""
 
 import json
+import re
 import time
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
 from mlflow.entities.model_registry import ModelVersion
+from pandas import json_normalize
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io import digests
 from hanvec.io.files import read_json
 from hanvec.io.markdown import plain
 from hanvec.layout import MODELS, REPORTS, SCORED, SCORES, timing_file
+from hanvec.registry.client import connect
 from hanvec.registry.experiment import experiment, runs_page
 from hanvec.registry.lock import locked
 from hanvec.registry.metrics import main_scores
-from hanvec.registry.provenance import Snapshot, describe_text, source_labels, source_tags
+from hanvec.registry.provenance import Snapshot as Snapshot
+from hanvec.registry.provenance import describe_text, source_labels, source_tags
 from hanvec.registry.stored import ORIGIN, log_model
-from hanvec.registry.versions import ALIAS, MODEL, MODEL_HASH, SPACE, Registry
-from hanvec.scoring.results.summary import metrics
-
-__all__ = ["Snapshot", "log_run", "sync", "track", "versions_of"]
-
-# Tags of a run, both with the `refresh.name` of the workspace that logged it.
-WORKSPACE = "workspace"  # only these runs are ever purged
-REFRESHED_FOR = "refreshed_for"  # if a refresh made the run. Only these are ever pruned
-LOGGED_RESULTS = "hanvec.logged.results"
+from hanvec.registry.versions import ALIAS, Registry
+from hanvec.scoring.results.summary import is_readable
 
 
 def track(entries: list[str], name: str) -> str | None:
     """Log as `sync` does, and return the address of the runs. A fault of MLflow's is only a warning."""
     try:
-        with locked(name) as registry:
-            _log_scored(registry, entries, None)
-            return runs_page(registry.client)
+        sync(entries, name)
+        with connect() as client:
+            return runs_page(client)
     except HanvecError as error:
         warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
         return None
@@ -44,8 +45,16 @@ def track(entries: list[str], name: str) -> str | None:
 
 def sync(entries: list[str], name: str, snapshot: Snapshot | None = None) -> dict[str, str]:
     """Log whatever MLflow lacks of these models, and return their runs' ids. A refresh gives `snapshot`."""
+    runs = {}
     with locked(name) as registry:
-        return _log_scored(registry, entries, snapshot)
+        for entry in entries:
+            scored, model = SCORES / entry / SCORED, MODELS / entry
+            is_scored = model.is_dir() and scored.exists() and is_readable(scored.parent)
+            if is_scored and scored.read_text() == digests.of_path(model):
+                runs[entry] = log_run(registry, entry, snapshot)
+            else:
+                warn(f"{entry} is not trained and scored here, so not logged: run `dvc repro` or `dvc pull`")
+    return runs
 
 
 def log_run(registry: Registry, entry: str, snapshot: Snapshot | None, served: Path | None = None) -> str:
@@ -60,23 +69,21 @@ def log_run(registry: Registry, entry: str, snapshot: Snapshot | None, served: P
     ended = int(1000 * (timing.stat().st_mtime if measured else time.time()))
     run = _find_run(client, entry, digest, unregistered=bool(served))
     if not run:
-        tags = {MODEL: entry, MODEL_HASH: digest, WORKSPACE: registry.name} | source_tags(entry, snapshot)
-        tags |= {REFRESHED_FOR: registry.name} if snapshot else {}
+        identity = {"model": entry, "model_hash": digest, "workspace": registry.name}
+        identity |= {"refreshed_for": registry.name} if snapshot else {}
         began = ended - int(1000 * measured.get("training_seconds", 0))
         title = _title(client, entry, digest, info["corpus"], ended, bool(snapshot))
-        run = client.create_run(experiment(client), began, tags, title)
+        run = client.create_run(experiment(client), began, identity, title)
     run_id, is_new = run.info.run_id, run.info.status != "FINISHED"
-    if snapshot and (served or "dvc.experiment" not in run.data.tags):
-        _set_tags(client, run_id, source_tags(entry, snapshot))
     _log_results(client, run, entry, info["corpus"])
     if is_new:
         measured["vocabulary"] = (MODELS / entry / "vocab.tsv").read_bytes().count(b"\n")
         _log_training(client, run_id, info, measured, ended)
+    if is_new or served or (snapshot and "dvc.experiment" not in run.data.tags):
+        client.log_batch(run_id, tags=[RunTag(*tag) for tag in source_tags(entry, snapshot).items()])
     if is_new or served:
         log_model(client, run_id, served or MODELS / entry)
-        space = read_json(served / "model.json").get("space") if served else info.get("space")
-        note = _description(info, registry.name, bool(served))
-        _set_tags(client, run_id, {"mlflow.note.content": note, SPACE: space or "its own"})
+        client.set_tag(run_id, "mlflow.note.content", _description(info, registry.name, bool(served)))
         client.set_terminated(run_id, end_time=max(ended, run.info.start_time))
     print(f"MLflow: {entry}: {'logged' if is_new or served else 'up to date'}")
     return run_id
@@ -87,20 +94,9 @@ def versions_of(client: MlflowClient, run: Run) -> list[ModelVersion]:
     return list(client.search_model_versions(f"run_id = '{run.info.run_id}'"))
 
 
-def _log_scored(registry: Registry, entries: list[str], snapshot: Snapshot | None) -> dict[str, str]:
-    runs = {}
-    for entry in entries:
-        scored, model = SCORES / entry / SCORED, MODELS / entry
-        if model.is_dir() and scored.exists() and scored.read_text() == digests.of_path(model):
-            runs[entry] = log_run(registry, entry, snapshot)
-        else:
-            warn(f"{entry} is not yet trained and scored here, so not logged: run `dvc repro` or `dvc pull`")
-    return runs
-
-
 def _find_run(client: MlflowClient, entry: str, digest: str, unregistered: bool) -> Run | None:
     """Return the model's run. One that lost its files is left alone, since a version may point there."""
-    query = f"tags.{MODEL} = '{entry}' AND tags.{MODEL_HASH} = '{digest}'"
+    query = f"tags.model = '{entry}' AND tags.model_hash = '{digest}'"
     for run in client.search_runs([experiment(client)], query):
         files = {file.path for file in client.list_artifacts(run.info.run_id)}
         if (run.info.status != "FINISHED" or "model" in files) and not (
@@ -113,11 +109,13 @@ def _find_run(client: MlflowClient, entry: str, digest: str, unregistered: bool)
 def _title(
     client: MlflowClient, entry: str, digest: str, corpus: dict[str, Any], ended: int, is_refresh: bool
 ) -> str:
-    """Name a run. Its entry says enough, until that is trained month after month or on a second text."""
-    on_other_text = f"tags.{MODEL} = '{entry}' AND params.corpus_hash != '{corpus['hash']}'"
-    if is_refresh or client.search_runs([experiment(client)], on_other_text, max_results=1):
-        return f"{entry} {datetime.fromtimestamp(ended / 1000):%Y-%m-%d} {digest[:6]}"
-    return entry
+    """Name a run by its entry, and with the dump's or the training's date once it has several texts."""
+    on_other_text = f"tags.model = '{entry}' AND params.corpus_hash != '{corpus['hash']}'"
+    if not is_refresh and not client.search_runs([experiment(client)], on_other_text, max_results=1):
+        return entry
+    dump = re.fullmatch(r"zhwiki (\d{8})", source_labels(corpus)["main"])
+    day = date.fromisoformat(dump[1]) if dump else date.fromtimestamp(ended / 1000)
+    return f"{entry} {day} {digest[:6]}"
 
 
 def _description(info: dict[str, Any], name: str, is_version: bool) -> str:
@@ -142,9 +140,10 @@ def _log_training(
     corpus = info["corpus"]
     values = {**info["parameters"], "corpus_hash": corpus["hash"], "corpus_tokens": corpus["tokens"]}
     values |= {**info["text"], "sources": corpus["sources"], "tuning": info.get("tuning", {})}
+    (flat,) = json_normalize(values).to_dict("records")
     history = [Metric("training_loss", loss, ended, epoch) for epoch, loss in enumerate(info["loss"], 1)]
     history += [Metric(key, value, ended, 0) for key, value in measured.items()]
-    client.log_batch(run_id, history, [Param(key, str(value)) for key, value in _flat(values).items()])
+    client.log_batch(run_id, history, [Param(key, str(value)) for key, value in flat.items()])
     datasets = []
     for name, label in source_labels(corpus).items():
         source = corpus["sources"][name]
@@ -159,34 +158,20 @@ def _log_training(
 def _log_results(client: MlflowClient, run: Run, entry: str, corpus: dict[str, Any]) -> None:
     """Log the scores and the report, unless the run has these very ones."""
     run_id = run.info.run_id
-    report = [file for file in (REPORTS / "index.html", REPORTS / "cards" / f"{entry}.md") if file.exists()]
+    # A report with no record of its origin is an earlier release's, and may quote private text.
+    shown = read_json(REPORTS / ORIGIN) if (REPORTS / ORIGIN).exists() else []
+    report = [
+        file for file in (REPORTS / "index.html", REPORTS / f"cards/{entry}.md") if shown and file.exists()
+    ]
     digest = digests.of_value([digests.of_path(SCORES / entry), digests.of_path(REPORTS, report)])
-    if run.data.tags.get(LOGGED_RESULTS) == digest:
+    if run.data.tags.get("hanvec.logged.results") == digest:
         return
-    # The report shows the words of every model of this text, and one may have started from an older model.
-    records = (read_json(file).get("corpus", {}) for file in MODELS.glob("[!.]*/model.json"))
-    shown = [record for record in records if record.get("hash") == corpus["hash"]]
-    client.log_text(run_id, json.dumps(shown), ORIGIN)
-    client.log_dict(run_id, metrics(SCORES / entry), "scores.json")
+    client.log_text(run_id, json.dumps([corpus, *shown]), ORIGIN)
+    client.log_artifact(run_id, str(SCORES / entry / "scores.json"))
     for file in report:
-        client.log_text(run_id, file.read_text("utf-8"), f"report/{file.name}")
+        client.log_artifact(run_id, str(file), "report")
     now = int(time.time() * 1000)
     client.log_batch(
         run_id, [Metric(key, value, now, 0) for key, value in main_scores(SCORES / entry).items()]
     )
-    client.set_tag(run_id, LOGGED_RESULTS, digest)
-
-
-def _set_tags(client: MlflowClient, run_id: str, tags: dict[str, str]) -> None:
-
-    client.log_batch(run_id, tags=[RunTag(key, value) for key, value in tags.items()])
-
-
-def _flat(values: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{below}": inner for below, inner in _flat(value).items()}
-        else:
-            flat[key] = value
-    return flat
+    client.set_tag(run_id, "hanvec.logged.results", digest)

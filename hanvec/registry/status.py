@@ -7,7 +7,6 @@ from typing import NamedTuple
 from mlflow.entities.model_registry import ModelVersion
 
 from hanvec.layout import home
-from hanvec.registry import versions as tags
 from hanvec.registry.aligned import unaccepted_space
 from hanvec.registry.client import connect
 from hanvec.registry.versions import Gone, Registry, created
@@ -42,6 +41,6 @@ def standing(name: str) -> Standing:
 
 
 def _summary(version: ModelVersion) -> Summary:
-    known = (version.tags.get(key, "unknown") for key in (tags.DECISION, tags.REASON, tags.SPACE))
-    since = datetime.fromisoformat(version.tags.get(tags.SINCE, created(version)))
+    known = (version.tags.get(key, "unknown") for key in ("decision", "reason", "space"))
+    since = datetime.fromisoformat(version.tags.get("champion_since", created(version)))
     return Summary._make([str(version.version), *known, since])

@@ -1,4 +1,7 @@
-"""The versions of a registered model: finding them, tagging them, and reaching their files."""
+"""The versions of a registered model: finding them, tagging them, and reaching their files.
+
+`docs/formats.md` describes the tags.
+"""
 
 import re
 from contextlib import suppress
@@ -18,24 +21,6 @@ if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
 
 ALIAS = "champion"
-
-# The tags of a version. `docs/formats.md` describes them.
-MODEL = "model"
-MODEL_HASH = "model_hash"
-SPACE = "space"
-OWN_SPACE = "space_as_trained"
-DECISION = "decision"
-REASON = "reason"
-COMPARED_WITH = "compared_with"
-BEST = "best_in_space"
-REPLACED = "replaced"
-SINCE = "champion_since"
-UNTIL = "champion_until"
-FILES = "files"
-
-# Values of tags.
-ROLLED_BACK = "rolled back"
-DELETED = "deleted"
 
 LONGEST_TAG = 5000
 # On the registered model: the last of `workspace/migrations/registry.py`'s steps that its versions have had.
@@ -98,7 +83,7 @@ class Registry:
 
     def decide(self, version: "ModelVersion", decision: str, reason: str) -> None:
         """Record a decision in the version's tags, and as the first paragraph of its description."""
-        self.tag(version, {REASON: reason, DECISION: decision})
+        self.tag(version, {"reason": reason, "decision": decision})
         rest = re.sub(r"^\*\*.*\n*", "", version.description or "")
         first = f"**{decision.capitalize()}** on {now()[:10]}: {plain(reason[:1000])}."
         self.client.update_model_version(self.name, version.version, f"{first}\n\n{rest}")
@@ -126,7 +111,7 @@ class Registry:
                 f"{files} lie on the machine that registered it. There, `python -m flows sync` hands the "
                 "champion's to the server that MLFLOW_TRACKING_URI names"
             )
-        is_kept = version.tags.get(FILES) != DELETED
+        is_kept = version.tags.get("files") != "deleted"
         folder = stored_model(source, self.client.tracking_uri, self.workspace) if is_kept else None
         if not folder:
             raise Gone(f"{files} have been deleted")
@@ -139,12 +124,12 @@ class Registry:
 
     def space(self, version: "ModelVersion") -> str:
         """Return the id of a version's space. One that was registered by hand has no tag for it."""
-        return version.tags.get(SPACE) or read_model(self.folder(version)).space
+        return version.tags.get("space") or read_model(self.folder(version)).space
 
 
 def is_promoted(version: "ModelVersion") -> bool:
     """Return whether hanvec made this version the champion, and has not replaced it since."""
-    return SINCE in version.tags and UNTIL not in version.tags
+    return "champion_since" in version.tags and "champion_until" not in version.tags
 
 
 def now() -> str:

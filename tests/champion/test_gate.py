@@ -159,9 +159,9 @@ def test_the_drift_page_is_logged_with_required_words_first(team):
     file = Path(team.refresh(moved, required_words=["經濟"]).drift)
     assert not file.is_absolute()
     found, page = json.loads(file.with_name("drift.json").read_text()), file.read_text()
-    assert found["moved_most"][0]["word"] == "工业"
-    assert "银行" in found["moved_most"][0]["before"]
-    assert "美国" in found["moved_most"][0]["after"]
+    assert found["moved"][0]["word"] == "工业"
+    assert "银行" in found["moved"][0]["before"]
+    assert "美国" in found["moved"][0]["after"]
     places = [
         page.index(text) for text in ("Required words", "经济", "&lt;b&gt;新词", "旧词", "biggest movers")
     ]
@@ -177,6 +177,7 @@ def test_a_source_that_shrinks_holds_the_model_unless_its_settings_changed(team)
     assert team.refresh(team.made_up(4, tokens=80, settings="another folder")).outcome == "promoted"
 
 
+@pytest.mark.slow
 def test_small_losses_do_not_add_up_and_a_person_resets_the_mark(team):
     def worn(month):
         """Each month, one more word takes the vector of another topic."""

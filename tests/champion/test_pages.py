@@ -50,7 +50,7 @@ def test_a_run_that_lost_its_files_is_not_refilled_under_its_version(team):
 def test_a_version_says_what_was_decided_from_which_text_and_how_to_get_back(team):
     team.refresh(1)
     pin("zhwiki", 20261101)
-    write_text(Path("reports/cards/best.md"), '```python\nhanvec.load("champion")\n```\n')
+    write_text(Path("reports/cards/best.md"), "## Use\n\nThe champion.\n\n## Scores\n")
     team.refresh(team.made_up(2, public=True))
     version = team.version(2)
     decision, text, restore, link = version.description.split("\n\n")
@@ -60,6 +60,7 @@ def test_a_version_says_what_was_decided_from_which_text_and_how_to_get_back(tea
     assert restore.endswith("`dvc exp apply refresh-20261101`")
     assert link.endswith(f"/runs/{version.run_id}/artifacts/drift/index.html)")
     run = run_of(version.run_id)
+    assert run.info.run_name.startswith("best 2026-11-01 ")
     assert run.data.tags["dvc.experiment"] == "refresh-20261101"
     assert run.data.tags["mlflow.source.git.commit"].startswith("c0ffee")
     assert "models:/hanvec/2" in (local_folder(run.info.artifact_uri) / "report/best.md").read_text()
@@ -103,8 +104,7 @@ def test_a_run_has_few_metrics_a_dataset_for_each_source_and_its_tuning(team):
         "vocabulary",
     }
     assert len(run.data.metrics) < len(besides_sets) + len(shipped) <= 30
-    every_score = json.loads((local_folder(run.info.artifact_uri) / "scores.json").read_text())
-    assert "builtin-analogy.coverage" in every_score
+    assert "accuracy_cosmul" in (local_folder(run.info.artifact_uri) / "scores.json").read_text()
     assert sorted(one.dataset.name for one in run.inputs.dataset_inputs) == ["laws (private)", "news.txt"]
     assert (run.data.params["tuning.epochs"], run.data.params["tuning.pairs.digest"]) == ("4", "abc123")
     assert b"hunter2" not in Path("mlflow.db").read_bytes()

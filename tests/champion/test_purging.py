@@ -18,6 +18,7 @@ def holding(*words):
     return [file for file in files if any(word.encode() in file.read_bytes() for word in words)]
 
 
+@pytest.mark.slow
 def test_what_was_made_before_goes_whole_however_the_name_was_cut(team):
     in_two = ["欧阳", *team.words, "俊熙"]
     team.refresh(team.made_up(1, words=in_two))
@@ -36,9 +37,12 @@ def test_what_was_made_before_goes_whole_however_the_name_was_cut(team):
     for seed in (5, 6):
         assert team.refresh(team.made_up(seed, forgotten=team.forget.digest)).outcome == "promoted"
     found = find_tainted("hanvec", team.forget)
-    assert (found.champion, len(found.versions), len(found.runs), found.out_of_reach) == (None, 3, 3, [])
+    assert (found.champion, found.out_of_reach) == (None, [])
+    versions = [copy[-1] for copy in found.copies if copy.startswith("hanvec version")]
+    assert (sorted(versions), len(found.copies)) == (["1", "2", "3"], 6)
     delete_tainted("hanvec", team.forget)
-    assert holding("欧阳", "俊熙") == find_tainted("hanvec", team.forget).copies == []
+    assert holding("欧阳", "俊熙") == []
+    assert not find_tainted("hanvec", team.forget).copies
     assert len(list(Path("mlruns").rglob("drift/index.html"))) == 1
     assert team.rollback() == "4"
     with pytest.raises(HanvecError, match="has no version 1"):
@@ -61,5 +65,5 @@ def test_in_a_team_s_store_only_our_own_runs_are_deleted(team, monkeypatch):
     with connect() as client:
         client.delete_tag(runs["of an earlier release"], "workspace")
     found = find_tainted("hanvec", ForgetList(("龚岚鹤",)))
-    assert [run.info.run_id for run in found.runs] == [runs["hanvec"]]
+    assert [runs["hanvec"][:8] in copy for copy in found.copies] == [True]
     assert ["may be another workspace's" in line for line in found.out_of_reach] == [True]

@@ -34,6 +34,7 @@ def become_a_colleague(team, monkeypatch):
 
 def test_a_colleague_reaches_the_champion_its_report_and_its_drift(team, tmp_path, monkeypatch):
     write_text(Path("reports/index.html"), "<h1>词向量</h1>")
+    write_text(Path("reports/origin.json"), "[{}]")
     with mlflow_server(tmp_path / "server") as address:
         monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
         decisions = [team.refresh(seed) for seed in range(1, 6)]
@@ -82,7 +83,7 @@ def test_a_server_that_is_put_in_front_of_the_store_takes_over_the_champion(
         team.forget = ForgetList(("龚岚鹤",))
         assert team.refresh(team.made_up(2, forgotten=team.forget.digest)).figures["space"] == space
         delete_tainted("hanvec", team.forget)
-        assert find_tainted("hanvec", team.forget).copies == []
+        assert not find_tainted("hanvec", team.forget).copies
         assert len([*tmp_path.glob("server/**/vocab.tsv"), *Path("mlruns").rglob("vocab.tsv")]) == 1
         champion = vector("champion")
         become_a_colleague(team, monkeypatch)

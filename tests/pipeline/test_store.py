@@ -14,11 +14,9 @@ from support import saved
 from workspaces import free_port
 
 from hanvec import HanvecError
-from hanvec.registry import versions
 from hanvec.registry.client import Outage, connect
 from hanvec.registry.experiment import experiment
 from hanvec.registry.prune import prune
-from hanvec.registry.runs import REFRESHED_FOR
 from hanvec.registry.stored import log_model
 from hanvec.registry.versions import Registry
 
@@ -146,17 +144,17 @@ def add_run(client, model, digest, **tags):
 def test_pruning_spares_all_that_is_protected(home):
     with connect() as client:
         for month in range(1, 10):
-            ours = {REFRESHED_FOR: "hanvec"}
+            ours = {"refreshed_for": "hanvec"}
             run_id = add_run(client, "best", f"best{month}", **ours)
-            identity = {} if month == 7 else {versions.MODEL_HASH: f"best{month}"}  # 7 is registered by hand
+            identity = {} if month == 7 else {"model_hash": f"best{month}"}  # 7 is registered by hand
             Registry(client, "hanvec", home).register(run_id, identity, None)
             add_run(client, "glove", f"glove{month}", **ours)
             if month == 5:
                 Registry(client, "borrowed", home).register(run_id, {}, None)
         add_run(client, "best", "by hand")
-        add_run(client, "best", "of another workspace", **{REFRESHED_FOR: "other"})
+        add_run(client, "best", "of another workspace", **{"refreshed_for": "other"})
         client.set_registered_model_alias("hanvec", "champion", 4)
-        client.set_model_version_tag("hanvec", 4, versions.REPLACED, "2")
+        client.set_model_version_tag("hanvec", 4, "replaced", "2")
         client.set_registered_model_alias("hanvec", "staging", 6)
     gone, _ = prune("hanvec", 2, {"glove1"})
     assert gone == ["1", "3"]

@@ -9,10 +9,9 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from hanvec.model.folder import own_space, read_model
-from hanvec.registry import versions as tags
 from hanvec.registry.client import has_store, store_file
 from hanvec.registry.lock import locked
-from hanvec.registry.versions import FORMAT_TAG, Gone, Registry, created
+from hanvec.registry.versions import ALIAS, FORMAT_TAG, Gone, Registry, created
 
 if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
@@ -27,9 +26,7 @@ def migrate(name: str) -> list[str]:
             return []
         done = int(registry.client.get_registered_model(name).tags.get(FORMAT_TAG, 0))
         # A version with neither tag was registered by hand, and is left as it is.
-        ours = [
-            one for one in registry.versions().values() if one.tags.keys() & {tags.DECISION, tags.REPLACED}
-        ]
+        ours = [one for one in registry.versions().values() if one.tags.keys() & {"decision", "replaced"}]
         for number, step in enumerate(STEPS[done:], done + 1):
             for version in ours:
                 step(registry, version)
@@ -49,20 +46,20 @@ def _identify(registry: Registry, version: "ModelVersion") -> None:
             )
             with closing(sqlite3.connect(file, timeout=60)) as database, database:
                 database.execute(update, (source, version.name, int(version.version)))
-        if tags.MODEL_HASH not in version.tags:
+        if "model_hash" not in version.tags:
             of_run = registry.client.get_run(str(version.run_id)).data.tags
-            registry.tag(version, {key: of_run.get(key, "") for key in (tags.MODEL, tags.MODEL_HASH)})
-        if tags.SPACE not in version.tags:
+            registry.tag(version, {key: of_run.get(key, "") for key in ("model", "model_hash")})
+        if "space" not in version.tags:
             model = read_model(registry.folder(version))
-            registry.tag(version, {tags.OWN_SPACE: own_space(model), tags.SPACE: model.space})
+            registry.tag(version, {"space_as_trained": own_space(model), "space": model.space})
 
 
 def _date_champions(registry: Registry, version: "ModelVersion") -> None:
     """Step 2: give each past champion an end. Release 0.2 knew them by the tag `replaced`."""
-    if tags.REPLACED in version.tags:
-        registry.tag(version, {tags.SINCE: version.tags.get(tags.SINCE, created(version))})
-        if str(version.version) != (registry.aliases() or {}).get(tags.ALIAS):
-            registry.tag(version, {tags.UNTIL: "unknown"})
+    if "replaced" in version.tags:
+        registry.tag(version, {"champion_since": version.tags.get("champion_since", created(version))})
+        if str(version.version) != (registry.aliases() or {}).get(ALIAS):
+            registry.tag(version, {"champion_until": "unknown"})
 
 
 STEPS = (_identify, _date_champions)

@@ -1,5 +1,0 @@
-"""Moved to locate."""
-
-from hanvec.registry.locate import ALIAS
-
-__all__ = ["ALIAS"]
