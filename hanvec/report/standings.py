@@ -1,10 +1,9 @@
-"""The models in order, and how each compares with the others and with counting."""
+"""The models in order, and how each compares with the others."""
 
 from itertools import permutations
 
-from hanvec.scoring.results.compare import Comparison, against_counting, compare_results, overall
+from hanvec.scoring.results.compare import Comparison, compare_results, overall
 from hanvec.scoring.results.outcomes import Result
-from hanvec.scoring.results.scores import Scored
 from hanvec.scoring.results.summary import in_mean, lacking, mean_estimate, ranking
 
 BASELINE = "baseline"
@@ -16,6 +15,8 @@ class Standings:
     def __init__(self, results: dict[str, list[Result]]) -> None:
         self.scored = {name: [result.scored for result in found] for name, found in results.items()}
         self.order = ranking(self.scored)
+        # For each set, every model's scores on it, in the models' order.
+        self.on_set = list(zip(*(self.scored[name] for name in self.order), strict=True))
         self.reference = BASELINE if BASELINE in results else next(iter(results))
         self.sets = self.scored[self.reference]
         self.in_mean = in_mean(self.sets)
@@ -33,14 +34,3 @@ class Standings:
         ends = [value for mean in self.means.values() for value in mean or ()]
         low, high = min(ends), max(ends)
         return [round(4 + 92 * (value - low) / (high - low or 1), 1) for value in self.means[name] or ()]
-
-    def on_set(self, number: int) -> list[Scored]:
-        """Return each model's scores on the set at the place `number`, in the models' order."""
-        return [self.scored[name][number] for name in self.order]
-
-    def against_counting(self, number: int) -> dict[str, list[str]]:
-        """Group the models by their verdict against TF-IDF or BM25 on that set."""
-        groups: dict[str, list[str]] = {"better": [], "cannot tell": [], "worse": []}
-        for name, scored in zip(self.order, self.on_set(number), strict=True):
-            groups[against_counting(scored).verdict].append(name)
-        return groups

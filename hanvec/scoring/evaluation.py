@@ -67,11 +67,15 @@ def evaluate(
     if rows not in (None, "odd", "even") or (top is not None and top < 1):
         raise HanvecError("`rows` must be 'odd' or 'even', and `top` at least 1")
     store = Path(".work") if Path("dvc.yaml").is_file() else user_cache_path("hanvec")
-    sets = gather(benchmarks, None, Path(), store, public=True)
-    sets = [with_counting(one.half(rows) if rows else one) for one in sets]
+    whole = gather(benchmarks, None, Path(), store, public=True)
+    sets = [with_counting(one.half(rows) if rows else one) for one in whole]
 
     def results_of(vectors: Any) -> list[Result]:
         space = Lookup(_as_model(vectors, encoding), top)
+        tuning = space.model.info.get("tuning", {})
+        for one in whole if tuning.get("helped") and tuning.get("pairs") else ():
+            if one.digest() == tuning["pairs_digest"]:
+                raise HanvecError(f"the model was tuned on the pairs of {one.name}: score it on other pairs")
         return [score(space, one) for one in sets]
 
     results, comparisons = results_of(model), []

@@ -61,7 +61,7 @@ def test_sections_and_decimal_commas(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("电脑 计算机 9\n学校 老师 6\n北京 苹果 高\n", "line 3: expected two words"),
+        ("电脑 计算机 9\n学校 老师 6\n北京 苹果 高\n", "line 3: '高' is neither a number"),
         (": s\n甲 乙 丙\n", "line 2"),
         ("\n", "empty"),
     ],
@@ -77,6 +77,15 @@ def test_a_labelled_file_is_split_whatever_its_order(tmp_path):
     assert one.kind == "topics"
     assert sorted(one.rows) == sorted(other.rows)
     assert [sum(row[2] == split for row in one.rows) for split in ("train", "dev", "test")] == [24, 8, 8]
+
+
+def test_a_label_is_one_however_it_is_typed(tmp_path):
+    labels = ["travel", "sport", "TRAVEL", "ｓｐｏｒｔ", "travel.", "Sport "]
+    lines = [f"{labels[n % 6]},{text}" for n, text in enumerate(prose(30).splitlines())]
+    assert {row.label for row in read(tmp_path, "\n".join(["label,text", *lines])).rows} == {
+        "travel",
+        "sport",
+    }
 
 
 def test_the_builtin_sets(tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hanvec import HanvecError
 from hanvec.scoring.benchmarks import columns
 from hanvec.scoring.benchmarks.gather import gather, user_files
-from hanvec.scoring.benchmarks.reading import read_benchmark
+from hanvec.scoring.benchmarks.reading import read_benchmark, read_pairs
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.settings import BenchmarkSettings
 
@@ -148,11 +148,12 @@ def test_beirs_layout(tmp_path, qrels):
 @pytest.mark.parametrize(
     ("name", "kind", "text", "message"),
     [
-        ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,高\n", "line 3: .* '高' is neither a number"),
+        ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,高\n", "line 3: '高' is neither a number"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,,2\n", "line 3: expected two sentences"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n甲,乙,丙,2\n丙,丁,0\n", "line 3: 4 cells"),
         ("a.csv", "sentences", "s1,s2,score\n甲,乙,1\n丙,丁,1\n", "two different ratings"),
         ("a.csv", "sentences", "甲,乙\n丙,丁\n", "no column of ratings"),
+        ("a.csv", "sentences", "s2,score\n甲,1\n乙,2\n", "no column of first sentences"),
         ("a.csv", "retrieval", "question,passage\n甲,乙\n丙,\n", "line 3: expected a question and its"),
         ("a.csv", "retrieval", "question,passage\n甲,乙\n", "at least two passages"),
         ("a.csv", "retrieval", "\n", "is empty"),
@@ -178,6 +179,34 @@ def test_word_sets_and_labelled_texts_are_not_taken_for_these_kinds(tmp_path):
         f"这是第{n}个常见的问题,这是对第{n}个问题的很长的回答,{'甲乙'[n % 2]}\n" for n in range(20)
     )
     assert read(tmp_path / "b.csv", "question,answer,category\n" + rows).kind == "topics"
+
+
+def test_pairs_for_tuning_are_never_taken_for_topics_or_words(tmp_path):
+    (tmp_path / "a.csv").write_text("question,answer,category\n甲,一,丙\n乙,二,丁\n")
+    (tmp_path / "b.csv").write_text("你好,您好,1\n再见,你好,0\n")
+    assert [read_pairs(tmp_path / name).kind for name in ("a.csv", "b.csv")] == ["retrieval", "sentences"]
+    assert read_pairs(tmp_path / "a.csv", "answer，question").passages == ["甲", "乙"]
+    rows = [{"word1": "电脑", "word2": "计算机", "score": 9}, {"word1": "学校", "word2": "苹果", "score": 1}]
+    assert read(tmp_path / "c.jsonl", jsonl(rows)).kind == "similarity"
+
+
+def test_messages_quote_and_name_only_a_public_set(tmp_path, capsys):
+    file = tmp_path / "zhang-san.csv"
+    file.write_text("客户 13800138000\n\n原句,s2,score\n甲,乙,1\n丙,丁,2\n甲,丁,0\n")
+    entry = {"source": file.name, "kind": "sentences"}
+    names = [
+        one.alias
+        for one in gather(["builtin-analogy", entry, entry | {"label_field": "3"}], None, tmp_path, tmp_path)
+    ]
+    assert names == ["builtin-analogy", "own-sentences", "own-sentences-2"]
+    file.write_text(file.read_text() + "甲,丙,ID11010519491231002X\n")
+    with pytest.raises(HanvecError, match=r"^entry 2 of `benchmarks`, line 7: .*`public: true`") as error:
+        user_files(["builtin", entry], tmp_path)
+    said = capsys.readouterr().err + str(error.value)
+    assert "first sentences from column 1" in said
+    assert not any(text in said for text in ("zhang", str(tmp_path), "客户", "1380", "原句", "1949"))
+    with pytest.raises(HanvecError, match=r"zhang-san.csv, line 7: 'ID1101"):
+        user_files([entry | {"public": True}], tmp_path)
 
 
 def test_the_builtin_sets(tmp_path):

@@ -2,23 +2,28 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
+from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import ndcg_score
 from support import TOPICS, run, saved
 
+import hanvec
 from hanvec import HanvecError
 from hanvec.model.folder import Model, read_model
 from hanvec.model.query import Vectors
 from hanvec.scoring.benchmarks.gather import gather, objective_sets
+from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.scoring.benchmarks.rows import Question
 from hanvec.scoring.benchmarks.sets import ROWS, Benchmark, read_benchmarks, write_benchmarks
-from hanvec.scoring.results.compare import against_counting, compare
-from hanvec.scoring.results.summary import leaderboard, mean_score, metrics
+from hanvec.scoring.results.compare import against_counting, compare, compare_results
+from hanvec.scoring.results.summary import leaderboard, mean_estimate, mean_score
 from hanvec.scoring.score import score, with_counting, write_scores
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.retrieval import rank
@@ -132,7 +137,19 @@ def test_the_objective_ranks_the_models_and_alone_decides(tmp_path, model):
 
     assert standings(None) == (["noise", "topical"], [("worse", True), ("better", True)])
     assert standings("faq") == (["topical", "noise"], [("worse", False), ("better", True)])
-    assert mean_score(results["topical"]) == metrics(results["topical"])["mean_score"] == 1
+    assert mean_score(results["topical"]) == 1
+
+
+def test_an_objective_of_search_ranks_and_compares_by_that_score(model):
+    rows = [[f"型號X{n}", [n], [1.0]] for n in range(30)]
+    codes = benchmark("codes", "retrieval", rows, passages=[f"电脑型号ｘ{n}" for n in range(30)])
+    plain, searched = (
+        score(Lookup(model), replace(codes, objective=True, by_search=by)) for by in (False, True)
+    )
+    assert plain.scored.search == searched.scored.search == searched.scored.estimate
+    assert (plain.scored.estimate.value, mean_estimate([searched.scored]).value) == (0, 1)
+    assert compare_results([searched], [plain])[0].difference == 1
+    assert [against_counting(searched.scored, by).verdict for by in (False, True)] == ["worse", "cannot tell"]
 
 
 @pytest.mark.parametrize(
@@ -158,6 +175,8 @@ def test_an_objective_must_be_among_the_benchmarks(tmp_path):
         objective_sets("builtin", "STS-B", tmp_path)
     with pytest.raises(HanvecError, match="did you mean 'builtin-analogy'"):
         objective_sets("builtin", "builtin-analogies", tmp_path)
+    with pytest.raises(HanvecError, match="only a retrieval set is scored by `search`"):
+        objective_sets("builtin", "search", tmp_path)
 
 
 def test_the_command(tmp_path, model):
@@ -171,6 +190,46 @@ def test_the_command(tmp_path, model):
     assert found["sentences"]["s"]["spearman"] > 0.8
     assert (found["retrieval"]["r"]["ndcg"], found["retrieval"]["r"]["bm25"]) == (1, 0)
     assert [one["verdict"] for one in found["against"]] == ["cannot tell"] * 3
+
+
+def test_the_command_says_which_columns_it_took_and_they_can_be_named(tmp_path, model):
+    rows = "".join(
+        f"内科,{topic[9]},{other[0]}是什么,{'和'.join(topic[:5])}\n" for topic, other in pairwise(TOPICS)
+    )
+    (tmp_path / "faq.csv").write_text("department,title,ask,answer\n" + rows)
+    command = "python", "-m", "evaluation", model.folder, "--retrieval", tmp_path / "faq.csv"
+    assert "questions from column 3 (ask), passages from column 4 (answer)" in run(*command).stderr
+    done = run(*command, "--pair-fields", "title,answer", "--json")
+    assert (json.loads(done.stdout)["retrieval"]["faq"]["ndcg"], done.stderr) == (1, "")
+
+
+def test_any_vectors_are_scored_from_python_with_no_workspace(tmp_path, monkeypatch, model):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.txt").write_text("经济 市场 9\n经济 学校 1\n电脑 手机 8\n电脑 北京 2\n")
+    keyed = hanvec.load(model.folder)
+    keyed.save_word2vec_format("mine.vec")
+    forms = (
+        model.folder,
+        "mine.vec",
+        keyed,
+        Vectors(model.folder),
+        KeyedVectors.load_word2vec_format("mine.vec"),
+    )
+    results = [hanvec.evaluate(form, [Path("mine.txt"), "builtin-analogy"]) for form in forms]
+    (spearman,) = {result["similarity"]["mine"]["spearman"] for result in results}
+    assert spearman >= 0.6
+    assert f"spearman {spearman:.3f}" in str(results[0])
+    assert json.loads(json.dumps(results[0]))["mean"] == results[0]["mean"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.txt", "mine.vec"]
+
+
+def test_a_model_is_not_scored_on_the_pairs_that_it_was_tuned_on(tmp_path, model):
+    (tmp_path / "faq.csv").write_text("question,answer\n经济,市场\n学校,老师\n")
+    tuned = Vectors(model.folder)
+    digest = read_pairs(tmp_path / "faq.csv").digest()
+    tuned.model.info["tuning"] = {"helped": True, "pairs": 2, "pairs_digest": digest}
+    with pytest.raises(HanvecError, match="was tuned on the pairs of faq"):
+        hanvec.evaluate(tuned, tmp_path / "faq.csv", rows="odd")
 
 
 def test_the_public_sets_and_their_published_scores_by_counting(shared, tmp_path, monkeypatch, model):

@@ -25,7 +25,9 @@ UNDECIDED = "-"
 def rated_pairs(table: Columns, what: str, fields: tuple[str, str] | None, label: str | None) -> list[Pair]:
     """Read pairs of `what`. Unless named, they are the richest columns, and the rating follows them."""
     given, richest = fields or (None, None), table.richest(2, table.texts)
-    first = table.choose(f"first {what}", given[0], table.named(FIRST), *richest)
+    first = table.choose(
+        f"first {what}", given[0], table.named(FIRST), *(c for c in richest if c != table.named(SECOND))
+    )
     second = table.choose(
         f"second {what}", given[1], table.named(SECOND), *(c for c in richest if c != first)
     )
@@ -40,14 +42,12 @@ def rated_pairs(table: Columns, what: str, fields: tuple[str, str] | None, label
         warn(f"{table.path}: {len(table.rows) - len(rows):,} pairs are left out, since their label is '-'")
     pairs = []
     for row in rows:
-        value = rating(row.text(rated))
-        if not (row.text(first) and row.text(second)) or value is None:
-            cause = (
-                ""
-                if value is not None
-                else f" {row.text(rated)[:40]!r} is neither a number nor such a label."
-            )
-            raise table.fault(row, f"expected two {what}, and a rating or a label such as yes or no.{cause}")
+        cell = row.text(rated)
+        value = rating(cell)
+        if not (row.text(first) and row.text(second) and cell):
+            raise table.fault(row, f"expected two {what} and a rating or label.")
+        if value is None:
+            raise table.fault(row, f"{cell[:40]!r} is neither a number nor a label such as yes or no.")
         pairs.append(Pair(row.text(first), row.text(second), value))
     if what == "sentences" and len({pair.rating for pair in pairs}) < 2:
         raise HanvecError(

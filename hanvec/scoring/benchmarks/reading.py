@@ -138,11 +138,11 @@ def _text_kind(table: Columns, settings: BenchmarkSettings, only_pairs: bool) ->
     long = sorted((column for column in table.texts if table.length(column) >= SENTENCE), key=table.length)
     if table.ratings and len(long) == 2 and table.length(long[1]) < 3 * table.length(long[0]):
         return "sentences"
+    if table.ratings and len(table.texts) == 2 and not long:
+        return "sentences" if only_pairs else "similarity"
     # Labels repeat, and questions seldom do.
     is_varied = len(long) >= 2 and 2 * len(set(table.sample(long[-2]))) > len(table.sample(long[-2]))
-    if is_varied or not only_pairs:
-        return "retrieval" if is_varied else "topics"
-    return "sentences" if table.ratings and len(table.texts) == 2 and not long else "retrieval"
+    return "retrieval" if is_varied or only_pairs else "topics"
 
 
 def _is_squad(table: Columns) -> bool:

@@ -1,6 +1,7 @@
 """Texts with a label each, split into train, dev and test."""
 
 import hashlib
+import unicodedata
 from collections import Counter, defaultdict
 
 from hanvec.errors import HanvecError
@@ -40,9 +41,8 @@ def labelled_texts(table: Columns, text_field: str | None, label_field: str | No
         part = _SPLITS.get(row.text(split).lower().removesuffix("集"), "")
         if split and not part:
             raise table.fault(row, "the split must be train, dev or test.")
-        found.append(
-            Labelled(row.text(text), spelling.setdefault(row.text(label).casefold(), row.text(label)), part)
-        )
+        key = unicodedata.normalize("NFKC", row.text(label)).casefold().rstrip(".。")
+        found.append(Labelled(row.text(text), spelling.setdefault(key, row.text(label)), part))
     if len(found) > MAX_TEXTS or not 2 <= len(spelling) <= MAX_LABELS:
         raise HanvecError(
             f"{table.path} has {len(found):,} texts with {len(spelling):,} different labels. The limits are "

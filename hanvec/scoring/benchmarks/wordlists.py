@@ -71,7 +71,11 @@ class WordList:
             if len(row.cells) > width and (not is_rated(row) or row.cells[width].isdecimal()):
                 raise HanvecError(
                     f"{self.path}, line {row.line}: {len(row.cells)} cells in a list of {width} columns. "
-                    "Write decimals with a point, and put quotes around a word that holds a separator."
+                    + (
+                        "Write decimals with a point."
+                        if is_rated(row)
+                        else "Put quotes around a word with a space."
+                    )
                 )
         records = [Record(dict(zip(names, row.cells, strict=False)), "line", row.line) for row in self.rows]
         return Columns(self.path, records)

@@ -1,10 +1,8 @@
-"""Scores in brief: as flat metrics, as one mean, and as a ranking. Imports no arrays."""
+"""Scores in brief: as one mean, and as a ranking. Imports no arrays."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from hanvec.io.files import read_json
 from hanvec.scoring.results.scores import Estimate, Scored
@@ -60,31 +58,6 @@ def ranking(models: Mapping[str, Sequence[Scored]]) -> list[str]:
 def mean_score(results: Path) -> float | None:
     mean = mean_estimate(read_scores(results))
     return mean.value if mean else None
-
-
-def metrics(results: Path) -> dict[str, float]:
-    """Return every score, interval and coverage that is not null, as `SET.score` or `SET.SECTION.score`."""
-    scored = read_scores(results)
-    flat: dict[str, float] = {}
-    if mean := mean_estimate(scored):
-        flat = {"mean_score": mean.value, "mean_score_low": mean.low, "mean_score_high": mean.high}
-    taken: set[str] = set()
-
-    def add(prefix: str, name: str, scores: Mapping[str, Any]) -> str:
-        # MLflow takes letters of any script, but little punctuation and at most 250 characters.
-        key = prefix + re.sub(r"[^\w-]", "_", name)[:80]
-        while key in taken:
-            key += "_"
-        taken.add(key)
-        flat.update({f"{key}.{score}": value for score, value in scores.items() if isinstance(value, float)})
-        return key
-
-    for one in scored:
-        key = add("", one.name, one.scores)
-        if len(sections := one.scores.get("sections", {})) > 1:
-            for name, scores in sections.items():
-                add(f"{key}.", name, scores)
-    return flat
 
 
 def leaderboard(results: dict[str, Path]) -> tuple[list[str], list[list[str]]]:

@@ -20,4 +20,5 @@ def table_text(header: list[str], rows: list[list[str]]) -> str:
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
+    """Print rows of text under a header, as a table that fits the terminal."""
     print(table_text(header, rows), end="")

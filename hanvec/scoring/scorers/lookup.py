@@ -90,26 +90,19 @@ class Lookup:
                 for row, near in zip(chunk, lists, strict=True)
             }
 
-        with (
-            threadpool_limits(1),
-            ThreadPoolExecutor(workers()) as pool,
-            progress("neighbours", len(rows), "words") as advance,
-        ):
-            for some in pool.map(nearest, range(0, len(rows), QUERIES)):
+        with progress("neighbours", len(rows), "words") as advance:
+            for some in _in_threads(nearest, range(0, len(rows), QUERIES)):
                 found |= some
                 advance(len(some))
         return found
 
     def blocks(self, function: Callable[[int, np.ndarray], Result]) -> Iterator[Result]:
-        """Yield `function(start, unit vectors)` for each block, in order.
-
-        The threads are ours and BLAS gets one, so every sum is the same on any number of them.
-        """
+        """Yield `function(start, unit vectors)` for each block of the vocabulary, in order."""
         starts = range(0, len(self.words), BLOCK)
-        wave = 16 * workers()
-        with threadpool_limits(1), ThreadPoolExecutor(workers()) as pool:
-            for first in range(0, len(starts), wave):
-                yield from pool.map(
-                    lambda start: function(start, self.unit(slice(start, start + BLOCK))),
-                    starts[first : first + wave],
-                )
+        return _in_threads(lambda start: function(start, self.unit(slice(start, start + BLOCK))), starts)
+
+
+def _in_threads(function: Callable[[int], Result], starts: range) -> Iterator[Result]:
+    """Map in order. The threads are ours and BLAS gets one, so every sum is the same on any number."""
+    with threadpool_limits(1), ThreadPoolExecutor(workers()) as pool:
+        yield from pool.map(function, starts)

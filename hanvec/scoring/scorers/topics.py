@@ -1,20 +1,17 @@
 """A downstream task: tell a text's topic from the mean of its word vectors, beside one-hot words."""
 
 import warnings
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.neighbours import unit
 from hanvec.progress import progress
 from hanvec.scoring.benchmarks.rows import Labelled
 from hanvec.scoring.results.intervals import estimate_mean, new_items
-from hanvec.scoring.results.scores import Scores, coverage, with_interval
+from hanvec.scoring.results.scores import Scores, with_interval
 from hanvec.scoring.scorers.counting import tfidf
 from hanvec.scoring.scorers.lookup import Lookup, spread
 
@@ -26,33 +23,25 @@ MISTAKES = 5
 
 def score_topics(space: Lookup, labelled: Sequence[Labelled]) -> tuple[Scores, np.ndarray]:
     """Score every test text. Coverage is the share of their tokens that the model knows."""
-    labels, (train, dev, test) = _labels(labelled), _splits(labelled)
-    numbers: dict[str, int] = {}
-    tokens = (space.tokenizer.tokens(row.text) for row in labelled)
-    texts = [[numbers.setdefault(token, len(numbers)) for token in text] for text in tokens]
-    starts = np.cumsum([0, *map(len, texts)])
-    ids = np.fromiter(chain.from_iterable(texts), np.int32)
-    counts = sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(labelled), len(numbers)))
-    counts.sum_duplicates()
+    from sklearn.feature_extraction.text import TfidfVectorizer
 
-    known = {number: space.index[word] for word, number in numbers.items() if word in space.index}
-    known_counts = counts[:, list(known)]
+    labels, train, dev, test = _split(labelled)
+    texts = [space.tokenizer.tokens(row.text) for row in labelled]
+    known = [[space.index[token] for token in text if token in space.index] for text in texts]
     # Centred, or the direction that all words share would swamp those that tell topics apart.
-    means = unit(known_counts.astype(np.float32) @ space.unit(np.array(list(known.values()), np.int64)))
+    means = unit(np.array([space.unit(np.array(rows, int)).sum(axis=0) for rows in known]))
     means = unit(means - means[train].mean(axis=0)).astype(float)
 
-    common = Counter(chain.from_iterable(texts[i] for i in train)).most_common(ONE_HOT_WORDS)
-    one_hot = counts[:, [number for number, _ in common]].sign()
-    one_hot = sparse.diags_array(1 / np.sqrt(np.maximum(one_hot.sum(axis=1), 1))) @ one_hot
-
     items = new_items([((i, 0), (i, 1)) for i in test])
-    share = coverage(int(known_counts[test].sum()), int(counts[test].sum()))["coverage"]
+    share = sum(len(known[i]) for i in test) / max(sum(len(texts[i]) for i in test), 1)
     scores: Scores = {"coverage": share, "covered": len(test), "items": len(test), "mistakes": []}
     scores |= with_interval("accuracy", None) | with_interval("one_hot_accuracy", None)
-    if len(common) and len(test):
+    if any(texts[i] for i in train) and len(test):
+        words = TfidfVectorizer(analyzer=list, binary=True, use_idf=False, max_features=ONE_HOT_WORDS)
+        one_hot = words.fit([texts[i] for i in train]).transform(texts)
         right = _classify(one_hot, labels, train, dev, test) == labels[test]
         scores |= with_interval("one_hot_accuracy", estimate_mean(right, items))
-    if known_counts[train].nnz and known_counts[test].nnz:
+    if any(known[i] for i in train) and share:
         guesses = _classify(means, labels, train, dev, test)
         items["value"] = guesses == labels[test]
         scores |= with_interval("accuracy", estimate_mean(items["value"], items))
@@ -65,19 +54,17 @@ def score_topics(space: Lookup, labelled: Sequence[Labelled]) -> tuple[Scores, n
 
 def tfidf_outcomes(rows: Sequence[Labelled]) -> np.ndarray:
     """Return whether each test text gets its label from TF-IDF on characters and pairs of them."""
-    labels, (train, dev, test) = _labels(rows), _splits(rows)
+    labels, train, dev, test = _split(rows)
     if not len(test):
         return np.zeros(0)
     features = tfidf([row.text for row in rows], train, longest=2)
     return np.asarray(_classify(features, labels, train, dev, test) == labels[test], float)
 
 
-def _labels(rows: Sequence[Labelled]) -> np.ndarray:
-    return np.array([row.label for row in rows], object)
-
-
-def _splits(rows: Sequence[Labelled]) -> list[np.ndarray]:
-    return [np.flatnonzero([row.split == split for row in rows]) for split in ("train", "dev", "test")]
+def _split(rows: Sequence[Labelled]) -> list[np.ndarray]:
+    """Return the labels, and the places of the train, dev and test rows."""
+    places = [np.flatnonzero([row.split == split for row in rows]) for split in ("train", "dev", "test")]
+    return [np.array([row.label for row in rows], object), *places]
 
 
 def _classify(
