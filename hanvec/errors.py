@@ -18,7 +18,7 @@ class HanvecError(Exception):
 
 
 def not_installed(package: str) -> HanvecError:
-    """The error for a package that the whole hanvec has, and the light install lacks."""
+    """Return the error for a package that the whole hanvec has, and the light install lacks."""
     return HanvecError(
         f"this needs {package}, which is not installed. hanvec-skinny only loads, queries and embeds. "
         "For the rest, install the whole package: pip uninstall hanvec-skinny; pip install hanvec"

@@ -60,7 +60,7 @@ def refuse_old_pipeline() -> None:
 
 
 def home() -> Path:
-    """The user's workspace, also while DVC runs an experiment in a temporary copy of it."""
+    """Return the user's workspace, also while DVC runs an experiment in a temporary copy of it."""
     return Path(os.environ.get("DVC_ROOT") or ".").resolve()
 
 
@@ -69,7 +69,7 @@ def user_path(path: str) -> Path:
 
 
 def work() -> Path:
-    """For what must outlive a failed stage, or must stay out of its outputs: dumps, checkpoints, timings."""
+    """Return the folder for what must outlive a failed stage, or stay out of its outputs."""
     folder = home() / ".work"
     folder.mkdir(exist_ok=True)
     return folder
@@ -81,7 +81,7 @@ def timing_file(model_digest: str) -> Path:
 
 @contextmanager
 def scratch(prefix: str) -> Iterator[Path]:
-    """A folder for the length of the block. The system's temp folder may be in memory, and too small."""
+    """Yield a folder in `.work/` for the length of the block. The system's may be in memory, and small."""
     from filelock import FileLock
 
     folder = work() / "scratch" / f"{prefix}-{uuid.uuid4().hex[:8]}"

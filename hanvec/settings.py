@@ -29,7 +29,7 @@ class Settings(BaseModel):
 
 
 def parse(kind: type[T], value: object, path: str = "") -> T:
-    """`value` as a `kind`. The error gives each fault's dotted path, starting from `path`."""
+    """Return `value` as a `kind`. The error gives each fault's dotted path, starting from `path`."""
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
@@ -38,7 +38,7 @@ def parse(kind: type[T], value: object, path: str = "") -> T:
 
 
 def nearest(word: object, choices: list[str]) -> str:
-    """A hint for someone who typed `word` and meant one of `choices`."""
+    """Return a hint for someone who typed `word` and meant one of `choices`."""
     close = difflib.get_close_matches(str(word).lower(), choices, n=1, cutoff=0.5)
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(choices)}"
 
@@ -63,7 +63,7 @@ def _explain(kind: Any, fault: dict[str, Any], path: str) -> str:
 
 
 def _keys(kind: Any, steps: list[str]) -> list[str]:
-    """The keys that are valid at `steps` below `kind`."""
+    """Return the keys that are valid at `steps` below `kind`."""
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         fields = kind.model_fields
         if not steps:

@@ -24,7 +24,7 @@ def of_value(value: object) -> str:
 
 
 def of_path(path: Path, files: Iterable[Path] | None = None) -> str:
-    """The digest of a file's bytes, or of the names and bytes of a folder's `files` (by default all)."""
+    """Digest a file's bytes, or of the names and bytes of a folder's `files` (by default all)."""
     if files is None:
         files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
     memo = work() / "digests" / f"{of_value(str(path.absolute()))}.json"

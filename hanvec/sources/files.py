@@ -53,7 +53,7 @@ def fetch(
 
 
 def source_files(settings: SourceSettings, out: Path, store: Path, root: Path) -> list[Path]:
-    """The files to extract, given the `out` of `fetch`. Parts of a dump that `store` lacks are fetched."""
+    """Return the files to extract, given `fetch`'s `out`. Parts of a dump that `store` lacks are fetched."""
     if settings.kind == "local":
         return list_files(root / Path(settings.source).expanduser())
     if settings.kind == "zhwiki":

@@ -46,12 +46,12 @@ class Params(Settings):
 
     @property
     def registered(self) -> str:
-        """The entry of `models` that a refresh registers."""
+        """Return the entry of `models` that a refresh registers."""
         return self.refresh.model or ("best" if "best" in self.models else next(iter(self.models)))
 
     @property
     def refreshed(self) -> list[str]:
-        """The entries of `models` that a refresh trains."""
+        """Return the entries of `models` that a refresh trains."""
         if self.refresh.models is None:
             return list(self.models)
         return [name for name in self.models if name in (self.registered, *self.refresh.models)]
@@ -88,7 +88,7 @@ def load() -> Params:
 
 
 def _refuse_dates(value: object, keys: list[str]) -> None:
-    """YAML reads 2026-11-01 as a date, and DVC's parser crashes on one wherever it stands."""
+    """Refuse a value such as 2026-11-01, which YAML reads as a date and DVC's parser crashes on."""
     if isinstance(value, date):
         cure = f"{value:%Y%m%d}" if keys == ["corpus", "date"] else f'"{value}", in quotes'
         raise HanvecError(f"{params.FILE}: {'.'.join(keys)}: DVC cannot read {value}. Write {cure}.")

@@ -74,7 +74,7 @@ def test_a_proxy_that_cannot_be_used_is_named(abroad):
     with DumpSite() as closed:
         pass
     os.environ["http_proxy"] = closed.url.replace("//", "//user:secret@")
-    with pytest.raises(web.Unreachable, match=f"the proxy {closed.url} is running"):
+    with pytest.raises(web.HanvecError, match=f"cannot reach .*the proxy {closed.url} is running"):
         web.read_page(abroad.url + "/page")
     os.environ["http_proxy"] = closed.url.replace("http", "socks4")
     with pytest.raises(HanvecError, match="http_proxy names a socks4:// proxy"):

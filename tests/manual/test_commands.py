@@ -65,7 +65,7 @@ def follow(page, space):
         "docs/vectors.md",
         "docs/api.md",
         "docs/exports.md",
-        "docs/serving.md",
+        "docs/search.md",
         "docs/evaluation.md",
     ],
 )

@@ -48,7 +48,7 @@ def layer(module):
 
 def test_the_library_imports_only_downwards():
     edges = [(one, other) for one in GRAPH if one.startswith("hanvec.") for other in GRAPH[one]]
-    assert ("hanvec.corpus.encode", "hanvec.io.shards") in edges
+    assert ("hanvec.workspace.init", "hanvec.io.files") in edges
     assert [edge for edge in edges if not edge[1].startswith("hanvec.")] == []
     assert [(one, other) for one, other in edges if layer(one) < layer(other)] == []
 

@@ -36,7 +36,7 @@ class _Record:
 
 
 def newest_date() -> str:
-    """The date of the newest complete dump on the site, as YYYYMMDD. A fresh classic dump comes first."""
+    """Return the date of the newest complete dump, as YYYYMMDD. A fresh classic dump comes first."""
     if date := best_date():
         return date
     raise HanvecError(
@@ -59,7 +59,7 @@ def fetch_dump(date: str, store: Path, max_articles: int | None, layout: str | N
 
 
 def stored_parts(date: str, store: Path, layout: str | None = None) -> list[Part]:
-    """The parts of that date's dump as the site once listed them, or none."""
+    """Return the parts of that date's dump as the site once listed them, or none."""
     return [part for part in _Record.read(store / "dumps" / date).parts if layout in (None, part.layout)]
 
 
@@ -68,13 +68,12 @@ def dump_size(date: str | None, store: Path, layout: str | None = None) -> int:
     with suppress(HanvecError):  # the download will say what is wrong
         date = date or newest_date()
         parts = stored_parts(date, store, layout) or list_parts(date, layout)
-        on_disk = {part: bytes_in(store / "dumps" / date / part.name) for part in parts}
-        return sum(part.size or on_disk[part] or remote_size(site() + part.path) or 0 for part in parts)
+        return sum(_size(part, store / "dumps" / date) for part in parts)
     return 0
 
 
 def part_files(parts: list[Part], date: str, store: Path) -> list[Path]:
-    """Where these parts lie, after fetching any that the store lacks or holds damaged."""
+    """Return where these parts lie, after fetching any that the store lacks or holds damaged."""
     folder = store / "dumps" / date
     try:
         _require_space(parts, folder)
@@ -116,7 +115,7 @@ def _take(parts: list[Part], folder: Path, max_articles: int | None) -> list[Par
 
 
 def _needed_of(part: Part, folder: Path, articles: int | None) -> Part:
-    """The part, or only its start where that saves much."""
+    """Return the part, or only its start where that saves much."""
     if part.layout == "classic" or articles is None or articles > HEAD_ARTICLES:
         return part
     head = replace(part, articles=articles)
@@ -127,15 +126,14 @@ def _needed_of(part: Part, folder: Path, articles: int | None) -> Part:
     return head
 
 
+def _size(part: Part, folder: Path) -> int:
+    return part.size or bytes_in(folder / part.name) or remote_size(site() + part.path) or 0
+
+
 def _require_space(parts: list[Part], folder: Path) -> None:
     """Refuse now what would otherwise fail at the last part, an hour from now."""
-    needed = 0
-    for part in parts:
-        if not part.articles and not (folder / part.name).exists():
-            size = part.size or remote_size(site() + part.path)
-            if size is None:
-                break  # each download still checks for its own size
-            needed += size - bytes_in(leftovers(folder / part.name)[0])
+    missing = [part for part in parts if not part.articles and not (folder / part.name).exists()]
+    needed = sum(_size(part, folder) - bytes_in(leftovers(folder / part.name)[0]) for part in missing)
     folder.mkdir(parents=True, exist_ok=True)
     require_space(folder, needed, f"the dump of {folder.name}")
 

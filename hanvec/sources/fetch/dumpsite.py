@@ -4,12 +4,11 @@ import datetime
 import json
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
-from hanvec.sources.fetch.web import Refused, is_served, read_page, shown
+from hanvec.sources.fetch.web import Refused, read_page, remote_size, shown
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 CLASSIC = "/zhwiki/"
@@ -55,20 +54,15 @@ def site() -> str:
     return url
 
 
-def complete_dates() -> Iterator[str]:
-    """The dates whose articles can be downloaded, newest first."""
-    listed = _listed_dates()
-    for date in sorted({date for dates in listed.values() for date in dates}, reverse=True):
-        if any(date in dates and _parts(date, layout) for layout, dates in listed.items()):
-            yield date
-
-
 def best_date() -> str | None:
-    """The newest complete classic dump while that is fresh, or else the newest complete export."""
+    """Return the newest complete classic dump while that is fresh, or else the newest complete export."""
     listed = _listed_dates()
     classic = next((date for date in listed["classic"] if _parts(date, "classic")), None)
     for date in listed["export"]:
-        if classic and _day(date) - _day(classic) <= CLASSIC_IS_FRESH:
+        if (
+            classic
+            and datetime.date.fromisoformat(date) - datetime.date.fromisoformat(classic) <= CLASSIC_IS_FRESH
+        ):
             break
         if _parts(date, "export"):
             return date
@@ -76,7 +70,7 @@ def best_date() -> str | None:
 
 
 def list_parts(date: str, layout: str | None = None) -> list[Part]:
-    """The files of that date's dump, in the order of their pages. The classic layout is the first choice."""
+    """Return the files of that date's dump, in the order of their pages. The classic layout is preferred."""
     layouts = [layout] if layout else list(LAYOUTS)
     for choice in layouts:
         if parts := _parts(date, choice):
@@ -84,7 +78,8 @@ def list_parts(date: str, layout: str | None = None) -> list[Part]:
     listed = _listed_dates()
     is_listed = any(date in listed[choice] for choice in layouts)
     state = "is not complete yet" if is_listed else "does not exist, or has expired"
-    dates = ", ".join(complete_dates())
+    complete = {one for choice in listed for one in listed[choice] if _parts(one, choice)}
+    dates = ", ".join(sorted(complete, reverse=True))
     cure = f"Set corpus.date to one of {dates}." if dates else "The site has no complete dump at all."
     if layout:
         state += f" (corpus.layout is {layout})"
@@ -96,12 +91,8 @@ def _in_order(part: Part) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(12), part.name)
 
 
-def _day(date: str) -> datetime.date:
-    return datetime.date.fromisoformat(date)
-
-
 def _listed_dates() -> dict[str, list[str]]:
-    """Each layout's dates, newest first. A mirror may carry only one layout, and forbid the other."""
+    """Return each layout's dates, newest first. A mirror may carry only one layout, and forbid the other."""
     listed, refusals = {}, []
     for layout, folder in LAYOUTS.items():
         try:
@@ -119,11 +110,11 @@ def _listed_dates() -> dict[str, list[str]]:
 
 
 def _parts(date: str, layout: str) -> list[Part]:
-    """The first set of files that holds the whole dump and is really there, or none."""
+    """Return the first set of files that holds the whole dump and is really there, or none."""
     try:
         for parts in _classic_parts(date) if layout == "classic" else _export_parts(date):
             # A mirror may copy the list before the files, or carry only some of them.
-            if absent := next((p for p in parts if not is_served(site() + p.path, p.size)), None):
+            if absent := next((p for p in parts if not _is_served(p)), None):
                 warn(f"{shown(site())} lists {absent.name}, but does not have all of it. Looking further.")
                 continue
             if not all(part.checksum for part in parts):
@@ -134,8 +125,13 @@ def _parts(date: str, layout: str) -> list[Part]:
     return []
 
 
+def _is_served(part: Part) -> bool:
+    size = remote_size(site() + part.path)
+    return size is None or size >= (part.size or 1)
+
+
 def _classic_parts(date: str) -> list[list[Part]]:
-    """The files of each finished job, those with checksums first."""
+    """Return the files of each finished job, those with checksums first."""
     url = f"{site()}{CLASSIC}{date}/dumpstatus.json"
     page = read_page(url)
     if page is None:
@@ -161,7 +157,7 @@ def _part(date: str, name: str, file: dict[str, Any]) -> Part:
 
 
 def _export_parts(date: str) -> list[list[Part]]:
-    """The successor layout. Its list of checksums appears only when the export is complete."""
+    """Return the files of the successor layout, whose checksums appear only when it is complete."""
     folder = f"{EXPORTS}{date[:4]}-{date[4:6]}-{date[6:]}/xml/bzip2/"
     page = read_page(f"{site()}{folder}SHA256SUMS") or ""
     lines = re.findall(r"^([0-9a-fA-F]{64}) [ *]?(?:\./)?(\S+)", page, re.MULTILINE)

@@ -8,7 +8,7 @@ from hanvec.errors import HanvecError
 
 
 def list_files(path: Path) -> list[Path]:
-    """A file, or all the files below a folder, by name. Hidden folders, such as `.git`, are not entered."""
+    """Return a file, or all the files below a folder, by name. Hidden folders are not entered."""
     if not path.exists():
         raise HanvecError(f"{path}: no such file or folder")
     if not path.is_dir():

@@ -67,7 +67,7 @@ def matches(path: Path, checksum: str) -> bool:
 
 
 def leftovers(dest: Path) -> tuple[Path, Path, Path]:
-    """The bytes so far, a note of which version of the file they are from, and a lock."""
+    """Return the files of an unfinished transfer: the bytes so far, their version, and a lock."""
     return Path(f"{dest}.part"), Path(f"{dest}.part.version"), Path(f"{dest}.lock")
 
 
@@ -85,7 +85,7 @@ def require_space(folder: Path, needed: int, what: str) -> None:
 
 
 def _continue(url: str, dest: Path, checksum: str | None, size: int | None) -> None:
-    """One request for the rest of the file."""
+    """Make one request for the rest of the file."""
     partial, version, _ = leftovers(dest)
     have = bytes_in(partial) if version.exists() else 0
     # A file with no published checksum may be a private one, whose name stays out of logs.

@@ -1,4 +1,7 @@
-"""Polite HTTP requests: who we are, when to try again, and what to say when we give up."""
+"""Polite HTTP requests: who we are, when to try again, and what to say when we give up.
+
+A retrying transport would not do: most faults come in the middle of a body, where the next try resumes.
+"""
 
 import os
 import re
@@ -28,7 +31,7 @@ LARGEST_PAGE = 16 << 20
 T = TypeVar("T")
 
 # The servers that have answered this process.
-_answered: set[str] = set()
+_answered: set[bytes] = set()
 
 
 class Missing(HanvecError):
@@ -37,10 +40,6 @@ class Missing(HanvecError):
 
 class Refused(HanvecError):
     """The server will not give the file, and asking again would not help."""
-
-
-class Unreachable(HanvecError):
-    """No connection could be made at all."""
 
 
 class TryAgain(Exception):
@@ -52,12 +51,12 @@ class TryAgain(Exception):
 
 
 def shown(url: str) -> str:
-    """`url` without the password or signed query that it may hold, as messages end up in logs."""
+    """Return `url` without the password or signed query that it may hold, as messages end up in logs."""
     return re.sub(r"//[^/]*@", "//", re.split(r"[?#]", url)[0])
 
 
 def user_agent(url: str) -> str:
-    """Who we are. Wikimedia's policy also asks how to reach whoever runs us, and blocks those who hide it."""
+    """Return our User-Agent. Wikimedia blocks those who do not say in it how to reach them."""
     contact = quote(" ".join(os.environ.get("HANVEC_CONTACT", "").split()), safe=" @:/+?=&#%,;")
     if contact:
         return USER_AGENT.replace(")", f"; {contact})", 1)
@@ -71,7 +70,7 @@ def user_agent(url: str) -> str:
 
 @contextmanager
 def request(url: str, start: int = 0, method: str = "GET") -> Iterator[httpx.Response]:
-    """The open answer to one request for the bytes from `start` on. Call it within `with_retries`."""
+    """Yield the answer to one request for the bytes from `start` on. Call it within `with_retries`."""
     # Ranges and checksums are of the file as it is stored, so it must not be compressed on the way.
     headers = {"User-Agent": user_agent(url), "Accept-Encoding": "identity"}
     if start:
@@ -80,7 +79,7 @@ def request(url: str, start: int = 0, method: str = "GET") -> Iterator[httpx.Res
     with httpx.stream(
         method, url, headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=_trust()
     ) as response:
-        _answered.add(_server(url))
+        _answered.add(httpx.URL(url).netloc)
         status = response.status_code
         answer = f"the server answered {status} {response.reason_phrase}".rstrip()
         if status in (404, 410):
@@ -102,8 +101,8 @@ def with_retries(url: str, attempt: Callable[[], T], reached: Callable[[], int] 
             raise HanvecError(f"cannot download {shown(url)}: {error}") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError) as error:
             # A server that has answered is worth waiting for. Someone with no network wants to know now.
-            if _server(url) not in _answered:
-                raise Unreachable(f"cannot reach {shown(url)} ({error}). {_what_to_check(url)}") from None
+            if httpx.URL(url).netloc not in _answered:
+                raise HanvecError(f"cannot reach {shown(url)} ({error}). {_what_to_check(url)}") from None
             fault = TryAgain(f"no connection ({error})")
         except (httpx.TransportError, httpx.DecodingError) as error:
             fault = TryAgain(f"the connection broke ({str(error) or type(error).__name__})")
@@ -125,7 +124,7 @@ def with_retries(url: str, attempt: Callable[[], T], reached: Callable[[], int] 
 
 
 def read_page(url: str) -> str | None:
-    """A small text such as a folder's listing, or None where the server has none."""
+    """Return a small text such as a folder's listing, or None where the server has none."""
 
     def attempt() -> str:
         data = bytearray()
@@ -143,35 +142,19 @@ def read_page(url: str) -> str | None:
 
 
 def length(response: httpx.Response) -> int | None:
-    """The size of the whole file, where the answer states it."""
+    """Return the size of the whole file, where the answer states it."""
     header = "Content-Length" if response.status_code == 200 else "Content-Range"
     value = response.headers.get(header, "").rpartition("/")[2]
     return int(value) if value.isdecimal() else None
 
 
 def remote_size(url: str) -> int | None:
-    """The size of a file, if the server tells it at the first asking."""
+    """Return the size of a file, 0 if the server has no such file, or None if it will not say."""
     try:
         with request(url, method="HEAD") as response:
-            return length(response)
-    except (HanvecError, TryAgain, httpx.HTTPError):
-        return None
-
-
-def is_served(url: str, size: int | None) -> bool:
-    """False if the server says that it has no such file, or less of it than `size`."""
-    try:
-        with request(url, method="HEAD") as response:
-            found = length(response)
-    except Missing:
-        return False
-    except (HanvecError, TryAgain, httpx.HTTPError):
-        return True  # not every server takes HEAD, and the download will tell
-    return not (size and found and found < size)
-
-
-def _server(url: str) -> str:
-    return httpx.URL(url).netloc.decode()
+            return length(response) or None
+    except (HanvecError, TryAgain, httpx.HTTPError) as error:  # not every server takes HEAD
+        return 0 if isinstance(error, Missing) else None
 
 
 def _what_to_check(url: str) -> str:
@@ -183,7 +166,7 @@ def _what_to_check(url: str) -> str:
 
 
 def _explanation(response: httpx.Response) -> str:
-    """The first line of text in a refusal, which often says what to do."""
+    """Return the first line of text in a refusal, which often says what to do."""
     body = b""
     with suppress(httpx.HTTPError):
         body = next(response.iter_bytes(1 << 14), b"")
@@ -194,12 +177,12 @@ def _explanation(response: httpx.Response) -> str:
 
 @cache
 def _trust() -> SSLContext:
-    """Loading the certificates takes longer than most of our requests."""
+    """Load the certificates, once, since that takes longer than most of our requests."""
     return httpx.create_ssl_context()
 
 
 def _retry_after(value: str) -> float:
-    """The header holds either seconds or a date."""
+    """Return the seconds to wait. The header holds either seconds or a date."""
     if value.isdecimal():
         return float(value)
     date = parsedate_tz(value)
