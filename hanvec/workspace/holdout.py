@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from hanvec.errors import HanvecError
 from hanvec.scoring.benchmarks.rows import Pair, Question
 from hanvec.scoring.benchmarks.sets import Benchmark
+from hanvec.scoring.results.correlation import ranks
 from hanvec.scoring.scorers.counting import bare
 from hanvec.scoring.scorers.retrieval import rank
 from hanvec.text.phrases import Phrases
@@ -30,8 +30,8 @@ NO_DOCUMENT = 0
 class Split:
     lessons: Lessons
     held: Benchmark
-    pairs_left_out: int = 0
-    passages_left_out: int = 0
+    pairs_left_out: int
+    passages_left_out: int
 
 
 def split(docs: Passages, given: Benchmark | None, benchmarks: list[Benchmark]) -> Split:
@@ -43,35 +43,36 @@ def split(docs: Passages, given: Benchmark | None, benchmarks: list[Benchmark]) 
         return Split(*_hold_clauses(kept), 0, len(docs) - len(kept))
 
     is_rated = given.kind == "sentences"
-    pairs = list(given.rows) if is_rated else list(_as_pairs(given))
-    rated = set(
-        _keys([row for one in benchmarks if one.kind in ("sentences", "similarity") for row in one.rows])
-    )
-    # A question is one unit with all its answers, and a rated pair with its reverse.
-    units = {
-        pair: "\n".join(sorted(key)) if is_rated else key[0]
-        for pair, key in zip(pairs, _keys(pairs), strict=True)
-        if rated.isdisjoint([key, key[::-1]]) and questions.isdisjoint(key[: 1 + is_rated])
+    pairs = given.rows if is_rated else _as_pairs(given)
+    rated = {
+        *_keys([row for one in benchmarks if one.kind in ("sentences", "similarity") for row in one.rows])
     }
-    if len(set(units.values())) < FEWEST_PAIRS:
+    # Pairs are held back by their unit: a question with all its answers, or a rated pair with its reverse.
+    usable = [
+        (pair, "\n".join(sorted(key)) if is_rated else key[0])
+        for pair, key in zip(pairs, _keys(pairs), strict=True)
+        if rated.isdisjoint([key, key[::-1]]) and questions.isdisjoint(key if is_rated else key[:1])
+    ]
+    units = {unit for _, unit in usable}
+    if len(units) < FEWEST_PAIRS:
         raise HanvecError(
-            f"tuning needs {FEWEST_PAIRS} different pairs that are in no benchmark. "
-            f"Of these {len(pairs):,}, {len(pairs) - len(units):,} are repeats or in one."
+            f"tuning needs {FEWEST_PAIRS} different questions or rated pairs, and there are {len(units)}, "
+            f"beside {len(pairs) - len(usable):,} that are left out since a benchmark has them too"
         )
-    held_units = _chosen(set(units.values()))
-    held = [pair for pair in units if units[pair] in held_units]
-    learnt = [pair for pair in units if units[pair] not in held_units]
+    held_units = _chosen(units)
+    held = [pair for pair, unit in usable if unit in held_units]
+    learnt = [pair for pair, unit in usable if unit not in held_units]
 
-    unasked = set(given.passages) - {pair.second for pair in pairs}
-    asked = unasked | {pair.second for pair in units}
-    kept = _without(docs, questions if is_rated else questions | held_units, answers)
-    known = set(bare(list(kept)))
-    new = (text for text, key in zip(given.passages, bare(given.passages), strict=True) if key not in known)
-    passages = dict.fromkeys(filter(asked.__contains__, new), NO_DOCUMENT) | kept
+    kept = _without(docs, questions | held_units, answers)
+    # The answers are documents too, unless they came only with a benchmark's questions.
+    barred = {pair.second for pair in pairs} - {pair.second for pair, _ in usable}
+    known = set(bare(list(kept))) if given.passages else set()
+    keyed = zip(given.passages, bare(given.passages), strict=True)
+    passages = {text: NO_DOCUMENT for text, key in keyed if key not in known and text not in barred} | kept
     ratings = [pair.rating for pair in learnt] if is_rated else None
-    lessons = Lessons(list(passages), list(passages.values()), [pair[:2] for pair in learnt], ratings)
+    lessons = Lessons(passages, [pair[:2] for pair in learnt], ratings)
     judged = Benchmark("pairs", "sentences", held) if is_rated else _retrieval("questions", held, passages)
-    return Split(lessons, judged, sum(pair not in units for pair in pairs), len(docs) - len(kept))
+    return Split(lessons, judged, len(pairs) - len(usable), len(docs) - len(kept))
 
 
 def texts_of(held: Benchmark) -> list[str]:
@@ -90,8 +91,8 @@ def outcomes(held: Benchmark, scores: np.ndarray) -> np.ndarray:
     """Return a number for each row, whose mean is Spearman's correlation or nDCG@10."""
     if held.kind == "retrieval":
         return np.asarray(rank(scores, held)["ndcg"])
-    ratings = [pair.rating for pair in held.rows]
-    return np.asarray(standardised(rankdata(scores.round(6))) * standardised(rankdata(ratings)))
+    ratings = np.array([pair.rating for pair in held.rows])
+    return np.asarray(standardised(ranks(scores.round(6))) * standardised(ranks(ratings)))
 
 
 def _hold_clauses(docs: Passages) -> tuple[Lessons, Benchmark]:
@@ -105,7 +106,7 @@ def _hold_clauses(docs: Passages) -> tuple[Lessons, Benchmark]:
     taken = {text: max(clauses_of(text), key=len) for text in sorted(_chosen(long))}
     passages = {text.replace(taken.get(text, ""), ""): document for text, document in docs.items()}
     held = [Pair(clause, text.replace(clause, ""), 1) for text, clause in taken.items()]
-    return Lessons(list(passages), list(passages.values()), [], None), _retrieval("clauses", held, passages)
+    return Lessons(passages, [], None), _retrieval("clauses", held, passages)
 
 
 def _chosen(units: Collection[str]) -> set[str]:
@@ -138,15 +139,17 @@ def _without(docs: Passages, questions: set[str], answers: list[str]) -> Passage
     owners = [text for text in docs for _ in text.splitlines()]
     lines = bare([line for text in docs for line in text.splitlines()])
     quoting = list({text for text, line in zip(owners, lines, strict=True) if any(quotes.find(f"|{line}|"))})
-    allowed = set(bare(answers)) if quoting else set()
+    allowed = set(bare(answers))  # an answer may repeat its question
     dropped = {text for text, key in zip(quoting, bare(quoting), strict=True) if key not in allowed}
     return {text: document for text, document in docs.items() if text not in dropped}
 
 
-def _as_pairs(questions: Benchmark) -> Iterable[Pair]:
-    for row in questions.rows:
-        for place, grade in zip(row.passages, row.grades, strict=True):
-            yield Pair(row.text, questions.passages[place], grade)
+def _as_pairs(questions: Benchmark) -> list[Pair]:
+    return [
+        Pair(row.text, questions.passages[place], grade)
+        for row in questions.rows
+        for place, grade in zip(row.passages, row.grades, strict=True)
+    ]
 
 
 def _keys(pairs: list[Pair]) -> list[tuple[str, str]]:

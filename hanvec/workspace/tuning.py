@@ -21,8 +21,7 @@ from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.scrub import Scrubber
 from hanvec.scoring.benchmarks.gather import gather
 from hanvec.scoring.benchmarks.reading import read_pairs
-from hanvec.scoring.benchmarks.rows import Pair
-from hanvec.scoring.benchmarks.sets import Benchmark
+from hanvec.scoring.benchmarks.sets import ROWS, Benchmark
 from hanvec.scoring.scorers.sentences import tfidf_cosines
 from hanvec.sources.extract import paragraphs
 from hanvec.sources.files import fetch, source_files
@@ -154,16 +153,12 @@ def _read_docs(
 
 
 def _guarded(pairs: Benchmark, scrubber: Scrubber, tally: Tally) -> Benchmark:
-    if pairs.kind == "retrieval":
-        texts = scrubber.clean([row.text for row in pairs.rows], tally)
-        rows = [row._replace(text=text) for row, text in zip(pairs.rows, texts, strict=True)]
-        return replace(pairs, rows=rows, passages=scrubber.clean(pairs.passages, tally))
-    if pairs.kind == "sentences":
-        first, second, ratings = zip(*pairs.rows, strict=True)
-        return replace(
-            pairs, rows=[*map(Pair, scrubber.clean(first, tally), scrubber.clean(second, tally), ratings)]
-        )
-    return pairs
+    """Return the set with its questions, passages and rated texts as the guards leave them."""
+    columns = [list(column) for column in zip(*pairs.rows, strict=True)]
+    for place in {"retrieval": [0], "sentences": [0, 1]}.get(pairs.kind, []):
+        columns[place] = scrubber.clean(columns[place], tally)
+    rows = list(map(ROWS[pairs.kind], *columns))
+    return replace(pairs, rows=rows, passages=scrubber.clean(pairs.passages, tally))
 
 
 def _print_counts(parts: Split, tally: Tally) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TOPICS, encoded, saved, topical, trained
+from support import TOPICS, encoded, saved, topical, trained, write_tokens
 
 from hanvec import HanvecError, Vectors
 from hanvec.exports.charsmap import compile_table
@@ -17,6 +17,8 @@ from hanvec.exports.opposites import spelt_as_opposites
 from hanvec.exports.synonyms import is_numeral
 from hanvec.model.compact import compact, expand
 from hanvec.model.neighbours import unit
+from hanvec.text.settings import TextSettings
+from hanvec.text.tokenizer import Tokenizer
 
 SENTENCES = [
     "经济，市场，银行",
@@ -181,3 +183,47 @@ def test_the_stored_int8_copy_opens():
     copy, whole = (Vectors(Path(__file__).parent / name) for name in ("format-2-int8", "format-1"))
     assert (copy.model.info["format"], copy.model.words, copy.space) == (2, whole.model.words, whole.space)
     np.testing.assert_allclose(copy.model.vectors, whole.model.vectors, atol=0.01 * whole.model.vectors.max())
+
+
+def test_only_accepted_rules_are_written_and_as_documents_spell_them(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tokenizer = Tokenizer(TextSettings(), ("维生素 C",))
+    words = [*tokenizer.words(["维生素 C"]), "抗坏血酸", "b超", "超声", "=a,b", "逗号"]
+    saved(tmp_path / "m", words, np.repeat(np.eye(3), 2, axis=0), tokenizer)
+    write_tokens(tmp_path / "data/segmented", [["做", "B超", "，", "B", "超", "，", "b超"]])
+    Path("rules.txt").write_text("mine")
+    assert "--decisions" in cli("export", "m", "rules.txt", "--format", "synonyms", ok=False).err
+    assert "as a .csv file" in cli("export", "m", "rules.txt", "--decisions", "d.xlsx", ok=False).err
+    assert Path("rules.txt").read_text() == "mine"
+    cli("export", "m", "rules.txt", "--decisions", "d.csv", "-n", 1)
+    Path("d.csv").write_text(Path("d.csv").read_text().replace(",,1.000", ",yes,1.000"))
+    assert "3 accepted pairs" in cli("export", "m", "rules.txt", "--decisions", "d.csv", "-n", 1).out
+    rules = Path("rules.txt").read_text().splitlines()
+    assert {"维生素 C => 维生素 C, 抗坏血酸", "超声 => 超声, B超", r"逗号 => 逗号, \=a\,B"} < set(rules)
+    assert len(rules) == 6
+
+
+def test_the_model_may_be_left_out_for_a_new_file_in_a_workspace(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tasks").mkdir()
+    (tmp_path / "dvc.yaml").touch()
+    saved(tmp_path / "models/best", ["甲", "乙"], np.eye(2))
+    assert "2 words of best" in cli("export", "v.txt").out
+    champion = saved(tmp_path / "aligned", ["丙"], np.ones((1, 2)))
+    info = json.loads(Path("aligned/model.json").read_text())
+    registered = {"name": "hanvec", "version": "1", "run": "0"}
+    Path("aligned/model.json").write_text(json.dumps(info | {"registered": registered}))
+    assert f"1 words of champion (space {champion.space})" in cli("export", "c.txt").out
+    assert "not in the champion's space" in cli("export", "best", "b.txt").err
+    for alone in ("v.txt", "best"):
+        assert "give MODEL and OUT" in cli("export", alone, ok=False).err
+
+
+def test_model2vec_keeps_the_signs_that_carry_meaning(models, cli, tmp_path):
+    from model2vec import StaticModel
+
+    texts = ["北京-5", "北京5", "银行（+）", "银行(-)", "价格↑", "价格≥60"]
+    cli("export", models / "weighted", tmp_path / "static", "--format", "model2vec")
+    static = StaticModel.from_pretrained(tmp_path / "static")
+    np.testing.assert_allclose(*static.encode(["北京3-5", "北京3，5"]), atol=1e-6)
+    assert (static.encode(texts) * Vectors(models / "weighted").embed(texts, True)).sum(axis=1).min() > 0.999

@@ -1,13 +1,16 @@
 import json
 import re
+import time
 from collections import Counter
 
 import numpy as np
 import pytest
+from serving import serving
 from support import TOPICS, saved
 
 import hanvec
 from hanvec.model import search
+from hanvec.server.search_index import Documents
 from hanvec.text.letters import HAN, fold
 
 PASSAGES = [
@@ -107,3 +110,45 @@ def test_a_row_is_found_by_any_field_whole_and_unredacted(model, tmp_path):
         (hit,) = model.search("faq.csv", query, 1)
         assert hit.text == "怎样向银行贷款？\n请拨打电话13800138000办理。"
         assert hit.bm25 > 0
+
+
+def test_the_index_is_built_once_for_a_model_and_its_documents(model, tmp_path, monkeypatch, capsys):
+    def opened(vectors):
+        hits = Documents(tmp_path / "docs.txt").index(vectors).search("金融 577")
+        return hits, "Indexing" in capsys.readouterr().out
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HOME", str(tmp_path / "cache"))
+    (tmp_path / "docs.txt").write_text("\n".join(PASSAGES))
+    hits, is_built = opened(model)
+    assert is_built and hits[0].place.startswith("docs.txt, line ")
+    assert opened(model) == (hits, False)
+    (file,) = (tmp_path / "cache").rglob("*.npz")
+    file.write_bytes(file.read_bytes()[:999])
+    assert opened(model) == (hits, True)
+    (tmp_path / "docs.txt").write_text("\n".join(reversed(PASSAGES)))
+    assert opened(model)[1]
+    saved(tmp_path / "other", model.model.words, model.model.vectors[::-1])
+    assert opened(hanvec.Vectors.open("other"))[1]
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_the_servers_search_follows_a_new_model_with_no_failed_request(model, tmp_path):
+    (tmp_path / "docs.txt").write_text("\n".join(PASSAGES))
+    with serving("m", "--docs", "docs.txt", XDG_CACHE_HOME=tmp_path / "cache") as client:
+
+        def ask():
+            return client.get("/v1/search", params={"q": "金融", "n": 1}).raise_for_status().json()
+
+        first = answer = ask()
+        assert [(hit["place"], hit["text"]) for hit in first["hits"]] == [("docs.txt, line 2", PASSAGES[1])]
+        assert client.get("/v1/search", params={"q": "金融", "n": 0}).status_code == 400
+        # 金融 now lies among the words of school.
+        rows = np.array(model.model.vectors)
+        rows[model.index["金融"]] = rows[model.index["大学"]]
+        saved(tmp_path / "m", model.model.words, rows)
+        deadline = time.monotonic() + 60
+        while answer["version"] == first["version"] and time.monotonic() < deadline:
+            assert answer == first
+            answer = ask()
+        assert answer["hits"][0]["text"] == PASSAGES[0]

@@ -1,13 +1,17 @@
 """TF-IDF: what counting characters achieves with no vectors at all."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
-from hanvec.text.letters import fold
-from hanvec.text.settings import TextSettings
-from hanvec.text.tokenizer import Tokenizer
+from hanvec.text.convert import convert
+from hanvec.text.letters import fold_long, plain
+from hanvec.text.settings import ConvertSettings
 
 MOST_FEATURES = 50_000
+# Texts converted at a time.
+BATCH = 1024
+_NOT_LETTERS = re.compile(r"[^\w\n]+|_")
 
 
 def tfidf(texts: list[str], fitted_on: Iterable[int], longest: int = 1) -> Any:
@@ -29,4 +33,8 @@ def tfidf(texts: list[str], fitted_on: Iterable[int], longest: int = 1) -> Any:
 
 def bare(texts: list[str]) -> list[str]:
     """Return each text's letters and digits alone, in Simplified script and in narrow lower case."""
-    return ["".join(filter(str.isalnum, fold(text))) for text in Tokenizer(TextSettings()).words(texts)]
+    found = []
+    for start in range(0, len(texts), BATCH):
+        lines = "\n".join(" ".join(text.split()) for text in texts[start : start + BATCH])
+        found += _NOT_LETTERS.sub("", fold_long(convert(ConvertSettings(), plain(lines)))).split("\n")
+    return found

@@ -28,9 +28,8 @@ _CLAUSE_END = re.compile(r"[，。！？；!?;\n]|[,.](?!\d)")
 class Lessons:
     """What to learn from."""
 
-    passages: list[str]
-    # The number of each passage's document, by which `min_documents` counts.
-    documents: list[int]
+    # Each passage, and the number of its document, by which `min_documents` counts.
+    passages: dict[str, int]
     pairs: list[tuple[str, str]]
     # None if the pairs are questions and their answers.
     ratings: list[float] | None
@@ -58,7 +57,7 @@ def tune(
     tokens, (clauses, paired, held_bags) = _bags(vectors, [all_clauses, texts, held])
 
     # Questions that share an answer may share its names too, so they count as one document.
-    in_documents = grouped(clauses, np.array(lessons.documents, int)[owners])
+    in_documents = grouped(clauses, np.fromiter(lessons.passages.values(), int)[owners])
     in_pairs = grouped(paired[pairs.ravel()], np.repeat(pairs[:, 1], 2))
     holders = np.maximum(
         *(np.bincount(one.indices, minlength=len(tokens)) for one in (in_documents, in_pairs))

@@ -95,8 +95,8 @@ def _adagrad(
 ) -> None:
     """Each row has one step size, so a step keeps its gradient's direction however the space is turned."""
     squares[rows] += _dots(by_row, by_row)[:, 0]
-    steps = (-rate / np.sqrt(squares[rows] + 1e-12)).astype(np.float32)
-    _add_rows(table, rows.astype(np.int64), steps, by_row)
+    by_row *= (rate / np.sqrt(squares[rows, None] + 1e-12)).astype(np.float32)
+    table[rows] -= by_row
 
 
 @kernel
@@ -108,11 +108,3 @@ def _add_products(
             total, value, added = out[row], values[entry], table[columns[entry]]
             for place in range(len(total)):
                 total[place] += value * added[place]
-
-
-@kernel
-def _add_rows(table: np.ndarray, rows: np.ndarray, factors: np.ndarray, changes: np.ndarray) -> None:
-    for entry in range(len(rows)):
-        row, factor, change = table[rows[entry]], factors[entry], changes[entry]
-        for place in range(len(row)):
-            row[place] += factor * change[place]
