@@ -11,9 +11,9 @@ BLOCK = 16_384
 # Among fewer rows, an exact search takes under 10 ms.
 INDEXED_FROM = 200_000
 # The four values that best stand for a standard normal one (Lloyd-Max), and the rows that they are scaled to.
-LEVELS, SAMPLE = np.float32([-1.510, -0.453, 0.453, 1.510]), 8192
+LEVELS, SAMPLE = np.array([-1.510, -0.453, 0.453, 1.510], np.float32), 8192
 # The rows that the index proposes at first, and the margin, in standard errors, that ends the search.
-CANDIDATES, MARGIN = 192, 3
+CANDIDATES, MARGIN = 256, 3
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -96,12 +96,12 @@ class FastSearch(Search):
         levels = sample.mean(axis=0) + sample.std(axis=0) * LEVELS[:, None]
         # A product code of four bits names the levels of two neighbouring values.
         pairs = np.dstack([np.tile(levels.T[::2], 4), np.repeat(levels.T[1::2], 4, axis=1)])
-        index = faiss.IndexPQ(sample.shape[1], len(pairs), 4, faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.IndexPQ(sample.shape[1], len(pairs), 4, faiss.METRIC_INNER_PRODUCT)
         faiss.copy_array_to_vector(pairs.ravel(), index.pq.centroids)
         index.is_trained = True
         for start in range(0, len(self.vectors), 1024):
             rows = _padded(self.vectors[start : start + 1024] * self.scales[start : start + 1024, None])
-            codes = sum((rows > edge).view(np.uint8) for edge in (levels[1:] + levels[:-1]) / 2)
+            codes: Any = sum((rows > edge).view(np.uint8) for edge in (levels[1:] + levels[:-1]) / 2)
             index.add_sa_codes(sum(codes[:, place::4] << 2 * place for place in range(4)))
         return faiss.IndexPQFastScan(index)
 

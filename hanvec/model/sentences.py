@@ -36,11 +36,12 @@ class Embedder:
 
     def __call__(self, texts: list[str]) -> Embedded:
         vectors = np.zeros((len(texts), self.size), np.float32)
-        embedded = Embedded(vectors, np.zeros(len(texts), int), np.zeros(len(texts), int), [])
+        tokens, known = np.zeros((2, len(texts)), int)
+        left_out: list[list[str]] = []
         for start in range(0, len(texts), BATCH):
-            for whole, part in zip(embedded, self._embed(texts[start : start + BATCH]), strict=True):
-                whole[start : start + BATCH] = part
-        return embedded
+            batch = slice(start, start + BATCH)
+            vectors[batch], tokens[batch], known[batch], left_out[batch] = self._embed(texts[batch])
+        return Embedded(vectors, tokens, known, left_out)
 
     def tokens(self, texts: list[str]) -> list[list[str]]:
         """Return the tokens that are pooled for each text."""
@@ -75,7 +76,7 @@ class Embedder:
         for owner, token in zip(owners[facts["lost"]].tolist(), compress(flat, facts["lost"]), strict=True):
             left_out[owner].append(token)
         whole = self._whole_words(texts, cut)
-        whole_rows = self.pooling.rows(list(whole.values())).rows if whole else []
+        whole_rows = self.pooling.rows(list(whole.values())).rows if whole else np.zeros(0)
         for place, row in zip(whole, whole_rows, strict=True):
             vectors[place], tokens[place], known[place], left_out[place] = row, 1, 1, []
         return Embedded(vectors, tokens, known, left_out)

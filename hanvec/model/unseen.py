@@ -38,7 +38,7 @@ def compose(model: Model, index: Mapping[str, int], word: str) -> Composed:
     if len(parts) > 1 and len(set(parts)) == 1:
         fault = f"the model cannot tell it from {parts[0]!r}"
     # Later parts weigh more, as a compound's head comes last. So 蜜蜂 differs from 蜂蜜.
-    weights = 1 / np.arange(2 * len(found), len(found), -1, np.float32)
+    weights = 1 / np.arange(2 * len(found), len(found), -1, dtype=np.float32)
     return Composed(np.average(found, axis=0, weights=weights), fault)
 
 

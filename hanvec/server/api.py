@@ -132,7 +132,11 @@ def passages(request: Request, served: Chosen, word: Words) -> schemas.Passages:
 
         found = where.passages(word, workspace / "data", PASSAGES)
         answer.private = list(map(public_key, where.private_sources(workspace / "data")))
-        answer.passages = [schemas.Passage(**passage._asdict()) for passage in found]
+        # A model may hold 乾 as a token of its own, where today's corpus has only 干.
+        is_own_token = word in served.vectors.index and served.vectors.tokenizer.word(word) != word
+        answer.passages = [
+            schemas.Passage(**one._asdict()) for one in found if one.word == word or not is_own_token
+        ]
     except ImportError:
         answer.note = "Passages need the whole hanvec package."
     except (HanvecError, OSError):

@@ -46,7 +46,7 @@ class Models:
 
     def refresh(self) -> None:
         """Open whatever has changed. If that fails, the model that was being served stays."""
-        models = {}
+        models: dict[str, Served] = {}
         for name, model in self._wanted().items():
             if served := self._newest(name, model, is_default=not models):
                 models[name] = served

@@ -127,12 +127,9 @@ class Error(BaseModel):
 
 
 ERRORS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Error, "description": description}
-    for status, description in {
-        400: "A field is missing, is of the wrong kind, or is past its limit.",
-        401: "The server's token is missing or wrong.",
-        404: "There is no such model. Or it has no vector for a word: see `word`, `reason` and `near`.",
-        "4XX": "403: the call came from another site's page. 413: the body has over 4 MB.",
-        503: "Too much work is in flight. Try again in a moment.",
-    }.items()
+    400: {"model": Error, "description": "A field is missing, is of the wrong kind, or is past its limit."},
+    401: {"model": Error, "description": "The server's token is missing or wrong."},
+    404: {"model": Error, "description": "No such model, or an unknown word: see `reason` and `near`."},
+    "4XX": {"model": Error, "description": "403: a call from another site's page. 413: a body of over 4 MB."},
+    503: {"model": Error, "description": "Too much work is in flight. Try again in a moment."},
 }

@@ -5,6 +5,7 @@ import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -29,7 +30,7 @@ def test_the_openai_client_gets_what_embed_gives(space, client, options):
     assert (answer.model, answer.version, answer.space) == ("best", vectors.space, vectors.space)
     assert answer.usage.total_tokens == 5
     assert [model.id for model in openai.models.list()] == ["best", "odd"]
-    assert openai.models.retrieve("odd").words == 2
+    assert openai.models.retrieve("odd").words == 3
     with pytest.raises(NotFoundError, match="only best, odd"):
         openai.embeddings.create(model="text-embedding-3-small", input="经济")
 
@@ -63,6 +64,24 @@ def test_passages_come_from_public_sources_alone_and_show_no_path(space, client)
     assert (passage["source"], passage["word"]) == ("main", "石油")
     assert answer.json()["private"] == ["corpus.extra.notes.public"]
     assert not [secret for secret in ("秘密", "notes.txt", str(space)) if secret in answer.text]
+
+
+def test_passages_are_in_proportion_and_of_the_models_own_token(client):
+    def found(word, field, model="best"):
+        answer = client.get("/v1/passages", params={"word": word, "model": model}).json()
+        return [passage[field] for passage in answer["passages"]]
+
+    assert found("煤炭", "source") == ["laws"] * 5
+    assert found("干", "word", "odd") == found("乾", "word") == ["干"] * 5
+    assert found("乾", "word", "odd") == []
+
+
+def test_a_tuned_model_is_served_with_its_tuned_rows():
+    folder = Path(__file__).parent / "format-3"
+    with serving(folder) as client:
+        (found,) = client.post("/v1/embeddings", json={"input": "HBsAg(+)"}).json()["data"]
+    assert found["embedding"] == Vectors(folder).embed(["HBsAg(+)"], normalize=True)[0].tolist()
+    assert found["known"]
 
 
 @pytest.mark.parametrize("model", ["best", "odd"])
@@ -145,9 +164,11 @@ def test_large_requests_past_the_bound_get_503_and_small_ones_go_on(space):
 
     with serving(cwd=space) as client:
         with ExitStack() as stack:
-            for _ in range(4):
+            for _ in range(50):
                 stack.enter_context(connect(client, posting(4_000_000) + b" " * 3_900_000))
-            busy = next(answer for answer in map(post, [1_000_000] * 200) if answer.status_code != 200)
+                busy = post(1_000_000)
+                if busy.status_code != 200:
+                    break
             assert (busy.status_code, busy.headers["retry-after"]) == (503, "1")
             assert "busy" in busy.json()["error"]["message"]
             assert post(0).status_code == 200
