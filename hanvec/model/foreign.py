@@ -19,7 +19,7 @@ def open_model(path: Path) -> tuple[Model, Tokenizer]:
         from hanvec.model.read import read_vectors
 
         model = read_vectors(path)
-        return model, _likely_tokenizer(model.words)
+        return model, likely_tokenizer(model.words)
     # A promotion replaces `aligned/` in one step, but its files are read one after another.
     while True:
         stamp = _stamp(path)
@@ -48,7 +48,7 @@ def _open_folder(path: Path) -> tuple[Model, Tokenizer]:
         raise damaged(path, f"its text settings cannot be read ({error})") from None
 
 
-def _likely_tokenizer(words: list[str]) -> Tokenizer:
+def likely_tokenizer(words: list[str]) -> Tokenizer:
     """Guess how a file's text was prepared: queries are made Simplified, unless its words are not."""
     simplified = sum(not SIMPLIFIED.isdisjoint(word) for word in words)
     traditional = sum(not TRADITIONAL.isdisjoint(word) for word in words)

@@ -14,9 +14,15 @@ from hanvec.model.foreign import open_model
 from hanvec.model.neighbours import FastSearch, Search, unit
 from hanvec.model.sentences import Embedded, Embedder
 from hanvec.model.tokenrows import Pooling, TokenRows
+from hanvec.model.unseen import Composed
+from hanvec.text.settings import FilterSettings, SegmentSettings, TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
 NEAR_MATCHES = 5
+# This guesses no words, so what it leaves whole is in the segmenter's dictionary.
+_BY_DICTIONARY = Tokenizer(
+    TextSettings(segment=SegmentSettings(hmm=False), filter=FilterSettings(keep="han"))
+)
 
 
 class UnknownWord(HanvecError, KeyError):
@@ -77,8 +83,8 @@ class Vectors:
         word = self.spelling(word)
         if word in self.index:
             return np.asarray(self.model.vectors[self.index[word]])
-        vector, fault = self._pooling.unseen(word)
-        return vector if self.model.chars and not fault else None
+        vector, fault = self._composed(word)
+        return None if fault else vector
 
     def vector(self, word: str) -> np.ndarray:
         """Return what `find` does, but raise `UnknownWord` in place of None."""
@@ -93,7 +99,7 @@ class Vectors:
         lost = self.tokenizer.lost(word) if "text" in self.model.info else []
         if lost:
             return f"{lost[0].reason} ({lost[0].token[:20]!r})"
-        return self._pooling.unseen(self.spelling(word)).fault if self.model.chars else ""
+        return self._composed(self.spelling(word)).fault
 
     def similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
         """Return the `n` words nearest to `word`, with their cosines."""
@@ -149,6 +155,16 @@ class Vectors:
         found = self._embedder(list(texts))
         self._check(found.vectors)
         return found._replace(vectors=unit(found.vectors)) if normalize else found
+
+    def _composed(self, word: str) -> Composed:
+        """Make an unseen word's vector, if the model has characters."""
+        found = self._pooling.unseen(word) if self.model.chars else Composed(None, "")
+        # Before format 3 the order of the parts did not count, so 蜜蜂 would be 蜂蜜.
+        twin = word[::-1]
+        could_clash = found.vector is not None and "unseen" not in self.model.info and twin not in self.index
+        if could_clash and twin != word and _BY_DICTIONARY.cut([twin]) == [twin] and not found.fault:
+            return Composed(None, f"the model cannot tell it from {twin!r}")
+        return found
 
     @cached_property
     @np.errstate(all="ignore")

@@ -166,6 +166,16 @@ def test_a_word_with_an_unknown_part_is_unknown_and_says_why(folder, word, reaso
     assert reason in cli("similar", folder, word, ok=False).err
 
 
+def test_an_old_model_refuses_the_words_that_only_their_order_tells_apart():
+    old = model_of(["蜜糖", "蜂王"])
+    for word, twin in (("蜜蜂", "蜂蜜"), ("蜂蜜", "蜜蜂")):
+        with pytest.raises(hanvec.UnknownWord, match=f"cannot tell it from '{twin}'"):
+            opened(old).vector(word)
+    assert opened(old).find("王糖") is not None
+    new = opened(replace(old, info={"unseen": "ordered"}))
+    assert unit(new.vector("蜜蜂")) @ unit(new.vector("蜂蜜")) < 0.995
+
+
 def test_a_word_that_the_segmenter_cuts_is_still_itself():
     vectors = opened(model_of([*WORDS, "经济市场银行企业投资"]))
     assert vectors.embed(["經濟市場銀行企業投資"])[0].tolist() == vectors.model.vectors[-1].tolist()
