@@ -8,7 +8,7 @@ _NEWTON_STEPS = 30
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """`left @ right` in float64, with about the precision of float32.
+    """Return `left @ right` in float64, with about the precision of float32.
 
     Both sides are first rounded so coarsely that every sum is exact. BLAS may then add in any order.
     """
@@ -17,7 +17,7 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def _rounded(rows: np.ndarray, bits: int) -> np.ndarray:
-    """Each row as whole multiples of a power of two, with `bits` bits for its largest value."""
+    """Round each row to whole multiples of a power of two, with `bits` bits for its largest value."""
     _, exponents = np.frexp(np.abs(rows).max(axis=1, keepdims=True, initial=0))
     steps = np.ldexp(1.0, exponents - bits)
     rounded = np.rint(rows * (1 / steps))
@@ -26,7 +26,7 @@ def _rounded(rows: np.ndarray, bits: int) -> np.ndarray:
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:
-    """The symmetric inverse square root of a positive definite matrix, by the Newton-Schulz iteration."""
+    """Return the symmetric inverse square root of a positive definite matrix, by Newton-Schulz steps."""
     scale, identity = np.trace(matrix), np.eye(len(matrix))
     root, inverse = matrix / scale, identity
     for _ in range(_NEWTON_STEPS):
@@ -38,7 +38,7 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
 
 
 def sums(table: np.ndarray, rows: np.ndarray, weights: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """For each run of `lengths` entries of `rows`, the weighted sum of those rows of `table`."""
+    """Return, for each run of `lengths` entries of `rows`, the weighted sum of those rows of `table`."""
     totals = np.zeros((len(lengths), table.shape[1]), weights.dtype)
     starts = np.cumsum(lengths) - lengths
     # Runs of one length make a rectangle, so that no Python loop goes over the runs.

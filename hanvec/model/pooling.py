@@ -2,7 +2,7 @@
 
 A row has two parts. The learnt part is the word's vector, whitened so that no direction dominates. The fixed
 part is a hash of its spelling: it tells 1062 from 577, matches names, and is the same in every model.
-The hash and the weights belong to format 2 (`docs/formats.md`): a change would move stored models' output.
+The hash and the weights belong to the format (`docs/formats.md`): a change would move stored models' output.
 """
 
 import hashlib
@@ -29,7 +29,7 @@ PIECE = re.compile(f"[{HAN}]|[^{HAN}]+")
 
 
 def with_pooling(model: Model, fixed: float = FIXED) -> Model:
-    """`model` with the array `pooling`: the centre of its unit vectors, and below it their whitening matrix.
+    """Add the array `pooling`: the centre of the unit vectors, and below it their whitening matrix.
 
     Words count by the square root of their frequency. The matrix is symmetric, so it has no axes of its own,
     and two models whose words agree also agree on sentences.
@@ -51,25 +51,25 @@ def with_pooling(model: Model, fixed: float = FIXED) -> Model:
 
 
 def frequencies(counts: np.ndarray) -> np.ndarray:
-    """Each word's share of the corpus. A vectors file has no counts, and gets Zipf's law by its order."""
+    """Return each word's share of the corpus. A vectors file has no counts, and gets Zipf's law."""
     if not counts.any():
         counts = 10**9 // np.arange(1, len(counts) + 1)
     return np.asarray(counts / counts.sum())
 
 
 def weights(shares: np.ndarray) -> np.ndarray:
-    """The weights of tokens that have these shares of the corpus: close to -log share, and never 0."""
+    """Weigh tokens that have these shares of the corpus: close to -log share, and never 0."""
     return np.asarray(np.log1p(1 / np.maximum(shares, RAREST)), np.float32)
 
 
 def learnt_rows(model: Model, vectors: np.ndarray) -> np.ndarray:
-    """These vectors of the model's words, whitened and made unit."""
+    """Whiten these vectors of the model's words, and make them unit."""
     pooling = model.arrays["pooling"]
     return unit(product(unit(vectors) - pooling[0], pooling[1:]))
 
 
 def fixed_rows(tokens: list[str], size: int) -> np.ndarray:
-    """For each token, the sum of a row of random signs for each of its pieces, made unit."""
+    """Hash each token: sum a row of random signs for each of its pieces, and make the sum unit."""
     spelt = [PIECE.findall(fold(token)) for token in tokens]
     numbers: dict[str, int] = {}
     rows = np.array([numbers.setdefault(piece, len(numbers)) for pieces in spelt for piece in pieces], int)

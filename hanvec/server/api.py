@@ -72,7 +72,10 @@ def embeddings(request: Request, asked: schemas.EmbeddingRequest) -> schemas.Emb
     rows = encoded if asked.encoding_format == "base64" else found.vectors.tolist()
     data = [
         schemas.Embedding(
-            index=index, embedding=row, known=bool(found.known[index]), left_out=found.left_out[index]
+            index=index,
+            embedding=row,
+            known=bool(found.known[index]),
+            left_out=list(dict.fromkeys(found.left_out[index])),
         )
         for index, row in enumerate(rows)
     ]
