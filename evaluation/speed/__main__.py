@@ -4,7 +4,6 @@ import os
 import platform
 import re
 from datetime import datetime
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -12,11 +11,18 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
+import hanvec
+from evaluation.speed.double.pages import Markup
+from evaluation.speed.double.site import server, write_dump
+from evaluation.speed.double.words import Prose
+from evaluation.speed.dump import markup_of
 from evaluation.speed.jobs import timed
 from hanvec.errors import HanvecError, clean_exit
 from hanvec.parallel import workers
 from hanvec.scoring.results.terminal import print_table
-from hanvec.sources.fetch.local import list_files
+
+PEER = "gensim"
+FIGURES = ["seconds", "times gensim's speed", "peak MB"]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -45,87 +51,51 @@ def main(
     ] = None,
 ) -> None:
     """Time each contender alone, in a process of its own, from its start to its end."""
-    list_files(corpus)
-    if generate:
-        _double(corpus, wikitext, generate, f"{date:%Y%m%d}", scale, seed, serve)
-        return
-    if serve:
+    if serve and not generate:
         raise HanvecError("--serve goes with --generate")
     print(f"{_processor()}, {workers()} workers")
-    with TemporaryDirectory(prefix="hanvec-speed-") as work:
-        timed("text.prepare", corpus=str(corpus), work=work)
-        if only != "training":
-            _text(work, dump_mb, wikitext, peers)
-        if only != "text":
+    with TemporaryDirectory(prefix="hanvec-speed-") as folder:
+        work = Path(folder)
+        timed("text.prepare", work, corpus=corpus)
+        if generate:
+            prose, markup = Prose.read(work / "segment"), Markup.collect(markup_of(wikitext))
+            size = write_dump(generate, f"{date:%Y%m%d}", scale, seed, prose, markup)
+            print(f"{generate} holds {size / 1e6:,.0f} MB of XML. It measures cost, and not quality.")
+        if not generate and only != "training":
+            timed("dump.build", work, megabytes=dump_mb, wikitext=wikitext)
+            _text(work, peers)
+        if not generate and only != "text":
             sets = benchmarks or ("public" if os.environ.get("HANVEC_MIRROR") else "builtin")
-            _training(work, {"epochs": epochs, "seed": seed}, sets, peers)
+            for algorithm, passes in ("skipgram", epochs), ("cbow", epochs), ("glove", 3 * epochs):
+                _training(work, {"algorithm": algorithm, "epochs": passes, "seed": seed}, sets, peers)
+    if generate and serve:
+        print(f"export HANVEC_DUMPS_URL=http://127.0.0.1:{serve}", flush=True)
+        server(generate, serve).serve_forever()
 
 
-def _double(
-    corpus: Path, wikitext: Path | None, site: Path, date: str, scale: float, seed: int, port: int | None
-) -> None:
-    from evaluation.speed.double.pages import Markup
-    from evaluation.speed.double.site import server, write_dump
-    from evaluation.speed.double.words import Prose
-    from evaluation.speed.dump import markup_of
-    from evaluation.speed.text import segment
-
-    with TemporaryDirectory(prefix="hanvec-speed-") as work:
-        prose = Prose.read(segment(corpus, Path(work)))
-    markup = Markup.collect(markup_of(str(wikitext) if wikitext else None))
-    size = write_dump(site, date, scale, seed, prose, markup)
-    print(f"{site / 'zhwiki' / date} holds {size / 1e6:,.0f} MB of XML. It measures cost, and not quality.")
-    if port:
-        with server(site, port) as served:
-            print(f"export HANVEC_DUMPS_URL=http://127.0.0.1:{port}", flush=True)
-            served.serve_forever()
+def _text(work: Path, peers: bool) -> None:
+    """Print a table of the cleaners, and one of the whole way from a dump to tokens."""
+    cleaners, scripts = {"hanvec": timed("text.cleaner", work)}, {"hanvec": timed("text.ours", work)}
+    if peers:
+        cleaners[PEER] = timed("text.cleaner", work, peer=True)
+        scripts[PEER] = timed("text.classic", work)
+    for task, runs in ("clean wikitext, one core", cleaners), ("dump to tokens", scripts):
+        rows = [[name, *_figures(run, runs.get(PEER)), run["made"]] for name, run in runs.items()]
+        print_table([task, *FIGURES, "output"], rows)
 
 
-def _text(work: str, megabytes: float, wikitext: Path | None, peers: bool) -> None:
-    timed("dump.build", work=work, megabytes=megabytes, wikitext=wikitext and str(wikitext))
-    rows = []
-    for task, ours, theirs, peer in (
-        ("clean wikitext, one core", "clean_ours", "clean_gensim", "gensim filter_wiki"),
-        ("dump to tokens", "tokens_ours", "tokens_classic", "WikiCorpus, zhconv, jieba"),
-    ):
-        runs = {"hanvec": timed(f"text.{ours}", work=work)}
-        runs |= {peer: timed(f"text.{theirs}", work=work)} if peers else {}
-        slowest = runs.get(peer)
-        rows += [[task, name, *_figures(run, slowest), run["made"]] for name, run in runs.items()]
-    print(f"A dump of {megabytes:g} MB of XML:")
-    print_table(["task", "program", "seconds", "times the peer's speed", "peak MB", "output"], rows)
-
-
-def _training(work: str, common: dict[str, int], sets: str, peers: bool) -> None:
-    timed("training.compile_kernels", work=work)
-    for algorithm in ("skipgram", "cbow", "glove"):
-        settings = {
-            **common,
-            "algorithm": algorithm,
-            "epochs": common["epochs"] * (3 if algorithm == "glove" else 1),
-        }
-        contenders = {"hanvec": ("stage", settings, None)}
-        if workers() > 1:
-            contenders["hanvec, one thread"] = "stage", settings, 1  # type: ignore[assignment]
-        if peers and algorithm != "glove":
-            contenders["gensim"] = "stage", settings | {"engine": "gensim"}, None
-            if algorithm == "skipgram":
-                contenders["gensim's fastText, with subwords"] = "subwords", settings, None
-            if find_spec("fasttext"):
-                contenders["fastText"] = "fasttext", settings, None
-        runs = {}
-        for name, (job, values, threads) in contenders.items():
-            runs[name] = timed(f"training.{job}", threads, work=work, settings=values)
-            runs[name]["scores"] = timed("training.scores", work=work, benchmarks=sets)["scores"]
-        rows = []
-        for name, run in runs.items():
-            scores = ["n/a" if value is None else f"{value:.3f}" for value in run["scores"].values()]
-            learning = f"{run['learning']:.1f}" if run.get("learning") else ""
-            rows.append([algorithm, name, *_figures(run, runs.get("gensim")), learning, *scores])
-        floor = timed("floor.measure", work=work, settings=settings)["learning"]
-        rows.append([algorithm, "floor: its rows read and written", "", "", "", f"{floor:.1f}"])
-        header = ["model", "program", "seconds", "times gensim's speed", "peak MB", "seconds learning"]
-        print_table([*header, *runs["hanvec"]["scores"]], rows)
+def _training(work: Path, settings: dict[str, Any], sets: str, peers: bool) -> None:
+    """Print a table of one algorithm's trainers, with their scores."""
+    contenders: dict[str, dict[str, Any]] = {"hanvec": {}, "hanvec, one thread": {"threads": 1}}
+    if peers and settings["algorithm"] != "glove":
+        contenders |= {PEER: {"engine": "gensim"}, "gensim's fastText": {"job": "training.subwords"}}
+    timed("training.stage", work, algorithm=settings["algorithm"], epochs=1, size=16, window=1)  # to compile
+    runs = {}
+    for name, own in contenders.items():
+        runs[name] = timed(work=work, **{"job": "training.stage", **settings, **own})
+        runs[name]["score"] = hanvec.evaluate(work / "model", sets)["mean"] or float("nan")
+    rows = [[name, *_figures(run, runs.get(PEER)), f"{run['score']:.3f}"] for name, run in runs.items()]
+    print_table([settings["algorithm"], *FIGURES, "mean score"], rows)
 
 
 def _figures(run: dict[str, Any], peer: dict[str, Any] | None) -> list[str]:

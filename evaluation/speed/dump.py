@@ -30,24 +30,27 @@ _PAGE = (
 )
 
 
-def build(work: str, megabytes: float, wikitext: str | None) -> None:
-    """A multistream file of 100 pages a stream, like Wikimedia's."""
-    streams = _streams(markup_of(wikitext), _characters(Path(work) / "extract"), megabytes * 1e6)
-    with (Path(work) / FILE).open("wb") as file, ThreadPoolExecutor(workers()) as pool:
+def build(work: Path, megabytes: float, wikitext: Path | None) -> None:
+    """Write a multistream file of 100 pages a stream, like Wikimedia's."""
+    streams = _streams(markup_of(wikitext), _characters(work / "extract"), megabytes * 1e6)
+    with (work / FILE).open("wb") as file, ThreadPoolExecutor(workers()) as pool:
         while some := list(islice(streams, 2 * workers())):
             file.writelines(pool.map(bz2.compress, some))
 
 
-def markup_of(wikitext: str | None) -> list[str]:
-    """Read the first pages of a real dump, or of a folder of them. Without one, give a page of our own."""
-    if not wikitext:
-        return [_PAGE]
-    pages = read_pages(list_files(Path(wikitext)), SourceSettings(source=wikitext), Tally("extract"))
-    return [page.text for page in islice(pages, 1000) if page.title is not None]
+def articles(dump: Path) -> Iterator[str]:
+    """Yield the wikitext of a dump, or of a folder of them."""
+    for page in read_pages(list_files(dump), SourceSettings(source=str(dump)), Tally("extract")):
+        yield page.text
+
+
+def markup_of(wikitext: Path | None) -> list[str]:
+    """Return the first pages of a real dump. Without one, give a page of our own."""
+    return list(islice(articles(wikitext), 1000)) if wikitext else [_PAGE]
 
 
 def _characters(shards: Path) -> Iterator[str]:
-    """The corpus's Han characters, round and round."""
+    """Yield the corpus's Han characters, round and round."""
     for shard in cycle(list_shards(shards)):
         yield from re.sub("[^\u4e00-\u9fff]+", "", "".join(read_shard(shard)))
 

@@ -184,30 +184,20 @@ class ModelSettings(Settings):
         """Whether the trained vectors are blended with others, and so kept apart in `trained.npy`."""
         return bool(self.characters or self.encoder_weight)
 
-    def encoder_folder(self, root: Path) -> Path | None:
-        """The encoder's folder, if one is used and `encoder` is not a name on the Hub."""
-        folder = root / Path(self.encoder).expanduser()
-        return folder if self.uses_encoder and folder.is_dir() else None
-
     def paths(self, root: Path) -> tuple[Path | None, Path | None]:
         """Return what the model is made from (`init_from` or `vectors`) and the encoder's folder, if any.
 
         Both are taken as paths from `root`. The caller resolves `champion` and `models:/` addresses.
         """
-        start = self.vectors or self.init_from
-        return (root / Path(start).expanduser() if start else None), self.encoder_folder(root)
+        name, encoder = self.vectors or self.init_from, root / Path(self.encoder).expanduser()
+        start = root / Path(name).expanduser() if name else None
+        return start, encoder if self.uses_encoder and encoder.is_dir() else None
 
     def start(self, root: Path) -> Path | None:
-        """The file or folder that this model is made from: `init_from`, `vectors`, or `bert`'s encoder."""
-        if self.algorithm == "bert":
-            return self.encoder_folder(root)
-        if self.vectors:
-            return root / Path(self.vectors).expanduser()
-        if not self.init_from:
-            return None
-        from hanvec.registry.locate import find_start
+        return self.paths(root)[0]
 
-        return find_start(self.init_from, root)
+    def encoder_folder(self, root: Path) -> Path | None:
+        return self.paths(root)[1]
 
     def epochs_for(self, tokens: int) -> int:
         """Return the number of epochs on a corpus of `tokens`."""

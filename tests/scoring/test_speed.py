@@ -9,7 +9,7 @@ from evaluation.speed.double.pages import Markup
 from evaluation.speed.double.site import FULL_ARTICLES, server, write_dump
 from evaluation.speed.double.words import Prose
 from evaluation.speed.dump import markup_of
-from evaluation.speed.text import segment
+from evaluation.speed.text import tokenize
 from evaluation.speed.watch import REST, watch
 from hanvec.io.files import sha256
 from hanvec.io.funnel import Tally
@@ -31,16 +31,18 @@ def test_the_text_benchmark_runs_us_and_the_peers(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_training_benchmark_has_a_floor_for_each_model_and_gensim_beside_two(tmp_path):
+def test_the_training_benchmark_scores_each_model_and_gensim_beside_two(tmp_path):
     lines = table(tmp_path, "--only", "training", "--epochs", 1)
-    rows = [words[:2] for words in map(str.split, lines) if len(words) > 1]
-    assert [model for model, program in rows if program == "floor:"] == ["skipgram", "cbow", "glove"]
-    assert [model for model, program in rows if program == "gensim"] == ["skipgram", "cbow"]
+    firsts = [words[0] for words in map(str.split, lines) if words]
+    assert [word for word in firsts if word in ("skipgram", "cbow", "glove", "gensim")] == [
+        *("skipgram", "gensim", "cbow", "gensim", "glove")
+    ]
 
 
 def test_the_double_is_a_dump_that_changes_a_little_each_month(tmp_path, monkeypatch):
     (tmp_path / "corpus.txt").write_text(prose(1200))
-    words, markup = Prose.read(segment(tmp_path / "corpus.txt", tmp_path)), Markup.collect(markup_of(None))
+    tokenize(tmp_path / "corpus.txt", tmp_path)
+    words, markup = Prose.read(tmp_path / "segment"), Markup.collect(markup_of(None))
     dates = "20261101", "20261201"
     for site, date in (("site", dates[0]), ("site", dates[1]), ("again", dates[0])):
         write_dump(tmp_path / site, date, 1000 / FULL_ARTICLES, 1, words, markup)

@@ -64,7 +64,7 @@ def test_where_they_disagree_the_corpus_wins_if_it_knows_the_word_well(count, to
 def test_an_unseen_word_lands_among_the_fused_vectors(model):
     rows, blended = np.arange(len(WORDS)), with_characters(model, 0.5)
     fused = with_encoder(blended, rows, encoder_rows(rows), 1)
-    nearest = (unit(fused.vectors) @ compose(fused, TOPICS[3][0][0] * 2)).argmax()
+    nearest = (unit(fused.vectors) @ compose(fused, {}, TOPICS[3][0][0] * 2).vector).argmax()
     assert WORDS[nearest] in TOPICS[3]
     assert fused.arrays["trained"] is model.vectors
 

@@ -11,7 +11,8 @@ from hanvec.train.settings import ModelSettings
 def test_a_vectors_file_becomes_a_model(tmp_path, capsys, pooling):
     (tmp_path / "theirs.txt").write_text("5 2\n經濟 1 0\n市場 0 1\n经济 2 0\nGDP 1 1\n银行 3 3\n", "gb18030")
     settings = ModelSettings(vectors="theirs.txt", limit=4, encoding="gb18030", pooling=pooling)
-    train(settings, encoded(tmp_path, topical(9)), tmp_path / "m", tmp_path / "w", settings.start(tmp_path))
+    start, _ = settings.paths(tmp_path)
+    train(settings, encoded(tmp_path, topical(9)), tmp_path / "m", tmp_path / "w", start)
     assert "1 of 4 words were left out" in capsys.readouterr().err
     vectors = Vectors(tmp_path / "m")
     assert vectors.model.words == ["市场", "经济", "GDP"]
