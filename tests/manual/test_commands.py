@@ -8,6 +8,7 @@ import random
 import re
 
 import pytest
+from faq import faq, write_table
 from ruamel.yaml import YAML
 from support import ROOT, prose
 from workspaces import TOY, Workspace
@@ -30,6 +31,9 @@ def space(tmp_path_factory):
         for _ in range(60)
     )
     (made / "manuals/pump.txt").write_text("\n".join(map(str.__add__, prose(60).splitlines(), sentences)))
+    rows = faq(700)
+    write_table(made / "faq.csv", rows[:500])
+    write_table(made / "exam.csv", rows[500:])
     made.repro()
     made.flows("refresh")
     return made
@@ -78,6 +82,7 @@ def test_a_folder_of_documents_becomes_a_model_that_knows_its_terms(space):
     follow("docs/your-field.md", space)
     for folder in ("models/best", "models/skipgram"):
         assert f"\n{TERM}\t" in (space / folder / "vocab.tsv").read_text()
+    assert (space / "aligned/tuned.tsv").exists()
 
 
 def test_both_readmes_give_the_same_commands():

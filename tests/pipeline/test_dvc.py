@@ -55,8 +55,13 @@ def test_mlflow_has_a_whole_run_for_each_model(space):
         "5",
         "zhconv",
     ]
-    assert {"builtin-analogy.accuracy", "pairs.spearman", "training_seconds", "loss"} < metrics.keys()
-    assert tags["mlflow.source.git.commit"] == space.run("git", "rev-parse", "HEAD").stdout.strip()
+    assert {
+        "set.builtin-analogy.accuracy",
+        "set.own-similarity.spearman",
+        "training_seconds",
+        "training_loss",
+    } < metrics.keys()
+    assert "mlflow.source.git.commit" not in tags  # the params.yaml of HEAD describes another corpus
     stored = [sha256(file) for file in (space / "mlruns").rglob("vectors.npy")]
     assert sorted(stored) == sorted(sha256(space / "models" / name / "vectors.npy") for name in MODELS)
 
@@ -66,14 +71,16 @@ def test_a_run_introduces_itself(space):
         return space.query(f"SELECT {columns} FROM {table} JOIN runs USING (run_uuid) WHERE name = 'glove'")
 
     metrics, tags = dict(of_glove("key, value", "metrics")), dict(of_glove("key, value", "tags"))
-    assert sorted(metrics)[:3] == ["0 analogy", "0 mean", "0 similarity"]
-    assert metrics["0 mean"] == metrics["mean_score"]
+    assert sorted(metrics)[:3] == ["1 analogy accuracy", "2 word similarity Spearman", "mean_score"]
+    assert metrics["mean_score"] == pytest.approx(
+        json.loads((space / "metrics/glove.json").read_text())["mean"], abs=1e-4
+    )
     ((duration,),) = space.query("SELECT end_time - start_time FROM runs WHERE name = 'glove'")
     assert duration == int(metrics["training_seconds"] * 1000)
-    assert "tokens of corpus.txt" in tags["mlflow.note.content"]
+    assert "tokens of main (private)" in tags["mlflow.note.content"].replace("\\", "")
     assert tags["mlflow.source.name"] == "dvc repro train@glove"
     assert json.loads(tags["mlflow.log-model.history"])[0]["artifact_path"] == "model"
-    assert space.query("SELECT name FROM datasets") == [("corpus.txt",)]
+    assert space.query("SELECT name FROM datasets") == [("main (private)",)]
 
 
 def test_a_models_bytes_are_stored_once(space):
@@ -92,8 +99,8 @@ def test_only_what_changed_runs_again(space):
     assert space.repro() == ["check", "track"]
     space.set({"models.glove.window": 3})
     assert space.repro() == ["check", "train@glove", "evaluate@glove", "report", "track"]
-    with (space / "hanvec/report/style.css").open("a") as file:
-        file.write("h1 { color: red; }\n")
+    with (space / "tasks/report.py").open("a") as file:
+        file.write("done = True\n")
     assert space.repro() == ["check", "report", "track"]
     assert space.runs() == ["glove", "glove", "skipgram"]
 
