@@ -41,7 +41,8 @@ HOOKS: dict[str, Any] = {hook: [tell_ending] for hook in ("on_failure", "on_cras
 def mark_crashed(run_id: UUID) -> None:
     """End a run that died with no hook called, which Prefect would show as running for ever."""
     with get_client(sync_client=True) as client, suppress(ObjectNotFound):
-        run, state = client.read_flow_run(run_id), Crashed(message="it was killed, or the machine went down")
+        run = client.read_flow_run(run_id)
+        state: State = Crashed(message="it was killed, or the machine went down")
         if not (run.state and run.state.is_final()):
             client.set_flow_run_state(run_id, state, force=True)
             tell_ending(client.read_flow(run.flow_id), run, state)  # type: ignore[arg-type]

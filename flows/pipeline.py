@@ -12,7 +12,7 @@ from hanvec import operations
 # DVC does the caching. What needs the network is tried again after these many seconds.
 local_task = task(cache_policy=NO_CACHE)
 network_task = task(cache_policy=NO_CACHE, retries=2, retry_delay_seconds=[2, 10])
-NETWORK_STAGES = ("download", "benchmarks")
+NETWORK_STAGES = ("check", "download", "benchmarks")
 
 
 def stage(name: str) -> None:

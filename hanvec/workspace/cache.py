@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dvc.repo import Repo
 
 LOCK = Path("dvc.lock")
+EVERY_COMMIT = ("--all", "--reflog", "--full-history")
 
 
 @contextmanager
@@ -72,7 +73,9 @@ def referenced(*patterns: str) -> set[str]:
     """
     patch = ("--patch", "--text", "--no-ext-diff", "--no-textconv", "--no-color", "--", *patterns)
     texts = [
-        git(home(), "log", "--all", "--reflog", "--full-history", "--root", "-m", "--format=", *patch),
+        git(
+            home(), "-c", "log.diffMerges=separate", "log", "-m", "--root", *EVERY_COMMIT, "--format=", *patch
+        ),
         git(home(), "diff", "--cached", *patch),
     ]
     for folder, _, names in os.walk(home()):

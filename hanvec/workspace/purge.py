@@ -19,7 +19,7 @@ from hanvec.privacy.origin import folder_is_tainted, is_tainted
 from hanvec.registry.client import has_store
 from hanvec.registry.purge import Tainted, delete_tainted, find_tainted
 from hanvec.workspace import schema, status
-from hanvec.workspace.cache import LOCK, Cache, locked_stages, outputs, referenced, repository
+from hanvec.workspace.cache import EVERY_COMMIT, LOCK, Cache, locked_stages, outputs, referenced, repository
 from hanvec.workspace.git import git
 from hanvec.workspace.retention import experiments, remove_experiments
 from hanvec.workspace.service import service
@@ -93,7 +93,7 @@ def _find_folders(found: Found, forget: ForgetList, refreshed: list[str]) -> Non
 
 def _find_cached(found: Found, forget: ForgetList, cache: Cache, run_cache: Path) -> None:
     """Add the outputs in DVC's cache, which its run cache and every `dvc.lock` tell from the user's data."""
-    commits = git(home(), "log", "--all", "--reflog", "--full-history", "--format=%H", "--", str(LOCK))
+    commits = git(home(), "log", *EVERY_COMMIT, "--format=%H", "--", str(LOCK))
     stages = [stage for commit in (None, *commits.split()) for stage in locked_stages(commit)]
     stages += [YAML(typ="safe").load(file) for file in run_cache.glob("*/*/[!.]*")]
     made = {output for stage in stages for output in outputs([stage]).items() if output[1] in cache.ids}

@@ -16,8 +16,9 @@ from hanvec.workspace.cache import repository
 from hanvec.workspace.current import is_current
 from hanvec.workspace.inputs import inputs
 from hanvec.workspace.migrations.registry import migrate
-from hanvec.workspace.reproduce import Log, dvc, stage_names
+from hanvec.workspace.reproduce import dvc, stage_names
 from hanvec.workspace.retention import recording
+from hanvec.workspace.status import Log
 
 _FOLLOWS_REGISTRY = re.compile(r"champion|models:/(?!.*/\d+$).*")
 

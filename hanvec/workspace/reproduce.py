@@ -1,12 +1,13 @@
 """Run DVC's stages so that neither a kill nor a full disk loses an output, or jams the next run."""
 
+import json
 import logging
+import os
 import re
 import subprocess
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 from ruamel.yaml import YAML, YAMLError
@@ -15,12 +16,11 @@ from hanvec.errors import PREFIX, HanvecError
 from hanvec.io import digests
 from hanvec.io.files import read_json, staged
 from hanvec.layout import INPUTS, home, work
-from hanvec.workspace import status
+from hanvec.workspace import dvc_loop, status
 from hanvec.workspace.cache import LOCK, repository
 from hanvec.workspace.git import git_identity
+from hanvec.workspace.status import Log
 from hanvec.workspace.watcher import end_tree, spawn
-
-Log = logging.Logger | logging.LoggerAdapter[Any]
 
 LONGEST_LINE = 500
 # DVC's advice to a person at a terminal, and its list of untracked files, which may be private.
@@ -35,23 +35,34 @@ class DiskFull(HanvecError):
     """DVC had no room to store a stage's finished output."""
 
 
+# The process that ran the last command well, by the folder and environment that it was started in.
+_idle: dict[str, subprocess.Popen[str]] = {}
+
+
 def dvc(*arguments: str, log: Log | None = None, env: dict[str, str] | None = None) -> None:
     """Run a DVC command, and pass its output to `log`. A failure carries the stage's own message."""
-    lines = [""]
-    env = {**git_identity(home()), **(env or {})}
-    with spawn("dvc", *arguments, env=env, output=subprocess.PIPE) as process:
-        try:
-            for line in map(status.without_paths, process.stdout or ()):
-                if log and line.strip() and not _ADVICE.match(line) and "untracked files" not in lines[-1]:
-                    level = logging.WARNING if line.lower().startswith(("warning:", PREFIX)) else logging.INFO
-                    log.log(level, "%s", line.rstrip()[:LONGEST_LINE])
-                lines.append(line)
-        except BaseException:  # such as a cancellation
+    lines, key = [""], repr((Path.cwd(), os.environ, env))
+    process = _idle.pop(key, None)
+    if not process or process.poll() is not None:
+        process = spawn(dvc_loop.__name__, env=git_identity(home()) | (env or {}), output=subprocess.PIPE)
+    try:
+        print(json.dumps(arguments), file=process.stdin, flush=True)
+        for line in map(status.without_paths, process.stdout or ()):
+            if line.startswith(dvc_loop.STATUS):
+                if line.split()[-1] == "0":
+                    _idle[key] = process
+                break
+            if log and line.strip() and not _ADVICE.match(line) and "untracked files" not in lines[-1]:
+                level = logging.WARNING if line.lower().startswith(("warning:", PREFIX)) else logging.INFO
+                log.log(level, "%s", line.rstrip()[:LONGEST_LINE])
+            lines.append(line)
+    finally:
+        if key not in _idle:  # it failed, or the flow was cancelled
             end_tree(process.pid)
-            raise
+            process.wait()
     output = "".join(lines)
     # DVC ends with status 0 even if it could not store an output.
-    if process.returncode or "\nERROR: failed to transfer" in output:
+    if key not in _idle or "\nERROR: failed to transfer" in output:
         ours = re.search(rf"^{PREFIX}(.*?)(?=^ERROR: |\Z)", output, re.MULTILINE | re.DOTALL)
         found = ours or re.search(r"^ERROR: (.*)", output, re.MULTILINE | re.DOTALL)
         cause = found[1].strip() if found else f"dvc failed: {output[-LONGEST_LINE:].strip()}"

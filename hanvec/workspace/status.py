@@ -18,6 +18,8 @@ from hanvec.errors import HanvecError, describe
 from hanvec.io.files import read_json, staged, write_json
 from hanvec.layout import work
 
+Log = logging.Logger | logging.LoggerAdapter[Any]
+
 KILLED = "its process was killed, or the machine went down"
 CANCELLED = "it was cancelled or interrupted"
 RESERVE_BYTES = 8 << 20
@@ -33,7 +35,7 @@ def without_paths(text: str) -> str:
 
 
 @contextmanager
-def take_turn(flow: str, run_id: str, log: logging.LoggerAdapter[Any]) -> Iterator[str | None]:
+def take_turn(flow: str, run_id: str, log: Log) -> Iterator[str | None]:
     """Hold the workspace's lock for a flow run, and note a refresh that fails.
 
     Yields the id of the run before it, if that was killed. DVC's own lock would not do, since

@@ -11,12 +11,14 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from hanvec.errors import HanvecError
-from hanvec.layout import SCORES, home
+from hanvec.io.files import remove
+from hanvec.layout import SCORES, home, work
 from hanvec.settings import nearest, parse
 from hanvec.train.settings import ModelSettings
 from hanvec.workspace import params
 from hanvec.workspace.git import git
-from hanvec.workspace.reproduce import Log, dvc
+from hanvec.workspace.reproduce import dvc
+from hanvec.workspace.status import Log
 
 MAX_POINTS = 1000
 
@@ -90,6 +92,7 @@ def run_point(name: str, entry: dict[str, Any], folder: Path, share: bool, log: 
     DVCFileSystem(str(home()), rev=experiment).get(
         (SCORES / name).as_posix(), str(folder / name), recursive=True
     )
+    remove(work() / "train" / name)  # what tuning keeps for next month
 
 
 def _override(value: Any) -> str:

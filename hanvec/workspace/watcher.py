@@ -32,7 +32,7 @@ def spawn(module: str, *arguments: str, env: dict[str, str], output: int | IO[st
     return subprocess.Popen(
         [sys.executable, "-m", __name__, module, *arguments],
         env=env,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=output,
         stderr=subprocess.STDOUT,
         encoding="utf-8",

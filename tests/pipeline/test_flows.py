@@ -65,7 +65,7 @@ def test_run_is_a_task_for_each_stage(api, space, site):
         *("check", "download", "extract", "convert", "segment", "filter", "encode"),
         *("train@skipgram", "evaluate@skipgram", "report", "track"),
     ]
-    assert tasks["download"]["run_count"] == 2
+    assert tasks["check"]["run_count"] == 2  # it is the first to ask for the URL
     logs = listed(api, "logs", logs={"task_run_id": {"any_": [tasks["filter"]["id"]]}})
     assert any("punctuation and symbols" in log["message"] for log in logs)
     assert space.runs() == ["skipgram"]
@@ -80,6 +80,7 @@ def months(api, tmp_path_factory):
     made.set({"refresh.keep_dumps": 1, "corpus.extra": {"tickets": {"source": "tickets"}}})
     (made / "tickets").mkdir()
     (made / "tickets/龚岚鹤.txt").write_text(prose(20, 7) + "龚岚鹤的工号是A1b2c3d4。\n")
+    (made / "tickets/龚岚鹤.docx").write_bytes(b"PK\3\4 damaged")
     # The user's own DVC files are in trouble, which is no business of a refresh.
     (made / "labels.csv.dvc").write_text(f"outs: [{{path: labels.csv, hash: md5, md5: {'a' * 32}}}]")
     (made / "broken.dvc").write_text("outs: [")
@@ -146,7 +147,7 @@ def test_a_failed_refresh_is_told(api, months):
 def test_a_worse_model_is_held_and_the_champion_stays(api, months):
     months.site.publish("20261201", dump(3, [[word for topic in TOPICS for word in topic]]))
     output = months.flows("refresh").output
-    assert re.search("version 2: held, since .*pairs is worse", output)
+    assert re.search("version 2: held, since .*similarity is worse", output)
     assert max(map(len, output.splitlines())) < 1000
     assert months.query(CHAMPION) == [(1,)]
     assert [folder.name for folder in (months / ".work/dumps").iterdir()] == ["20261201"]
@@ -167,12 +168,12 @@ def test_a_version_says_how_to_restore_what_made_it(months):
 
 
 def test_nothing_private_reaches_prefect_or_git(api, months):
-    (months / "tickets/龚岚鹤.docx").write_bytes(b"PK\3\4 damaged")
-    months.flows("run", ok=False)
-    told(api, "run.failed")
-    (months / "tickets/龚岚鹤.docx").unlink()
+    (months / "tickets").rename(months / "moved")
+    assert "corpus.extra.tickets" in months.flows("sweep", "size=8", ok=False).stderr
+    (months / "moved").rename(months / "tickets")
+    told(api, "sweep.failed")
     logs = [log["message"] for start in range(0, 1000, 200) for log in listed(api, "logs", offset=start)]
-    assert any("filter:" in line for line in logs)
+    assert any("cannot be opened" in line for line in logs)
     shown = [logs, listed(api, "artifacts"), events(api), [run["state"] for run in listed(api, "flow_runs")]]
     in_git = months.run("git", "-c", "core.quotePath=false", "log", "--all", "--patch").stdout
     for secret in ("龚岚鹤", "A1b2c3d4", str(months.path.parent)):

@@ -182,11 +182,12 @@ def test_new_tuning_pairs_and_a_changed_url_are_new_input(space, site, monkeypat
     site.files["/more.txt"] = "第一版".encode()
     space.set({"corpus.extra": {"more": {"source": f"{site.url}/more.txt"}}})
     space.set({"models.skipgram.tune": {"pairs": "asked.csv"}})
-    (space / "asked.csv").write_text("question,answer\n学生,学校\n")
+    pairs = "question,answer\n学生在哪里读书,学生在学校读书\n医生在哪里看病,医生在医院看病\n"
+    (space / "asked.csv").write_text(pairs)
     digests = [refresh.fingerprint(schema.load(), None), refresh.fingerprint(schema.load(), None)]
     site.files["/more.txt"] = "第二版，更长".encode()
     digests.append(refresh.fingerprint(schema.load(), None))
-    (space / "asked.csv").write_text("question,answer\n学生,学校\n医生,医院\n")
+    (space / "asked.csv").write_text(pairs + "工人在哪里上班,工人在工厂上班\n")
     digests.append(refresh.fingerprint(schema.load(), None))
     assert digests[0] == digests[1]
     assert len(set(digests)) == 3
