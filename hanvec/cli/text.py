@@ -14,11 +14,6 @@ if TYPE_CHECKING:
     from hanvec.io.shards import Step
     from hanvec.text.tokenizer import Stage
 
-TextField = Annotated[list[str] | None, Option()]
-FileFormat = Encoding = Annotated[str | None, Option()]
-Unwrap = Annotated[bool, Option("--unwrap")]
-Errors = Annotated[Literal["strict", "replace"], Option()]
-
 
 @shared.with_options(*(name for name in shared.KEYS if name != "document"))
 def text(
@@ -59,13 +54,11 @@ def text(
 
 
 def _run(steps: dict["Stage", "Step"], batch: "Batch") -> tuple["Batch", list[Tally]]:
-    from hanvec.io.places import Batch
     from hanvec.io.shards import run_step
 
     tallies = [Tally(stage) for stage in steps]
     for step, tally in zip(steps.values(), tallies, strict=True):
-        paragraphs, kept = run_step(step, batch, tally)
-        batch = Batch(paragraphs, batch.places.keeping(kept))
+        batch = run_step(step, batch, tally)
     return batch, tallies
 
 

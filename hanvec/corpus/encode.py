@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hanvec.corpus.drafts import Draft, Lexicon, write_draft
+from hanvec.corpus.drafts import Draft, Lexicon, count_documents, write_draft
 from hanvec.corpus.interleave import Strand, write_ids
 from hanvec.errors import HanvecError, warn
 from hanvec.io.files import sha256, staged, write_json
 from hanvec.io.funnel import Funnel, Tally, guards_of, read_funnel, write_funnel
+from hanvec.privacy.documents import Withheld
 from hanvec.privacy.forget import ForgetList
-from hanvec.privacy.withhold import Withheld, warn_if_too_few
 from hanvec.privacy.wordlists import without_private_words
 from hanvec.text.tokenizer import Tokenizer
 
@@ -36,25 +36,20 @@ class Source:
 
 
 def encode(
-    sources: dict[str, Source],
-    out: Path,
-    tokenizer: Tokenizer,
-    forget: ForgetList | None = None,
-    old: ForgetList | None = None,
+    sources: dict[str, Source], out: Path, tokenizer: Tokenizer, forget: ForgetList | None = None
 ) -> Funnel:
     """Write the folder that `EncodedCorpus` reads. The words of `forget` stay out of its word lists."""
-    if isinstance(tokenizer, Path):
-        tokenizer, forget = Tokenizer.open(tokenizer), old
     lexicon, drafts, funnel = Lexicon(), list[Draft](), Funnel()
     with staged(out) as folder:
         folder.mkdir()
         for name, source in sources.items():
             (tallies,) = read_funnel(source.folder).values()
-            path = folder / f"{len(drafts)}.draft"
-            drafts.append(write_draft(source.folder, lexicon, path, "min_documents" in guards_of(tallies)))
+            drafts.append(write_draft(source.folder, lexicon, folder / f"{len(drafts)}.draft"))
             funnel[name] = [*tallies, _tally(drafts[-1], source.repeat)]
-        repeats = [source.repeat for source in sources.values()]
-        final = _write_corpus(lexicon, drafts, repeats, funnel, folder)
+        withheld = _withhold(sources, drafts, funnel, len(lexicon))
+        final = _write_corpus(
+            lexicon, drafts, [source.repeat for source in sources.values()], withheld, folder
+        )
 
         terms = sorted(tokenizer.terms)
         numbers = dict(zip(terms, lexicon.find(pa.array(terms, pa.large_string())).tolist(), strict=True))
@@ -83,10 +78,9 @@ def _tally(draft: Draft, repeat: int) -> Tally:
 
 
 def _write_corpus(
-    lexicon: Lexicon, drafts: list[Draft], repeats: list[int], funnel: Funnel, folder: Path
+    lexicon: Lexicon, drafts: list[Draft], repeats: list[int], withheld: list[Withheld], folder: Path
 ) -> np.ndarray:
     """Write the vocabulary and the arrays. Returns each provisional id's line in the vocabulary, or -1."""
-    withheld = _withhold(drafts, repeats, funnel, len(lexicon))
     total, seen = np.zeros((2, len(lexicon)), np.int64)
     for draft, repeat in zip(drafts, repeats, strict=True):
         total[: len(draft.counts)] += draft.counts
@@ -113,21 +107,26 @@ def _write_corpus(
     return final
 
 
-def _withhold(drafts: list[Draft], repeats: list[int], funnel: Funnel, known: int) -> list[Withheld]:
+def _withhold(sources: dict[str, Source], drafts: list[Draft], funnel: Funnel, known: int) -> list[Withheld]:
     """Take the occurrences that `min_documents` withholds out of the drafts' counts."""
-    if not any(draft.documents for draft in drafts):
-        return []
     withheld, elsewhere = [], np.zeros(known, np.int64)
-    for counts in (draft.counts for draft in drafts if not draft.documents):
-        elsewhere[: len(counts)] = np.maximum(elsewhere[: len(counts)], counts)
-    for number, (draft, (name, tallies)) in enumerate(zip(drafts, funnel.items(), strict=True)):
-        if draft.documents:
-            least, spread = guards_of(tallies)["min_documents"]["least"], draft.documents
-            warn_if_too_few(name, spread.total, least)
-            rare, counts = np.flatnonzero(spread.counts < least), np.zeros(known, np.int64)
-            counts[rare], draft.counts[rare] = draft.counts[rare], 0
-            withheld.append(Withheld(number, counts, elsewhere))
-            withheld[-1].record(tallies[-1], spread.total, repeats[number])
+    for number, (draft, (name, source)) in enumerate(zip(drafts, sources.items(), strict=True)):
+        least = guards_of(funnel[name]).get("min_documents", Counter())["least"]
+        if not least:
+            elsewhere[: len(draft.counts)] = np.maximum(elsewhere[: len(draft.counts)], draft.counts)
+            continue
+        spread, documents = count_documents(source.folder, draft)
+        if documents < least:
+            warn(
+                f"min_documents is {least}, and the source {name} has only {documents} in all, so it adds no "
+                "word. If each line of its files is a document, set `document: line`."
+            )
+        rare, counts = np.flatnonzero(spread < least), np.zeros(known, np.int64)
+        counts[rare], draft.counts[rare] = draft.counts[rare], 0
+        withheld.append(Withheld(number, counts, elsewhere, documents))
+    for rare_words in withheld:  # only now is `elsewhere` complete
+        name = list(sources)[rare_words.source]
+        rare_words.record(funnel[name][-1], sources[name].repeat)
     return withheld
 
 

@@ -7,11 +7,10 @@
 | `offsets.npy` | int64, where each paragraph starts in `ids`, and last its length |
 | `seen.npy` | int64, how often each id is in `ids` |
 | `withheld.npy` | only under `min_documents`: a row of `WITHHELD` for each id past the vocabulary's |
-| `corpus.json` | the hash, each source's size and guards, and the dictionary's terms |
+| `corpus.json` | the hash, each source's size, guards and origin, and the dictionary's terms |
 | `text/` | the settings, dictionary and stop words that made the tokens; every model gets a copy |
 """
 
-from bisect import bisect_left
 from collections.abc import Set
 from copy import deepcopy
 from dataclasses import dataclass
@@ -20,13 +19,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
-from hanvec.privacy.withhold import WITHHELD
-
-# Rare words are searched this many at a time.
-LINES = 1 << 17
+from hanvec.privacy.documents import WITHHELD
 
 
 @dataclass(frozen=True)
@@ -49,31 +48,39 @@ class EncodedCorpus:
     @cached_property
     def entries(self) -> tuple[list[str], np.ndarray]:
         """Every word, and its count before repeating."""
-        return _parse((self.folder / "vocab.tsv").read_bytes())
+        words, counts = self._read_vocabulary()
+        return words.to_pylist(), counts
+
+    def _read_vocabulary(self) -> tuple[pa.ChunkedArray, np.ndarray]:
+        """Most words occur once, and no model wants those, so they stay out of Python's strings."""
+        table = csv.read_csv(
+            self.folder / "vocab.tsv",
+            csv.ReadOptions(column_names=["word", "count"], block_size=1 << 26),
+            csv.ParseOptions(delimiter="\t", quote_char=False),
+            csv.ConvertOptions(column_types={"word": pa.string(), "count": pa.int64()}),
+        )
+        return table["word"], table["count"].to_numpy()
 
     def vocabulary(self, min_count: int, known: Set[str] = frozenset()) -> Vocabulary:
-        """The words counted at least `min_count` times, and the terms and `known` words that occur at all."""
-        lines = _Lines(self.folder / "vocab.tsv")
-        common = lines.reaching(min_count)
-        rare = sorted({n for n in self.info["terms"].values() if n >= common} | lines.find(known, common))
-        if common + len(rare) < 2:
+        """Return the words counted at least `min_count` times, and the terms and `known` words that occur."""
+        words, counts = self._read_vocabulary()
+        wanted = pa.array([*self.info["terms"], *known], pa.string())
+        kept = np.flatnonzero((counts >= min_count) | pc.is_in(words, wanted).to_numpy())
+        if len(kept) < 2:
             raise HanvecError(
-                f"the train stage has nothing to learn from: min_count is {min_count}, and "
-                f"{common + len(rare)} of the corpus's {len(lines):,} words occur that often. "
-                "Lower min_count or add text."
+                f"the train stage has nothing to learn from: min_count is {min_count}, and {len(kept)} of "
+                f"the corpus's {len(words):,} words occur that often. Lower min_count or add text."
             )
-        words, counts = _parse(b"".join([lines.between(0, common), *(lines.between(n, n + 1) for n in rare)]))
-        kept = np.append(np.arange(common), np.array(rare, int))
         seen = np.load(self.folder / "seen.npy", mmap_mode="r")
         rows = np.full(len(seen), -1, dtype=np.int32)
         rows[kept] = np.arange(len(kept))
-        vocabulary = Vocabulary(words, counts, np.array(seen[kept]), rows)
+        vocabulary = Vocabulary(words.take(kept).to_pylist(), counts[kept], np.array(seen[kept]), rows)
         if len(self._withheld):
-            return _with_admitted(vocabulary, self._withheld, seen[len(lines) :], min_count)
+            return _with_admitted(vocabulary, self._withheld, seen[len(words) :], min_count)
         return vocabulary
 
     def about(self, min_count: int) -> dict[str, Any]:
-        """What a model with this `min_count` records of its corpus."""
+        """Return what a model with this `min_count` records of its corpus."""
         about = deepcopy({key: self.info[key] for key in ("hash", "tokens", "sources", "missing_terms")})
         table = self._withheld
         refused = table[(table["word"] >= 0) & (table["elsewhere"] < min_count)]
@@ -91,39 +98,8 @@ class EncodedCorpus:
         return np.load(path) if path.exists() else np.zeros(0, WITHHELD)
 
 
-class _Lines:
-    """`vocab.tsv`, unparsed. Most of its words occur once, and no model wants those."""
-
-    def __init__(self, path: Path) -> None:
-        self._data = path.read_bytes()
-        self._starts = np.append(0, np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n")) + 1)
-
-    def __len__(self) -> int:
-        return len(self._starts) - 1
-
-    def between(self, start: int, stop: int) -> bytes:
-        return self._data[self._starts[start] : self._starts[min(stop, len(self))]]
-
-    def reaching(self, count: int) -> int:
-        """How many words occur at least that often."""
-        return bisect_left(range(len(self)), True, key=lambda n: _parse(self.between(n, n + 1))[1][0] < count)
-
-    def find(self, words: Set[str], first: int) -> set[int]:
-        """The lines, from `first` on, that hold one of the words."""
-        found: set[int] = set()
-        for start in range(first, len(self), LINES) if words else ():
-            some, _ = _parse(self.between(start, start + LINES))
-            found.update(number for number, word in enumerate(some, start) if word in words)
-        return found
-
-
-def _parse(lines: bytes) -> tuple[list[str], np.ndarray]:
-    cells = lines.decode().replace("\t", "\n").split("\n")[:-1]
-    return cells[::2], np.array(cells[1::2], dtype=np.int64)
-
-
 def _with_admitted(before: Vocabulary, withheld: np.ndarray, seen: np.ndarray, min_count: int) -> Vocabulary:
-    """The vocabulary with the withheld occurrences of the words that pass `min_count` elsewhere."""
+    """Add the withheld occurrences of the words that pass `min_count` elsewhere."""
     admitted = np.flatnonzero((withheld["word"] >= 0) & (withheld["elsewhere"] >= min_count))
     rows, places = before.rows, before.rows[withheld["word"][admitted]]
     rows[len(rows) - len(withheld) + admitted] = places

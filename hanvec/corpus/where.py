@@ -5,8 +5,6 @@ The shards of tokens are searched as they lie. That takes seconds, and an index 
 
 import math
 import re
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,12 +16,10 @@ from hanvec.corpus.passages import Passage, quote
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
 from hanvec.io.funnel import MAIN, Tally
-from hanvec.io.shards import SEGMENTED, list_shards, read_places, read_shard_bytes
-from hanvec.parallel import workers
+from hanvec.io.shards import SEGMENTED, list_shards, read_places, read_shard_bytes, scan_shards
 from hanvec.text.convert import convert
 from hanvec.text.tokenizer import Tokenizer
 
-_THREADS = 8
 # `passages` judges a source's share by this many bytes of its shards, if they hold enough passages.
 _SAMPLED = 20_000_000
 _FOLDER = re.compile(r"^(?:[/~]|\.\./|[A-Za-z]:/)(?:[^,]*/)?")
@@ -124,7 +120,8 @@ def _occurrences(spelling: str, source: str, data: Path, limit: int, sampled: fl
     found, last = Occurrences(source, list(guards), guards.get("min_documents", {}).get("least")), -1
     # Each document's first passage is preferred. Its later ones are quoted only if there is room.
     samples: list[tuple[bool, Path, int]] = []
-    for hits in _search(spelling, list(sizes)):
+    search = partial(_search_shard, spelling.encode(errors="replace").lower())
+    for hits in filter(None, scan_shards(search, list(sizes))):
         firsts = hits.paragraphs[np.diff(hits.documents, prepend=last) != 0].tolist()
         found.count += hits.total
         found.documents += len(firsts)
@@ -139,15 +136,6 @@ def _occurrences(spelling: str, source: str, data: Path, limit: int, sampled: fl
         numbers = sorted(number for _, other, number in samples if other == shard)
         found.passages += quote(source, shard, segmented, numbers, spelling)
     return found
-
-
-def _search(spelling: str, shards: list[Path]) -> Iterator[_Hits]:
-    """Yield the shards that hold the word, in order. Few are read ahead, since the caller may stop early."""
-    threads = min(workers(), _THREADS)
-    search = partial(_search_shard, spelling.encode(errors="replace").lower())
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(shards), 4 * threads):
-            yield from filter(None, pool.map(search, shards[start : start + 4 * threads]))
 
 
 def _search_shard(word: bytes, shard: Path) -> _Hits | None:

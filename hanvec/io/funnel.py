@@ -1,5 +1,6 @@
 """What each stage took in, gave out and dropped. Each stage's folder holds the funnel up to that stage."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ MAIN = "main"
 # How many templates the funnel names, and how many characters of an example it quotes.
 COSTLIEST = 20
 EXAMPLE = 40
+_COUNTERS = ("taken", "given", "notes", "templates")
 
 
 @dataclass
@@ -42,27 +44,20 @@ class Tally:
     withheld: str = ""
 
     def drop(self, reason: str, example: str = "", **amounts: int) -> None:
-        # This runs several times for each page, so it builds nothing that it does not keep.
-        for unit, amount in amounts.items():
-            if amount:
-                if reason not in self.dropped:
-                    self.dropped[reason] = Counter()
-                self.dropped[reason][unit] += amount
-        if example and reason not in self.examples and any(amounts.values()):
+        amounts = {unit: amount for unit, amount in amounts.items() if amount}
+        if amounts:
+            self.dropped.setdefault(reason, Counter()).update(amounts)
+        if amounts and example and reason not in self.examples:
             self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
 
     def skip(self, reason: str, example: str = "", **amounts: int) -> None:
         """Count what is dropped on arrival."""
-        for unit, amount in amounts.items():
-            if amount:
-                self.taken[unit] += amount
+        self.taken += Counter(amounts)
         self.drop(reason, example, **amounts)
 
     def add(self, other: "Tally") -> None:
-        self.taken.update(other.taken)
-        self.given.update(other.given)
-        self.notes.update(other.notes)
-        self.templates.update(other.templates)
+        for key in _COUNTERS:
+            getattr(self, key).update(getattr(other, key))
         for reason, amounts in other.dropped.items():
             self.drop(reason, other.examples.get(reason, ""), **amounts)
         for guard, amounts in other.guards.items():
@@ -73,7 +68,7 @@ class Tally:
         return replace(self, examples={}, templates=Counter(), label="")
 
     def costliest_templates(self) -> dict[str, int]:
-        """The templates that cost most characters, the costliest first."""
+        """Return the templates that cost most characters, the costliest first."""
         return dict(sorted(self.templates.items(), key=lambda item: (-item[1], item[0]))[:COSTLIEST])
 
     def summary(self) -> str:
@@ -89,23 +84,18 @@ class Tally:
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
-        """Keys are sorted, so that the bytes do not depend on how the work was divided."""
+        """Return the tally with sorted keys, so that the bytes do not depend on how the work was divided."""
         always = ("stage", "taken", "given", "dropped", "notes")
-        return dict(_ordered({key: value for key, value in vars(self).items() if value or key in always}))
+        entry = {key: value for key, value in vars(self).items() if value or key in always}
+        return dict(json.loads(json.dumps(entry, sort_keys=True)))
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Tally":
-        values = {key: Counter(entry.get(key, {})) for key in ("taken", "given", "notes", "templates")}
+        values = {key: Counter(entry.get(key, {})) for key in _COUNTERS}
         nested = {
             key: {k: Counter(v) for k, v in entry.get(key, {}).items()} for key in ("dropped", "guards")
         }
         return cls(**entry | values | nested)
-
-
-def _ordered(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _ordered(value[key]) for key in sorted(value)}
-    return value
 
 
 # Each source's tallies, in the order of the stages.
@@ -113,16 +103,11 @@ Funnel = dict[str, list[Tally]]
 
 
 def guards_of(tallies: list[Tally]) -> dict[str, Counter[str]]:
-    """The guards that were on for one source, and what each has removed in these stages."""
+    """Return the guards that were on for one source, and what each has removed in these stages."""
     total = Tally("")
     for tally in tallies:
         total.add(tally)
     return dict(sorted(total.guards.items()))
-
-
-def is_public(tallies: list[Tally]) -> bool:
-    """Return whether these tallies' source may be quoted."""
-    return bool(tallies[0].origin.get("public"))
 
 
 def public_key(source: str) -> str:
@@ -130,20 +115,13 @@ def public_key(source: str) -> str:
     return "corpus.public" if source == MAIN else f"corpus.extra.{source}.public"
 
 
-def withheld_note(source: str) -> str:
-    return (
-        "Examples and file names are withheld, since this source is private. "
-        f"To show them, set {public_key(source)}: true."
-    )
-
-
 def write_funnel(folder: Path, funnel: Funnel) -> None:
     """Write the funnel. Reports are made from it, so it quotes nothing from a private source."""
     entries: dict[str, list[dict[str, Any]]] = {}
     for source, tallies in funnel.items():
-        if not is_public(tallies):
+        if not tallies[0].origin.get("public"):
             tallies = [tally.unquoted() for tally in tallies]
-            tallies[0].withheld = withheld_note(source)
+            tallies[0].withheld = f"Examples and file names, since {public_key(source)} is not true."
         entries[source] = [replace(t, templates=Counter(t.costliest_templates())).to_json() for t in tallies]
     write_json(folder / FILE, entries)
 

@@ -1,6 +1,5 @@
 """Where paragraphs came from. These tables travel beside the text, so that no stage has to parse them."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -33,20 +32,13 @@ class Places:
         return np.repeat(np.array(self.documents, np.int64), self.sizes)
 
     def keeping(self, numbers: np.ndarray) -> "Places":
-        """The places of those paragraphs alone."""
+        """Return the places of those paragraphs alone."""
         sizes = np.bincount(self.pages_of_paragraphs()[numbers], minlength=len(self.sizes))
         return replace(self, sizes=sizes.tolist())
 
     def extend(self, other: "Places") -> None:
         for name, column in vars(self).items():
             column += getattr(other, name)
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Places":
-        return cls(**json.loads(data))
 
 
 class Batch(list[str]):
@@ -56,10 +48,19 @@ class Batch(list[str]):
         super().__init__(paragraphs)
         self.places = places
 
+    def without_blanks(self) -> "Batch":
+        """Return the batch without the paragraphs that a step has emptied."""
+        return Batch(filter(None, self), self.places.keeping(np.flatnonzero(list(map(bool, self)))))
 
-class Kept(list[str]):
-    """What a step gives back if it drops paragraphs. `numbers` says which of its input these were."""
 
-    def __init__(self, paragraphs: Iterable[str], numbers: np.ndarray) -> None:
-        super().__init__(paragraphs)
-        self.numbers = numbers
+class DocumentCounter:
+    """Counts in how many documents each of `size` numbered words is. Documents must come in order."""
+
+    def __init__(self, size: int) -> None:
+        self.counts, self.last = np.zeros(size, np.int64), np.full(size, -1)
+
+    def add(self, words: np.ndarray, documents: np.ndarray) -> None:
+        """Count some occurrences. A document that goes on from the call before counts once."""
+        documents, words = np.divmod(np.unique(documents * len(self.last) + words), len(self.last))
+        np.add.at(self.counts, words[documents > self.last[words]], 1)
+        np.maximum.at(self.last, words, documents)

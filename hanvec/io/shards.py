@@ -1,9 +1,12 @@
 """Text between stages: a folder of zstd shards, one paragraph a line, with their places and the funnel."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import zstandard
@@ -11,12 +14,12 @@ import zstandard
 from hanvec.errors import HanvecError
 from hanvec.io.files import staged
 from hanvec.io.funnel import Tally, read_funnel, write_funnel
-from hanvec.io.places import Batch, Kept, Places
-from hanvec.parallel import ordered_map
+from hanvec.io.places import Batch, Places
+from hanvec.parallel import ordered_map, workers
 from hanvec.progress import progress
 
 # A stage's work on some paragraphs. It counts into the tally, and must pickle. It gives back one paragraph
-# for each, or else a `Kept`.
+# for each, which is empty if it is dropped.
 Step = Callable[[list[str], Tally], list[str]]
 
 # Shards grow with the corpus, so that a small one still has work for every core and a large one has few
@@ -26,6 +29,8 @@ SHARE, LARGEST = 1 / 16, 4_000_000
 SLICE = 200_000
 # Beside an extra source's tokens: its text before the filter, from which passages are quoted.
 SEGMENTED = "segmented"
+
+Result = TypeVar("Result")
 
 
 def shard_path(folder: Path, number: int) -> Path:
@@ -41,7 +46,7 @@ def list_shards(folder: Path) -> list[Path]:
 
 
 def pack(paragraphs: list[str]) -> bytes:
-    """A shard's bytes. No paragraph may hold a line feed."""
+    """Return a shard's bytes. No paragraph may hold a line feed."""
     return zstandard.compress("\n".join([*paragraphs, ""]).encode(), level=1)
 
 
@@ -54,12 +59,20 @@ def read_shard(path: Path) -> list[str]:
 
 
 def read_places(shard: Path) -> Places:
-    return Places.from_bytes(read_shard_bytes(places_path(shard)))
+    return Places(**json.loads(read_shard_bytes(places_path(shard))))
+
+
+def scan_shards(function: Callable[[Path], Result], shards: list[Path]) -> Iterator[Result]:
+    """Yield `function` of each shard in order. It runs on threads, which read only a few shards ahead."""
+    threads = min(workers(), 8)
+    with ThreadPoolExecutor(threads) as pool:
+        for start in range(0, len(shards), 2 * threads):
+            yield from pool.map(function, shards[start : start + 2 * threads])
 
 
 def write_shards(folder: Path, batches: Iterable[Batch]) -> None:
     for number, batch in enumerate(_joined(batches)):
-        _write(shard_path(folder, number), pack(batch), _pack_places(batch.places))
+        _write(shard_path(folder, number), *_packed(batch))
 
 
 def _joined(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -75,8 +88,10 @@ def _joined(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield shard
 
 
-def _pack_places(places: Places) -> bytes:
-    return zstandard.compress(places.to_bytes(), level=1)
+def _packed(batch: Batch) -> tuple[bytes, bytes]:
+    """Return the bytes of a shard, and of its places."""
+    places = json.dumps(vars(batch.places), ensure_ascii=False, separators=(",", ":"))
+    return pack(batch), zstandard.compress(places.encode(), level=1)
 
 
 def _write(shard: Path, text: bytes, places: bytes) -> None:
@@ -86,9 +101,8 @@ def _write(shard: Path, text: bytes, places: bytes) -> None:
 
 def map_shards(stage: str, step: Step, source: Path, out: Path) -> Tally:
     """Run `step` on every shard of `source`, on all workers, and write `out` with the longer funnel."""
-    shards = list_shards(source)
+    shards, total = list_shards(source), Tally(stage)
     ((name, tallies),) = read_funnel(source).items()
-    total = Tally(stage)
     results = ordered_map(partial(_map_shard, stage, step), shards)
     with staged(out) as draft, progress(stage, sum(s.stat().st_size for s in shards), "B") as advance:
         draft.mkdir()
@@ -102,33 +116,22 @@ def map_shards(stage: str, step: Step, source: Path, out: Path) -> Tally:
     return total
 
 
-def run_step(step: Step, paragraphs: list[str], tally: Tally) -> tuple[list[str], np.ndarray]:
-    """Return what `step` makes of the paragraphs, and which of them those are."""
-    ends = np.cumsum([len(paragraph) for paragraph in paragraphs]) // SLICE
-    bounds = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(paragraphs)]
-    given: list[str] = []
-    numbers = []
-    for start, stop in pairwise(bounds):
-        result = step(paragraphs[start:stop], tally)
-        given += result
-        if not isinstance(result, Kept) and len(result) != stop - start:
-            raise HanvecError(f"the {tally.stage} step must give back one paragraph for each, or a Kept")
-        numbers.append(start + (result.numbers if isinstance(result, Kept) else np.arange(stop - start)))
-    tally.taken["paragraphs"], tally.given["paragraphs"] = len(paragraphs), len(given)
-    return given, np.concatenate(numbers)
+def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, bytes, Tally]:
+    tally = Tally(stage)
+    return *_packed(run_step(step, Batch(read_shard(path), read_places(path)), tally)), tally
+
+
+def run_step(step: Step, batch: Batch, tally: Tally) -> Batch:
+    """Return what `step` leaves of the batch."""
+    ends = np.cumsum([len(paragraph) for paragraph in batch]) // SLICE
+    bounds = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(batch)]
+    paragraphs = [line for start, stop in pairwise(bounds) for line in step(batch[start:stop], tally)]
+    given = Batch(paragraphs, batch.places).without_blanks()
+    tally.taken["paragraphs"], tally.given["paragraphs"] = len(batch), len(given)
+    return given
 
 
 def require_text(tally: Tally) -> None:
     """Stop at the stage that emptied the corpus, with its account of where the text went."""
     if not tally.given["paragraphs"]:
         raise HanvecError(f"the {tally.stage} stage left no text to learn from.\n{tally.summary()}")
-
-
-def _map_shard(stage: str, step: Step, path: Path) -> tuple[bytes, bytes, Tally]:
-    tally = Tally(stage)
-    before = read_shard(path)
-    after, kept = run_step(step, before, tally)
-    places = places_path(path).read_bytes()
-    if len(after) < len(before):
-        places = _pack_places(Places.from_bytes(zstandard.decompress(places)).keeping(kept))
-    return pack(after), places, tally

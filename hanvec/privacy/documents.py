@@ -1,44 +1,60 @@
-"""In how many documents each word is, counted a shard at a time, for `min_documents`."""
+"""Decide which occurrences `min_documents` keeps from counting.
 
-from typing import NamedTuple
+An occurrence of a word that is in too few of its source's documents still counts if the word passes
+`min_count` in a source without the guard. Each model has its own `min_count`, so such occurrences get an id
+of their own, past the vocabulary's, and each model decides. Words that no such source has share one id
+that never counts, and their spelling is not stored.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
+from hanvec.io.funnel import Tally
 
-class Spread(NamedTuple):
-    """For each word of one shard: the number of its documents there, and the first and last of them."""
-
-    counts: np.ndarray
-    first: np.ndarray
-    last: np.ndarray
-    documents: np.ndarray  # all of the shard's, rising
+# The occurrences of one word in one source, where it is in too few documents. They count for a model whose
+# `min_count` is no higher than `elsewhere`, the word's highest count in a source without the guard.
+# `word` is its ordinary id. A source's words that are in no such source share a row, whose `word` is -1.
+WITHHELD = np.dtype([("source", "<i4"), ("word", "<i4"), ("count", "<i8"), ("elsewhere", "<i8")])
 
 
-def spread_of(words: np.ndarray, documents: np.ndarray) -> Spread:
-    """Both arrays have an entry for each token. Every word from 0 to the highest must occur."""
-    pairs = np.sort(words.astype(np.int64) << 32 | documents)
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    counts, found = np.bincount(pairs >> 32), pairs & 0xFFFFFFFF
-    ends = counts.cumsum()
-    return Spread(
-        counts, found[ends - counts], found[ends - 1], documents[np.diff(documents, prepend=-1) != 0]
-    )
+@dataclass
+class Withheld:
+    """One guarded source's rare words, by provisional id."""
 
+    source: int
+    counts: np.ndarray  # 0 for a word that is in enough documents
+    elsewhere: np.ndarray  # each word's highest count in a source without the guard
+    documents: int  # how many the source has
 
-class DocumentCounter:
-    def __init__(self) -> None:
-        self.total = 0
-        self.counts = np.zeros(0, np.int32)
-        # A document can span shards, and must count once.
-        self._last = np.zeros(0, np.int64)
-        self._latest = -1
+    @property
+    def removed(self) -> np.ndarray:
+        return np.flatnonzero((self.counts > 0) & (self.elsewhere == 0))
 
-    def add(self, words: np.ndarray, spread: Spread, known: int) -> None:
-        """Count the next shard. `words` numbers its words among the `known` ones of the whole corpus."""
-        if more := known - len(self.counts):
-            self.counts = np.pad(self.counts, (0, more))
-            self._last = np.pad(self._last, (0, more), constant_values=-1)
-        self.counts[words] += spread.counts - (self._last[words] == spread.first)
-        self._last[words] = spread.last
-        self.total += int(np.count_nonzero(spread.documents != self._latest))
-        self._latest = int(spread.documents[-1])
+    @property
+    def undecided(self) -> np.ndarray:
+        return np.flatnonzero((self.counts > 0) & (self.elsewhere > 0))
+
+    def renumber(self, final: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return this source's final ids, new ones from `first` on, and a row of `withheld.npy` for each."""
+        removed, undecided = self.removed, self.undecided
+        undecided = undecided[np.argsort(final[undecided])]
+        rows = np.zeros(1 + len(undecided), WITHHELD)
+        rows["source"] = self.source
+        rows["word"] = np.append(-1, final[undecided])
+        rows["count"] = np.append(self.counts[removed].sum(), self.counts[undecided])
+        rows["elsewhere"] = np.append(0, self.elsewhere[undecided])
+        own = final.copy()
+        own[removed], own[undecided] = first, first + 1 + np.arange(len(undecided))
+        return own, rows
+
+    def record(self, tally: Tally, repeat: int) -> None:
+        removed = self.removed
+        tokens = int(self.counts[removed].sum())
+        tally.drop("in fewer documents than min_documents", tokens=tokens)
+        tally.given["tokens"] -= tokens * repeat
+        undecided = int(self.counts[self.undecided].sum())
+        tally.guards["min_documents"] = Counter(
+            documents=self.documents, tokens=tokens, words=len(removed), undecided=undecided
+        )

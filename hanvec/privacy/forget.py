@@ -30,8 +30,6 @@ class ForgetList:
     # The folder in which earlier lists left their marks.
     history: Path | None = field(default=None, repr=False, compare=False)
 
-    REACH = 3 * LONGEST
-
     def __bool__(self) -> bool:
         return bool(self.entries)
 
@@ -114,11 +112,3 @@ def _without_gaps(folded: str) -> tuple[str, np.ndarray]:
     codes = to_codes(folded)
     places = np.flatnonzero(~np.isin(codes, _GAPS))
     return from_codes(codes[places]), places
-
-
-def read_forget_lists(corpus, root):  # type: ignore[no-untyped-def]
-    return corpus.forget_list(root)
-
-
-def read_forget_list(source, root):  # type: ignore[no-untyped-def]
-    return ForgetList(read_forget_file(root / source.forget, source.forget_encoding) if source.forget else ())

@@ -51,7 +51,3 @@ class _Filtered:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
-
-
-def blanked_messages(forget):  # type: ignore[no-untyped-def]
-    return filtered_messages(forget.blank, "")

@@ -9,7 +9,7 @@ from typing import Any
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
-from hanvec.io.funnel import FILE
+from hanvec.io.funnel import read_funnel
 from hanvec.privacy.forget import ForgetList
 
 
@@ -27,15 +27,10 @@ def folder_is_tainted(folder: Path, forget: ForgetList) -> bool:
         if (folder / "model.json").exists():
             record = read_json(folder / "model.json").get("corpus")
         else:
-            record = funnel_record(read_json(folder / FILE))
-    except (HanvecError, OSError, LookupError, AttributeError):
+            record = {"sources": {name: tallies[0].origin for name, tallies in read_funnel(folder).items()}}
+    except (HanvecError, OSError, ValueError, LookupError, TypeError, AttributeError):
         record = None
     return is_tainted(record, forget)
-
-
-def funnel_record(funnel: dict[str, Any]) -> dict[str, Any]:
-    """Return the record that the content of a `funnel.json` holds."""
-    return {"sources": {name: tallies[0].get("origin", {}) for name, tallies in funnel.items()}}
 
 
 def _parts(record: dict[str, Any] | None) -> list[dict[str, Any]]:

@@ -33,10 +33,6 @@ class Scrubber:
         cls, redact: Redaction, forget: ForgetList | None = None, script: ConvertSettings | None = None
     ) -> "Scrubber":
         """Build the scrubber for a source's `redact` key and the workspace's `forget` lists."""
-        if hasattr(redact, "redact"):
-            from hanvec.privacy.forget import read_forget_list
-
-            redact, forget = redact.redact, read_forget_list(redact, forget)
         script, entries = script or ConvertSettings(), set[str]()
         if forget:
             entries = {*forget.entries, *convert(script, "\n".join(forget.entries)).splitlines()}

@@ -18,7 +18,7 @@ from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.privacy.scrub import Scrubber
 from hanvec.sources.deduplicate import fingerprints
-from hanvec.sources.paragraphs import split_page
+from hanvec.sources.paragraphs import count_text, split_page
 from hanvec.sources.read.page import Page
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
@@ -72,12 +72,6 @@ def _text_of(pages: list[Page]) -> str:
     return "\n".join(lines_of("\n".join(page.text for page in pages)))
 
 
-def count_text(paragraphs: list[str]) -> int:
-    """The characters of paragraphs whose only white space is the ordinary one."""
-    text = "".join(paragraphs)
-    return len(text) - text.count(" ")
-
-
 @dataclass
 class Cleaned:
     """A batch before deduplication. Its documents count from 1, and 0 goes on from the batch before."""
@@ -87,7 +81,7 @@ class Cleaned:
     tally: Tally
 
     def to_line(self) -> bytes:
-        """JSON, and then the paragraphs, with tabs between. Neither can hold a tab of its own."""
+        """Return JSON, and then the paragraphs, with tabs between. Neither can hold a tab of its own."""
         parts = [vars(self.batch.places), self.keys.tobytes().hex(), self.tally.to_json()]
         return "\t".join([json.dumps(parts, separators=(",", ":")), *self.batch, "\n"]).encode()
 
@@ -169,7 +163,7 @@ class Cleaner:
         return replace(tally, examples={}, templates=Counter({name: tally.templates[name] for name in safe}))
 
     def __call__(self, group: Pages) -> Cleaned:
-        pages, previous, before, after = Pages(*group)
+        pages, previous, before, after = group
         tally, places, document = Tally("extract"), Places(), 0
         name, texts = self._name(previous or ""), [list[str]()]
         for page in pages:
@@ -190,7 +184,7 @@ class Cleaner:
         if self.scrubber:
             left = self.scrubber.clean_documents(texts, tally, before, after)
             places.files, places.spots = self.scrubber.blank(places.files), self.scrubber.blank(places.spots)
-            batch = Batch(filter(None, left), places.keeping(np.flatnonzero(list(map(bool, left)))))
+            batch = Batch(left, places).without_blanks()
         plain = list(map(without_hints, batch))
         tally.given.update(paragraphs=len(batch), characters=count_text(plain))
         return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), self.quotable(tally))
@@ -201,7 +195,7 @@ class Cleaner:
         return page.is_document or (page.unit == "line" and page.file == self.lone)
 
     def _name(self, file: str) -> str:
-        """The path as the user would write it, so that it is the same wherever the workspace lies."""
+        """Return the path as the user would write it, which is the same wherever the workspace lies."""
         source, path = Path(self.settings.source), Path(file)
         for top in (source.expanduser(), self.root / source.expanduser()):
             if self.settings.kind == "local" and path.is_relative_to(top):
@@ -218,7 +212,7 @@ def _spot(page: Page) -> str:
 
 
 def _printable(text: str) -> str:
-    """A place is one line, which is safe to print."""
+    """Return the text as one line that is safe to print."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else " " if char.isspace() else "?" for char in text)

@@ -12,7 +12,7 @@ from hanvec.text.letters import count_characters, lines_of
 
 
 def split_page(page: Page, tally: Tally, hints: bool = False) -> list[str]:
-    """The page's paragraphs. With `hints`, those of wikitext carry what the page says about converting it."""
+    """Return the page's paragraphs. With `hints`, those of wikitext carry its rules for conversion."""
     if page.title is None:
         paragraphs = _split_text(page.text, tally)
     else:
@@ -29,8 +29,7 @@ def split_page(page: Page, tally: Tally, hints: bool = False) -> list[str]:
 def _split_text(text: str, tally: Tally) -> list[str]:
     paragraphs, size = lines_of(text), count_characters(text)
     tally.taken["characters"] += size
-    if lost := size - _size(paragraphs):
-        tally.drop("invisible characters", characters=lost)
+    tally.drop("invisible characters", characters=size - count_text(paragraphs))
     return paragraphs
 
 
@@ -43,15 +42,16 @@ def _split_wikitext(wikitext: str, title: str, tally: Tally, hints: bool) -> lis
     for reason, amount in page.dropped.items():
         tally.drop(reason, characters=amount)
     breakage = page.breakage
-    if broken := sum(breakage.characters.values()):
-        tally.drop(BROKEN, breakage.example, sentences=breakage.sentences, characters=broken)
-    rest = page.size - sum(page.dropped.values()) - broken - _size(plain)
+    broken = sum(breakage.characters.values())
+    tally.drop(BROKEN, breakage.example, sentences=breakage.sentences, characters=broken)
+    rest = page.size - sum(page.dropped.values()) - broken - count_text(plain)
     tally.drop("links' targets and other markup", characters=rest)
     for template, amount in chain(page.lost.items(), breakage.characters.items()):
         tally.templates[template] += amount
     return hinted if hints else plain
 
 
-def _size(paragraphs: list[str]) -> int:
+def count_text(paragraphs: list[str]) -> int:
+    """Count the characters of paragraphs whose only white space is the ordinary one."""
     text = "".join(paragraphs)
     return len(text) - text.count(" ")

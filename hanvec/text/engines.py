@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Mapping
-from typing import Protocol, cast
+from typing import Any
 
 # The text, and whether to guess unknown words. Spaces come back as tokens.
 Cut = Callable[[str, bool], list[str]]
@@ -21,15 +21,12 @@ _WINDOW = 400
 _LONG_RUN = re.compile(f"(?<![{CHARACTERS}])([{CHARACTERS}]{{{_WINDOW},}})")
 
 
-class _Engine(Protocol):
-    def cut(self, text: str, hmm: bool) -> list[str]: ...
-    def has_word(self, word: str) -> bool: ...
-    def suggest_freq(self, segment: str) -> int: ...
-    def add_word(self, word: str, freq: int | None, tag: None) -> object: ...
+# Either engine has `cut`, `has_word`, `suggest_freq` and `add_word`.
+_Engine = Any
 
 
 def build_engine(name: str, words: list[str], frequencies: Mapping[str, int], splits: frozenset[str]) -> Cut:
-    """An engine in which `words` compete with its own, and which never gives a word of `splits`."""
+    """Build an engine in which `words` compete with its own, and which never gives a word of `splits`."""
     engine = _Jieba() if name == "jieba" else _rjieba(shared=not words and not splits)
     splits = frozenset(word for word in splits if len(word) > 1)
     _forget(engine, splits)
@@ -43,10 +40,10 @@ def build_engine(name: str, words: list[str], frequencies: Mapping[str, int], sp
         else:
             engine.add_word(word, None, None)
     if not splits:
-        return engine.cut
+        return engine.cut  # type: ignore[no-any-return]
 
     def cut(text: str, hmm: bool) -> list[str]:
-        tokens = engine.cut(text, hmm)
+        tokens: list[str] = engine.cut(text, hmm)
         if splits.isdisjoint(tokens):
             return tokens
         # Guessing has put a forgotten word together again.
@@ -64,21 +61,15 @@ def _forget(engine: _Engine, words: Collection[str]) -> None:
 
 
 def _are_counts(engine: _Engine, frequencies: Mapping[str, int]) -> bool:
-    """Such counts are on another scale than the engine's, and would let 上新 break 以上新能源."""
-    seen = set()
-    for word, frequency in frequencies.items():
-        if engine.has_word(word):
-            seen.add(frequency)
-            if len(seen) == COUNTED:
-                return True
-    return False
+    """Return whether these are counts in another corpus, whose scale would let 上新 break 以上新能源."""
+    return len({frequency for word, frequency in frequencies.items() if engine.has_word(word)}) >= COUNTED
 
 
 def _rjieba(shared: bool) -> _Engine:
     import rjieba
 
     # The module has the same functions, on an engine that it has built already and that nobody may change.
-    return cast(_Engine, rjieba if shared else rjieba.Jieba())
+    return rjieba if shared else rjieba.Jieba()
 
 
 class _Jieba:

@@ -7,7 +7,6 @@ import numpy as np
 
 from hanvec.errors import warn
 from hanvec.io.funnel import Tally
-from hanvec.io.places import Kept
 from hanvec.text import letters
 from hanvec.text.letters import fold, folding
 from hanvec.text.mixed import foreign_runs
@@ -32,10 +31,8 @@ class Filter:
         # A term keeps the dictionary's spelling, or the first of them if the text has yet another.
         tokens = [term.replace(" ", "_") for term in terms if not _ALWAYS_KEPT.fullmatch(term)]
         self._terms = {fold(token): token for token in reversed(tokens)}
-        if keep in ("words", "all"):
-            self._terms = {}
-        elif keep != "chinese":
-            self._terms |= {token: token for token in tokens}
+        if keep != "chinese":
+            self._terms = {} if self._folds else self._terms | {token: token for token in tokens}
         self._spaces = {fold(term): term.count(" ") for term in terms if " " in term}
         self._term_finder = _whole_tokens(set(map(fold, tokens)))
         stopped = set(map(fold, stopwords)).difference(map(fold, terms)) if stopwords else set()
@@ -43,13 +40,11 @@ class Filter:
 
     def spelling(self, token: str) -> str:
         """Return the token as a vocabulary would hold it."""
-        if not self._folds and not self._terms:
-            return token
         folded = fold(token)
         return self._terms.get(token) or self._terms.get(folded, folded if self._folds else token)
 
-    def __call__(self, paragraphs: list[str], tally: Tally, in_context: bool = True) -> Kept:
-        """Filter segmented paragraphs. Without `in_context`, no word is dropped for its neighbours."""
+    def __call__(self, paragraphs: list[str], tally: Tally, in_context: bool = True) -> list[str]:
+        """Return what is left of each segmented paragraph. Without `in_context`, tokens are judged alone."""
         spaced = Spaced(paragraphs)
         text, codes, starts, ends = spaced.text, spaced.codes.copy(), spaced.starts, spaced.ends
         reasons, sizes = self._reasons[spaced.kinds], ends - starts
@@ -77,7 +72,7 @@ class Filter:
                 first = int((reasons == number).argmax())
                 example = text[starts[first] : ends[first]]
                 tally.drop(reason, example, tokens=int(tokens[number]), characters=int(characters[number]))
-        tally.drop("no token left", paragraphs=len(paragraphs) - len(kept))
+        tally.drop("no token left", paragraphs=kept.count(""))
         return kept
 
 
@@ -115,20 +110,20 @@ def _whole_tokens(words: set[str]) -> Phrases | None:
 
 
 def _numbers(finder: Phrases | None, text: str, starts: np.ndarray) -> np.ndarray:
-    """Which of the tokens that begin at `starts` the finder knows."""
+    """Return which of the tokens that begin at `starts` the finder knows."""
     return np.searchsorted(starts, [space + 1 for space, _ in finder.find(text)] if finder else [])
 
 
-def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray) -> Kept:
-    """Lines of the given tokens only. Each takes the character after it along, as its separator."""
+def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray) -> list[str]:
+    """Return the lines with the given tokens only. Each takes the character after it along, as a space."""
     codes[ends] = ord(" ")
-    last = np.searchsorted(ends, breaks, side="right") - 1
-    codes[ends[last[last >= 0]]] = ord("\n")
+    codes[breaks] = ord("\n")
     steps = np.zeros(len(codes) + 1, np.int8)
     steps[starts] = 1
     steps[ends + 1] -= 1
-    lines = from_codes(codes[steps[:-1].cumsum(dtype=np.int8).view(bool)]).split("\n")[:-1]
-    return Kept(lines, np.flatnonzero(np.diff(last)))
+    is_kept = steps[:-1].cumsum(dtype=np.int8).view(bool)
+    is_kept[breaks] = True
+    return [line.rstrip(" ") for line in from_codes(codes[is_kept]).split("\n")[1:-1]]
 
 
 def warn_if_lossy(tally: Tally) -> None:

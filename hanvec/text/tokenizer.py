@@ -67,7 +67,7 @@ class Tokenizer:
 
     @classmethod
     def load(cls, folder: Path, text: dict[str, Any]) -> "Tokenizer":
-        """The tokenizer of a model's folder. `text` is that key of its `model.json`."""
+        """Load the tokenizer of a model's folder. `text` is that key of its `model.json`."""
         settings = parse(TextSettings, text, f"{folder / 'model.json'}: text")
         # Format 1 has no such key, and means `force`.
         if "terms" not in settings.segment.model_fields_set and settings.segment.dictionary:
@@ -116,13 +116,13 @@ class Tokenizer:
 
     @cached_property
     def terms(self) -> list[str]:
-        """The dictionary's words as they leave the filter."""
+        """The dictionary's words, as they leave the filter."""
         return list(dict.fromkeys(self._filter.spelling(term.replace(" ", "_")) for term in self.dictionary))
 
     def tokens(self, text: str) -> list[str]:
         """Return the tokens that training would make of the text. A few words need no Han beside them."""
         (spaced,) = self.cut([text])
-        return " ".join(self._filter([spaced], Tally("filter"), spaced.count(" ") >= MOST_WORDS)).split()
+        return self._filter([spaced], Tally("filter"), spaced.count(" ") >= MOST_WORDS)[0].split()
 
     def cut(self, texts: list[str], signs: bool = False) -> list[str]:
         """Return each text with single spaces between its tokens, before the filter drops any.
@@ -139,8 +139,7 @@ class Tokenizer:
 
     def kept(self, tokens: list[str]) -> list[str | None]:
         """Return each of `cut`'s tokens as it leaves the filter, or None. Each is judged by itself."""
-        left = set(self._filter(tokens, Tally("filter"), in_context=False))
-        return [word if word in left else None for word in map(self._filter.spelling, tokens)]
+        return [word or None for word in self._filter(tokens, Tally("filter"), in_context=False)]
 
     def lost(self, text: str) -> list[Lost]:
         """Return the tokens of a query that carry meaning, and that the filter drops."""
@@ -156,11 +155,11 @@ class Tokenizer:
         return lost
 
     def word(self, word: str) -> str:
-        """A query as the vocabulary would hold it. It is neither cut nor dropped."""
+        """Return a query as the vocabulary would hold it. It is neither cut nor dropped."""
         return self.words([word])[0]
 
     def words(self, queries: list[str]) -> list[str]:
-        """Each query as `word` gives it, but quicker for many."""
+        """Return each query as `word` does, but quicker for many."""
         words = _converted(self.settings.convert, [" ".join(lines_of(query)) for query in queries])
         if self._unspaced:
             words = [self._unspaced.get(fold(word), word) for word in words]
@@ -217,7 +216,7 @@ def _file(key: str, root: Path, name: str) -> Path:
 
 
 def _converted(settings: ConvertSettings, words: list[str]) -> list[str]:
-    """Each word in the characters that the text will have when it is segmented."""
+    """Return each word in the characters that the text will have when it is segmented."""
     if not words:
         return []
     return narrow_words(convert(settings, plain("\n".join(words)))).split("\n")

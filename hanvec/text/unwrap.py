@@ -10,10 +10,10 @@ from hanvec.io.funnel import Tally
 from hanvec.text.letters import HAN, plain
 
 JOINED, CLOSED = "hard-wrapped lines joined", "spaces removed between characters"
-# Widths are in columns, of which a Han character takes two. A wrapped line is seldom outside these.
-NARROWEST, WIDEST = 16, 240
-# A line is full when it has this share of the longest of the lines up to REACH away.
-FULL, REACH = 0.8, 2
+# Widths are in columns, of which a Han character takes two. A wrapped line is seldom narrower.
+NARROWEST = 16
+# A line is full when it reaches this share of the way to the margin.
+FULL = 0.8
 # A document's layout is judged anew for each block of this many lines.
 BLOCK = 500
 # How many characters of a block are looked at to tell whether it is spaced out.
@@ -99,18 +99,21 @@ class Unwrapper:
         before: list[_Line] = []
         while block := self._closed(list(islice(lines, BLOCK))):
             seen = before + block
-            before, start = seen[-1 - REACH :], len(before)
-            if not self._always and not self._is_wrapped(seen):
+            before, margin = block[-1:], self._find_margin(seen)
+            if not margin:
                 yield from ((line, False) for line in block)
                 continue
             indent = min(_width(line.indent) for line in seen)
             # Where paragraphs are indented or set apart, a full stop at the margin does not end one.
             marks = sum(line.gap or _width(line.indent) > indent for line in seen)
             is_marked = 0 < marks <= 0.6 * len(seen) and any(not FINISHED.search(line.text) for line in seen)
-            for place, line in enumerate(block, start):
-                near = seen[max(place - 1 - REACH, 0) : place + REACH]
-                is_full = place > 0 and _is_full(seen[place - 1], line, near, self._margin)
-                yield line, is_full and _goes_on(seen[place - 1], line, indent, is_marked)
+            if len(seen) == len(block):
+                yield block[0], False
+            for line, following in pairwise(seen):
+                yield (
+                    following,
+                    _is_full(line, following, margin) and _goes_on(line, following, indent, is_marked),
+                )
 
     def _closed(self, block: list[_Line]) -> list[_Line]:
         """Return the block without the spaces that OCR has left in it."""
@@ -122,19 +125,19 @@ class Unwrapper:
         pairs = zip(block, texts, strict=True)
         return [line._replace(text=text, width=_width(line.indent + text)) for line, text in pairs]
 
-    def _is_wrapped(self, lines: list[_Line]) -> bool:
-        """Return whether the lines that end in mid-sentence do so at one margin, and remember that."""
+    def _find_margin(self, lines: list[_Line]) -> _Margin | None:
+        """Return the margin at which the lines stop in mid-sentence, if they do."""
         cut = [
             line
             for line, after in pairwise(lines)
             if line.width >= NARROWEST and _IS_HAN.match(plain(line.text[-1])) and _IS_WIDE.match(after.text)
         ]
         is_prose = len(cut) >= max(2, 0.2 * len(lines)) and _is_prose(lines, cut)
-        if is_prose and any(_share_a_margin(cut, lines, measure) for measure in _MEASURES):
-            self._margin = _Margin(*(median_high(map(measure, cut)) for measure in _MEASURES))
-            return True
-        margin = self._margin
-        return margin is not None and any(abs(line.width - margin.columns) <= 2 for line in cut)
+        if self._always or (is_prose and any(_share_a_margin(cut, lines, measure) for measure in _MEASURES)):
+            self._margin = _Margin(*(median_high(map(measure, cut or lines)) for measure in _MEASURES))
+        elif not self._margin or all(abs(line.width - self._margin.columns) > 2 for line in cut):
+            return None
+        return self._margin
 
 
 def close_spaces(text: str) -> str:
@@ -146,7 +149,7 @@ def close_spaces(text: str) -> str:
 
 
 def is_spaced_out(text: str) -> bool:
-    """Whether nearly all of the text's Han characters stand alone."""
+    """Return whether nearly all of the text's Han characters stand alone."""
     alone = len(_LONE_HAN.findall(text))
     return alone >= 4 and alone >= 0.7 * len(_IS_HAN.findall(text))
 
@@ -177,24 +180,16 @@ def _goes_on(line: _Line, following: _Line, indent: int, is_marked: bool) -> boo
     return not (is_indented and "\u3000" in following.indent)
 
 
-def _is_full(line: _Line, following: _Line, near: list[_Line], margin: _Margin | None) -> bool:
-    """Return whether the line ended for lack of room. With no known margin, its neighbours show one."""
-    if line.width < NARROWEST:
-        return False
-    others = [other for other in near if other is not line]
-    if not margin and sum(abs(other.width - line.width) <= 2 for other in others) >= 2:
-        return True
-    widest = 1.3 * margin.columns if margin else WIDEST
-    margin = margin or _Margin(max(other.width for other in others), max(len(other.text) for other in others))
+def _is_full(line: _Line, following: _Line, margin: _Margin) -> bool:
+    """Return whether the line ended for lack of room."""
     # A long English word or address moves down whole, and leaves its room empty.
-    moved = _UNBREAKABLE.match(following.text)
-    room = moved.end() if moved else 0
+    room = len(_UNBREAKABLE.findall(following.text[:100])[0])
     fill = max((line.width + room) / margin.columns, (len(line.text) + room) / margin.characters)
-    return fill >= FULL and line.width <= widest
+    return fill >= FULL and NARROWEST <= line.width <= 1.3 * margin.columns
 
 
 def joint(last: str, first: str) -> str:
-    """What a line break between two characters stands for: a space, but only in scripts that have them."""
+    """Return what a line break between two characters stands for: a space, in scripts that have them."""
     if _IS_WIDE.match(last) or _IS_WIDE.match(first) or last == "-" or (last + first).isdigit():
         return ""
     return " "

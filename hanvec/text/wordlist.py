@@ -6,8 +6,7 @@ from pathlib import Path
 from hanvec.errors import HanvecError, warn
 from hanvec.io.cells import Row
 from hanvec.io.columns import WORD, is_number, to_number
-from hanvec.io.tables import parse_list
-from hanvec.io.text import read_lines
+from hanvec.io.tables import parse_list, table_lines
 from hanvec.text.entries import Entry, is_tag, settle_tails, split_entry, word_beside_pinyin
 
 LONGEST = 100
@@ -21,13 +20,13 @@ _ENDS_IN_SEPARATOR = re.compile(r"[\t,;|，；、] *$")
 
 
 def read_dictionary(path: Path, encoding: str | None) -> list[str]:
-    """The terms of a dictionary, without the words that it wants split."""
+    """Read the terms of a dictionary, without the words that it wants split."""
     return [term for term, frequency in read_frequencies(path, encoding) if frequency != 0]
 
 
 def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | None]]:
-    """Every entry of a dictionary, with its frequency if it has one."""
-    lines = _without_settings(list(read_lines(path, encoding)))
+    """Read every entry of a dictionary, with its frequency if it has one."""
+    lines = _without_settings(list(table_lines(path, encoding)))
     table = parse_list(lines, path)
     rows, column, counts = list(table.rows), table.column(WORD), table.column(_FREQUENCY)
     numbers, entries = list[int](), list[Entry]()
@@ -52,8 +51,8 @@ def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | 
 
 
 def read_stopwords(path: Path, encoding: str | None) -> list[str]:
-    """Every word of the file, since no token holds a separator."""
-    table = parse_list(read_lines(path, encoding), path)
+    """Read every word of the file, since no token holds a separator."""
+    table = parse_list(table_lines(path, encoding), path)
     column = table.column(WORD)
     cells = (cell for row in table.rows for cell in (row.cells if column is None else [row.cell(column)]))
     words = [word for cell in cells for word in cell.split()]
@@ -72,7 +71,10 @@ def _without_settings(lines: list[str]) -> list[str]:
 
 
 def _words_beside_pinyin(rows: list[Row], lines: list[str]) -> list[str | None]:
-    """Two syllables can be chance, as in 华为 Mate. They count if marked as such, or if most lines agree."""
+    """Return the word of each row that also has its pinyin, or None.
+
+    Two syllables can be chance, as in 华为 Mate. They count if marked as such, or if most lines agree.
+    """
     words = [
         word_beside_pinyin(" ".join(row.cells)) if _HAS_LETTER.search(lines[row.line - 1]) else None
         for row in rows
@@ -87,7 +89,7 @@ def _words_beside_pinyin(rows: list[Row], lines: list[str]) -> list[str | None]:
 
 
 def _entries(row: Row, line: str, is_alone: bool) -> list[Entry]:
-    """A line holds one term, unless it lists them with 、 or is the whole file."""
+    """Return a line's entries: one, unless it lists them with 、 or is the whole file."""
     cells = row.cells
     if len(cells) == 2 and cells[1].isdecimal() and cells[0]:
         return [Entry(cells[0], cells[1])]  # as most long lists are
@@ -106,7 +108,7 @@ def _entries(row: Row, line: str, is_alone: bool) -> list[Entry]:
 
 
 def _frequencies(cells: list[str]) -> list[int | None]:
-    """Scores, such as a sentiment's, and the numbers of the rows are no frequencies."""
+    """Parse the frequencies. Scores, such as a sentiment's, and the numbers of the rows are none."""
     values = [_value(cell) if cell else None for cell in cells]
     given = [value for value in values if value is not None]
     are_scores = any(value < 0 or value % 1 for value in given)

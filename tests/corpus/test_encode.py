@@ -9,7 +9,6 @@ from support import encoded, write_tokens
 from hanvec import HanvecError
 from hanvec.corpus import drafts
 from hanvec.corpus import encode as module
-from hanvec.corpus import encoded as reader
 from hanvec.corpus.encode import Source, encode
 from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.io.shards import pack, shard_path
@@ -25,7 +24,9 @@ def decoded(corpus):
 @settings(max_examples=25)
 @given(
     st.lists(
-        st.lists(st.sampled_from(["甲", "乙丙", "𠀀", "a_b"]), min_size=1, max_size=6), min_size=1, max_size=9
+        st.lists(st.sampled_from(["甲", "乙丙", "𠀀", "a_b", "null", '"']), min_size=1, max_size=6),
+        min_size=1,
+        max_size=9,
     )
 )
 def test_ids_spell_the_text_again(tmp_path_factory, paragraphs):
@@ -56,8 +57,7 @@ def test_no_byte_depends_on_how_the_text_is_divided(tmp_path_factory, shards, pe
     assert entries == sorted(entries, key=lambda entry: (-entry[1], entry[0]))
 
 
-def test_rare_words_are_found_without_parsing_them_all(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "LINES", 2)
+def test_rare_words_are_found_if_they_are_known(tmp_path):
     corpus = EncodedCorpus(encoded(tmp_path, [[*"甲甲甲乙乙abcde"]]))
     vocabulary = corpus.vocabulary(2, {"乙", "b", "e", "z"})
     assert (vocabulary.words, vocabulary.counts.tolist()) == ([*"甲乙be"], [3, 2, 1, 1])

@@ -1,22 +1,28 @@
 """`redact` and `forget`. Every person and number here is made up."""
 
 import json
+import re
 from collections import Counter
+from itertools import chain
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
+from hanvec.corpus.encode import Source, encode
+from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.io.funnel import Tally
-from hanvec.io.shards import read_shard_bytes
+from hanvec.io.shards import map_shards, read_shard_bytes
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.kinds import KINDS
+from hanvec.privacy.origin import folder_is_tainted, is_tainted
 from hanvec.privacy.scrub import Scrubber
 from hanvec.settings import parse
-from hanvec.sources.extract import extract
+from hanvec.sources.extract import extract, paragraphs
 from hanvec.sources.settings import CorpusSettings, SourceSettings
-from hanvec.text.settings import ConvertSettings
+from hanvec.text.settings import ConvertSettings, TextSettings
+from hanvec.text.tokenizer import Tokenizer
 
 PRIVATE = {
     "phone": """13912345678|139 1234 5678|139-1234-5678|139－1234－5678|139.1234.5678|1391 234 5678
@@ -187,11 +193,128 @@ def test_no_warning_or_error_names_a_forgotten_person(tmp_path, capsys):
     files = [tmp_path / "a.txt", tmp_path / "陈砚书.png", tmp_path / "陈砚书.json"]
     for file, data in zip(files, ["你好".encode(), b"\x89PNG\0", b'{"text": oops}'], strict=True):
         file.write_bytes(data)
-    source = SourceSettings(source="x", forget="list.txt")
+    source = SourceSettings(source="x", forget="list.txt", public=True)
     extract(files[:2], tmp_path / "out", source, root=tmp_path)
     assert "***.png" in capsys.readouterr().err
     with pytest.raises(HanvecError, match=r"/\*\*\*\.json, line 1"):
         extract(files, tmp_path / "out", source, root=tmp_path)
+
+
+def test_a_private_sources_names_and_text_reach_no_funnel_or_message(tmp_path, capsys):
+    (tmp_path / "acme").mkdir()
+    files = [tmp_path / "acme" / name for name in ("call, 1.txt", "photo.png", "rows.jsonl")]
+    texts = "客户来电\n客户来电\n订单 9912345", "\x89PNG\0", '{"内情": oops}'
+    for file, text in zip(files, texts, strict=True):
+        file.write_bytes(text.encode().removeprefix(b"\xc2"))
+    source = SourceSettings(source=str(tmp_path / "acme"))
+    extract(files[:2], tmp_path / "out", source, "tickets")
+    map_shards("filter", Tokenizer(TextSettings()).step("filter"), tmp_path / "out", tmp_path / "tokens")
+    with pytest.raises(HanvecError, match="file 3 of 3, line 1") as caught:
+        extract(files, tmp_path / "other", source, "tickets")
+    for shown in (tmp_path / "tokens/funnel.json").read_text(), capsys.readouterr().err, str(caught.value):
+        assert "corpus.extra.tickets.public" in shown
+        assert not re.search(f"acme|photo|call|rows|客户|9912345|内情|{re.escape(str(tmp_path))}", shown)
+    extract(files[:2], tmp_path / "out", SourceSettings(source=source.source, public=True))
+    assert "客户来电" in (tmp_path / "out/funnel.json").read_text()
+
+
+def test_guards_are_on_and_inherited_unless_a_source_says_otherwise():
+    def guards(**corpus):
+        sources = CorpusSettings(**corpus).sources()
+        return [(source.public, source.redact, source.min_documents) for source in sources.values()]
+
+    assert guards() == [(True, False, None)]
+    assert guards(source="zhwiki", extra={"a": {"source": "a"}}) == [(True, False, None), (False, True, None)]
+    extra = {"a": {}, "b": {"public": True}, "c": {"redact": False, "min_documents": None}}
+    extra = {name: {"source": name, **keys} for name, keys in extra.items()}
+    assert guards(source="https://example.com/a", redact=["id"], min_documents=3, extra=extra) == [
+        (False, ["id"], 3),
+        (False, ["id"], 3),
+        (True, False, None),
+        (False, False, None),
+    ]
+
+
+def test_a_sources_digest_follows_its_settings_and_not_its_month():
+    digest = CorpusSettings(source="zhwiki").digest
+    assert CorpusSettings(source="zhwiki", date="20261101", extra={"a": {"source": "a"}}).digest == digest
+    assert CorpusSettings(source="zhwiki", max_articles=9).digest != digest
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.txt", "{}\n{}\n"),
+        ("a.txt", "{}\r\n\r\n  {}\r\n"),
+        ("a.txt", "{}<BR/>{}"),
+        ("a.md", "{}\n{}\n"),
+        ("a.html", "<p>{}<br>{}</p>"),
+        ("a.html", "<p>{}\n{}</p>"),
+        ("a.csv", 'text\n"{}\n{}"\n'),
+        ("a.jsonl", '{{"text": "{}<br>{}"}}'),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{}\n{}\n"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{}\n\n2\n00:00:02,000 --> 00:00:03,000\n{}\n"),
+    ],
+)
+@pytest.mark.parametrize("batch", [1, 1000])
+def test_both_guards_match_across_a_break_at_any_place(tmp_path, monkeypatch, name, layout, batch):
+    monkeypatch.setenv("HANVEC_WORKERS", "1")
+    monkeypatch.setattr("hanvec.sources.batches.BATCH", batch)
+    source, forget = SourceSettings(source="x"), ForgetList(("黄渊楷",))
+    # Between Latin letters, HTML and Markdown show a line feed as a space, which an address does not hold.
+    emails = [] if "\n" in layout and name in ("a.md", "a.html") else ["limu@example.com"]
+    for private in ("黄渊楷", "13800138000", "11010119900307123X", "京A12345", *emails):
+        for at in range(1, len(private)):
+            text = layout.format(f"请马上联系{private[:at]}", f"{private[at:]}来处理这件事")
+            (tmp_path / name).write_text(text, "utf-8")
+            batches = paragraphs([tmp_path / name], source, Tally("extract"), forget=forget)
+            assert re.sub(r"\s|<.*>", "", "".join(chain(*batches))) == "请马上联系来处理这件事", text
+
+
+def test_a_match_joins_no_two_records_and_takes_no_prose_from_the_next_line():
+    scrubber = Scrubber.of(
+        ["all", {"pattern": "地址：.*"}, {"pattern": r"工号\d{6}"}], ForgetList(("黄渊楷",))
+    )
+    assert scrubber.clean(["炎黄渊", "楷书138", "00138000"]) == ["炎黄渊", "楷书138", "00138000"]
+    assert scrubber.clean(["找@limu88\n明天见", "地址：长安街\n谢谢", "工号123\n456好", ""]) == [
+        "找\n明天见",
+        "谢谢",
+        "好",
+        "",
+    ]
+
+
+def test_taint_is_judged_by_the_list_that_the_text_was_made_under(tmp_path):
+    def listed(names):
+        (tmp_path / "list.txt").write_text(names, "utf-8")
+        return CorpusSettings(extra={"own": {"source": "x", "forget": "list.txt"}}).forget_list(tmp_path)
+
+    (tmp_path / "a.txt").write_text("欧阳俊熙和陈砚书来了", "utf-8")
+    source = SourceSettings(source="a.txt", public=True)
+    extract([tmp_path / "a.txt"], tmp_path / "before", source)
+    extract([tmp_path / "a.txt"], tmp_path / "after", source, forget=listed("欧阳俊熙\n陈砚书"))
+    encode({"main": Source(tmp_path / "after")}, tmp_path / "encoded", Tokenizer(TextSettings()))
+    record = EncodedCorpus(tmp_path / "encoded").about(1)
+    for names, tainted in (("陈砚书\n欧阳俊熙", False), ("陈砚书", False), ("陈砚书\n柳听澜", True)):
+        assert (
+            is_tainted(record, listed(names))
+            == folder_is_tainted(tmp_path / "after", listed(names))
+            == tainted
+        )
+    forget = listed("陈砚书")
+    assert folder_is_tainted(tmp_path / "before", forget)
+    assert folder_is_tainted(tmp_path / "no record", forget)
+    assert not folder_is_tainted(tmp_path / "before", ForgetList())
+    assert is_tainted({**record, "tuning": {}}, forget)
+    assert is_tainted({**record, "start": {"sources": {"main": {"tokens": 9}}}}, forget)
+    stored = "".join(file.read_text("utf-8") for file in tmp_path.rglob("*.json"))
+    assert not re.search("欧阳|俊熙|砚书", stored)
+
+
+def test_the_text_command_redacts_unless_told_not_to(tmp_path, cli):
+    (tmp_path / "a.txt").write_text("请打13912345678", "utf-8")
+    assert cli("text", tmp_path / "a.txt", "--until", "extract").out == "请打\n"
+    assert cli("text", tmp_path / "a.txt", "--until", "extract", "--no-redact").out == "请打13912345678\n"
 
 
 def test_the_text_command_applies_both(tmp_path, cli):

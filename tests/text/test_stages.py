@@ -54,7 +54,7 @@ def test_conversion_equals_zhconvs(text, locale):
 def test_what_each_filter_keeps(keep, tokens):
     tally = Tally("filter")
     step = tokenizer(filter={"keep": keep}).step("filter")
-    assert step(["〇 𠀀 穿 T恤 写 C语言 Ｐython 2024 ， привет", "。"], tally) == [tokens]
+    assert step(["〇 𠀀 穿 T恤 写 C语言 Ｐython 2024 ， привет", "。"], tally) == [tokens, ""]
     assert tally.dropped["no token left"] == {"paragraphs": 1}
 
 

@@ -27,6 +27,16 @@ def test_terms_are_found_and_serve_as_a_dictionary(tmp_path, cli):
     assert "硅碳负极" not in cli("terms", corpus, "--dictionary", dictionary, "--json").out.split('"')
 
 
+def test_mixed_terms_are_proposed_whole(tmp_path, cli):
+    rng, terms = random.Random(0), {"2型糖尿病", "1型糖尿病", "α受体", "β-内酰胺酶", "维生素C", "13价疫苗"}
+    lines = ["".join(rng.choices(WORDS, k=8)) for _ in range(1500)]
+    lines += (line for term in sorted(terms) for line in planted(rng, term, 60))
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    found = [term["word"] for term in json.loads(cli("terms", tmp_path / "a.txt", "--json").out)]
+    assert terms <= set(found[:8])
+    assert "型糖尿病" not in found
+
+
 def test_a_forgotten_word_is_found_again(tmp_path, cli):
     rng = random.Random(0)
     (tmp_path / "a.txt").write_text("\n".join("".join(rng.choices(WORDS, k=8)) for _ in range(500)))

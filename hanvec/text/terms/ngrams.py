@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hanvec.io.places import DocumentCounter
 from hanvec.text.terms.runs import BUCKETS, Runs
 
 # The memory budget: 256 MB of counters, and about 200 MB for this many candidates.
@@ -31,7 +32,7 @@ class Counts:
         return np.minimum(self._rows[0].take(first), self._rows[1].take(second))
 
     def floor(self, least: int) -> int:
-        """The lowest count, from `least` up, that few enough runs reach for all of them to be followed."""
+        """Return the lowest count, from `least` up, that few enough runs reach for all to be followed."""
         while np.count_nonzero(self._rows[0] >= least) > 0.9 * CANDIDATES:
             least += 1 + least // 8
         return least
@@ -63,11 +64,11 @@ class Candidates:
         self._numbers: dict[int, int] = {}
         self._neighbours = np.zeros((CANDIDATES, 2, BUCKETS), np.uint32)
         self._edges = np.zeros((3, CANDIDATES), np.uint32)
-        self._documents, self._last_document = np.zeros(CANDIDATES, np.int64), np.full(CANDIDATES, -1)
+        self._documents = DocumentCounter(CANDIDATES)
         self.cohesion, self.share, self._share_of_commoner = np.zeros((3, CANDIDATES))
         self.places = np.zeros((CANDIDATES, 3), np.int64)
 
-    def add(self, runs: Runs, batch: int, documents: np.ndarray | None = None) -> None:
+    def add(self, runs: Runs, batch: int, documents: np.ndarray) -> None:
         """Count a batch. `documents` numbers each paragraph's document, rising through the text."""
         (before, after), (opens, closes, after_de) = runs.neighbours(), runs.edges()
         for at, last, keys, measures in self._hopeful(runs):
@@ -86,11 +87,10 @@ class Candidates:
                 np.add.at(self._neighbours.reshape(-1), cells, np.uint32(1))
             for row, holds in zip(self._edges, (opens[at], closes[last], after_de[at]), strict=True):
                 np.add.at(row, numbers[holds], np.uint32(1))
-            if documents is not None:
-                self._count_documents(numbers, documents[runs.paragraphs[at]])
+            self._documents.add(numbers, documents[runs.paragraphs[at]])
 
     def _hopeful(self, runs: Runs) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
-        """By length, the runs worth following: first and last tokens, hashes, and cohesion and shares."""
+        """Yield the runs worth following, by length: first and last tokens, hashes, cohesion and shares."""
         counts: dict[int, np.ndarray] = {}  # by length and first token; 0 below the floor
         for length, (at, keys) in enumerate(runs.by_length(), 1):
             if length > 1:
@@ -113,40 +113,28 @@ class Candidates:
                 np.array([cohesion, *shares])[:, coheres],
             )
 
-    def _count_documents(self, numbers: np.ndarray, documents: np.ndarray) -> None:
-        """A document may go on from the batch before, and then counts once."""
-        pairs = np.unique(documents * CANDIDATES + numbers)
-        documents, numbers = np.divmod(pairs, CANDIDATES)
-        np.add.at(self._documents, numbers[documents > self._last_document[numbers]], 1)
-        np.maximum.at(self._last_document, numbers, documents)
-
     def _number(self, key: int) -> int:
         numbers = self._numbers
         return numbers.setdefault(key, len(numbers)) if len(numbers) < CANDIDATES else numbers.get(key, -1)
 
-    def counts_and_variety(self) -> tuple[np.ndarray, np.ndarray]:
-        """How often each candidate occurs, and the entropy of its neighbours on the less varied side."""
+    def statistics(self) -> Statistics:
         neighbours = self._neighbours[: len(self._numbers)]
         counts = neighbours[:, 0].sum(axis=1, dtype=np.int64)
         entropy = np.zeros((len(counts), 2))
         for bucket in range(BUCKETS):
             shares = neighbours[:, :, bucket] / counts[:, None]
             entropy -= shares * np.log(shares, where=shares > 0, out=np.zeros_like(shares))
-        return counts, entropy.min(axis=1)
-
-    def statistics(self) -> Statistics:
-        counts, variety = self.counts_and_variety()
         used = slice(len(counts))
         opens, closes, after_de = self._edges[:, used] / counts
-        length = np.full(CANDIDATES, self._counts.tokens / (self._last_document.max() + 1 or 1))
+        length = np.full(CANDIDATES, self._counts.tokens / (self._documents.last.max() + 1 or 1))
         return Statistics(
             counts=counts,
-            documents=self._documents[used],
+            documents=self._documents.counts[used],
             document_length=length[used],
             cohesion=self.cohesion[used],
             share=self.share[used],
             share_of_commoner=self._share_of_commoner[used],
-            variety=variety,
+            variety=entropy.min(axis=1),
             at_edge=np.minimum(opens, closes),
             after_de=after_de,
             places=self.places[used],

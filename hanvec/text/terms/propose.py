@@ -44,7 +44,7 @@ class Term:
 
 
 def find_terms(
-    batches: Iterable[list[str]],
+    batches: Iterable[Batch],
     tokenizer: Tokenizer,
     top: int,
     min_count: int,
@@ -83,41 +83,36 @@ def find_terms(
 
 
 def _count(
-    batches: Iterable[list[str]], tokenizer: Tokenizer, min_count: int, without: frozenset[str], folder: Path
+    batches: Iterable[Batch], tokenizer: Tokenizer, min_count: int, without: frozenset[str], folder: Path
 ) -> tuple[Statistics, list[Path]]:
     """Segment the text into shards in `folder`, and pass over it twice."""
-    counts, shards, paragraphs = Counts(), list[Path](), 0
-    for spaced, documents in ordered_map(partial(_cut, tokenizer, without), batches):
+    counts, shards, documents = Counts(), list[Path](), []
+    for spaced, numbers in ordered_map(partial(_cut, tokenizer, without), batches):
         counts.add(Runs(spaced))
         shards.append(shard_path(folder, len(shards)))
         shards[-1].write_bytes(pack(spaced))
-        if documents is None:
-            documents = np.arange(paragraphs, paragraphs + len(spaced))
-        np.save(shards[-1].with_suffix(".npy"), documents)
-        paragraphs += len(spaced)
+        documents.append(numbers)
     candidates = Candidates(counts, counts.floor(min_count))
     with progress("terms", len(shards), "shards") as advance:
         for number, shard in enumerate(shards):
-            candidates.add(Runs(read_shard(shard)), number, np.load(shard.with_suffix(".npy")))
+            candidates.add(Runs(read_shard(shard)), number, documents[number])
             advance(1)
     return candidates.statistics(), shards
 
 
-def _cut(
-    tokenizer: Tokenizer, without: frozenset[str], batch: list[str]
-) -> tuple[list[str], np.ndarray | None]:
+def _cut(tokenizer: Tokenizer, without: frozenset[str], batch: Batch) -> tuple[list[str], np.ndarray]:
     """Segment with no guessing, so that every word outside the dictionaries falls into pieces.
 
-    Each paragraph's document comes back too, if the batch knows it.
+    Each paragraph's document comes back too.
     """
     settings = tokenizer.settings.segment.model_copy(update={"hmm": False})
     cut = segmenter(settings, tokenizer.dictionary, without, tokenizer.frequencies)
     spaced = cut(convert(tokenizer.settings.convert, "\n".join(batch)).split("\n"))
-    return spaced, batch.places.documents_of_paragraphs() if isinstance(batch, Batch) else None
+    return spaced, batch.places.documents_of_paragraphs()
 
 
 def _occurrences(found: Statistics, shards: list[Path]) -> Iterator[tuple[str, int, int]]:
-    """Each candidate's first occurrence, as a shard's text and a span of it. Rows are in order of shard."""
+    """Yield each candidate's first occurrence, as a shard's text and a span. Rows are in order of shard."""
     for number, places in itertools.groupby(found.places.tolist(), lambda place: place[0]):
         text = "\n".join(["", *read_shard(shards[number]), ""])
         yield from ((text, start, end) for _, start, end in places)
@@ -143,7 +138,7 @@ def _terms(found: Statistics, rated: np.ndarray, shards: list[Path], quote: bool
 
 
 def _is_phrase_around_a_term(term: Term, found: dict[str, Term]) -> bool:
-    """In a dictionary, 检查氪锆阀 would take occurrences from 氪锆阀, which mostly stands elsewhere.
+    """Return whether the term holds a better and far commoner one, as 检查氪锆阀 holds 氪锆阀.
 
     One more character often makes a word of its own, such as 科创板.
     """
