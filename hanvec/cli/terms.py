@@ -19,7 +19,7 @@ from hanvec.io.funnel import Tally
 )
 def terms(
     file: shared.File,
-    top: Annotated[int, Option("--top", "-n", min=1, help="Propose at most this many words.")] = 2000,
+    top: Annotated[int, Option("--top", "-n", min=1, help="Propose at most this many words.")] = 3000,
     min_count: Annotated[int, Option(min=2, help="Propose no word that occurs less often.")] = 3,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with each word's statistics.")] = False,
     without: Annotated[

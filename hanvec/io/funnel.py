@@ -77,6 +77,7 @@ class Tally:
 
         lines = [f"{self.stage}: {listed(self.taken)} -> {listed(self.given)}"]
         lines += (f"  dropped, {why}: {listed(amounts)}" for why, amounts in sorted(self.dropped.items()))
+        lines += (f"  {note}: {amount:,}" for note, amount in sorted(self.notes.items()) if amount)
         if self.templates:
             lines.append("  templates that cost most text:")
             for name, amount in self.costliest_templates().items():

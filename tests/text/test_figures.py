@@ -62,8 +62,9 @@ def test_forgotten_words_are_proposed_again(news, tmp_path, cli):
     drawn = random.Random(SEED).sample(sorted(filter(re.compile("[一-龥]{2,}").fullmatch, common)), 200)
     (tmp_path / "without.txt").write_text("\n".join(drawn))
     proposals = json.loads(cli("terms", news, "--without", tmp_path / "without.txt", "--json").out)
-    found = {term["word"] for term in proposals}.intersection(drawn)
-    asked, given = (Counter(min(len(word), 4) for word in words) for words in (drawn, found))
-    print(*(f"\n{size} characters: {given[size]} of {asked[size]}" for size in (2, 3, 4)))
-    assert given[2] >= 0.5 * asked[2]
+    asked = Counter(min(len(word), 4) for word in drawn)
+    for top in (2000, len(proposals)):
+        given = Counter(min(len(term["word"]), 4) for term in proposals[:top] if term["word"] in drawn)
+        print(*(f"\nfirst {top}, {size} characters: {given[size]} of {asked[size]}" for size in (2, 3, 4)))
+    assert given[2] >= 0.75 * asked[2]
     assert given[3] + given[4] >= 0.5 * (asked[3] + asked[4])

@@ -1,7 +1,6 @@
 """What jieba's dictionary says of how Chinese words are built."""
 
 from collections import Counter
-from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,16 +14,14 @@ class Lexicon:
         self.tags = tags = {word: tag for word, tag in _dictionary().items() if word not in without}
         # How many words hold each pair of adjacent characters.
         self.pairs = Counter(word[at : at + 2] for word in tags for at in range(len(word) - 1))
+        # How many words start or end with each pair, and how many short words with each character.
+        self.edges = Counter(pair for word in tags if len(word) > 2 for pair in (word[:2], word[-2:]))
+        self.firsts, self.lasts = (Counter(word[at] for word in tags if len(word) == 2) for at in (0, 1))
         parts = [(word[:at], word[at:]) for word in tags if len(word) > 2 for at in range(1, len(word))]
         compounds = [(head, tail) for head, tail in parts if head in tags and tail in tags]
         # How many words each word starts or ends, beside another word: 非 starts many, and 委员会 ends many.
         self.starts = Counter(head for head, tail in compounds if len(tail) > 1)
         self.ends = Counter(tail for head, tail in compounds if len(head) > 1)
-
-
-@lru_cache(maxsize=1)
-def lexicon(without: frozenset[str]) -> Lexicon:
-    return Lexicon(without)
 
 
 def _dictionary() -> dict[str, str]:

@@ -18,7 +18,7 @@ from hanvec.text.convert import convert
 from hanvec.text.letters import unspaced
 from hanvec.text.segment import segmenter
 from hanvec.text.terms.grammar import cannot_be_term
-from hanvec.text.terms.lexicon import lexicon
+from hanvec.text.terms.lexicon import Lexicon
 from hanvec.text.terms.ngrams import Candidates, Counts, Statistics
 from hanvec.text.terms.runs import Runs
 from hanvec.text.terms.score import scores
@@ -71,7 +71,7 @@ def find_terms(
         if not possible:
             return []
         found, runs = found.rows(np.array(possible)), [runs[row] for row in possible]
-        rated = scores(runs, found, lexicon(without)).round(3)
+        rated = scores(runs, found, Lexicon(without)).round(3)
 
         # One word can be cut in two ways, and phrases are yet to go, so more are taken.
         best = np.sort(np.argsort(-rated, kind="stable")[: 2 * top])
