@@ -16,8 +16,7 @@ from hanvec.io.files import read_json, remove
 from hanvec.layout import ENCODED, home, scratch, sweep_scratch, work
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.origin import folder_is_tainted, is_tainted
-from hanvec.registry.client import has_store
-from hanvec.registry.purge import Tainted, delete_tainted, find_tainted
+from hanvec.registry.purge import delete_tainted, find_tainted
 from hanvec.workspace import schema, status
 from hanvec.workspace.cache import EVERY_COMMIT, LOCK, Cache, locked_stages, outputs, referenced, repository
 from hanvec.workspace.git import git
@@ -59,9 +58,9 @@ def purge(settings: schema.Params, delete: bool, delete_history: Callable[[], No
         raise HanvecError("a flow is running in this workspace. Run purge when it has ended.")
     with status.lock(), repository() as repo:
         sweep_scratch()
-        found, registry = Found(), find_tainted(name, forget) if has_store() else Tainted()
-        found.in_use += [f"the champion, {registry.champion}"] if registry.champion else []
-        found.beyond_us += registry.out_of_reach
+        registry = find_tainted(name, forget)
+        champions = [f"the champion, {registry.champion}"] if registry.champion else []
+        found = Found(in_use=champions, beyond_us=registry.out_of_reach)
         if registry.copies:
             found.copies["\n  - ".join(registry.copies)] = partial(delete_tainted, name, forget)
         _find_folders(found, forget, settings.refreshed)
