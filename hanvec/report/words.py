@@ -78,7 +78,9 @@ def _view(space: Lookup, chosen: list[str] | None) -> dict[str, Any]:
         ]
         groups |= dict.fromkeys(common[: len(EVERYDAY) - len(groups)], len(GROUPS))
     with threadpool_limits(1):
-        points, variance = principal_points(space.unit(np.array(list(groups)))) if groups else ([], 0.0)
+        points, variance = (
+            principal_points(space.unit(np.array(list(groups)))) if groups else (np.zeros(0), 0.0)
+        )
     return {
         "points": [
             {"word": space.words[row], "at": point.round(3).tolist(), "group": groups[row]}

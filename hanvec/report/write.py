@@ -1,6 +1,7 @@
 """Write the report's folder."""
 
 from pathlib import Path
+from typing import Any
 
 from hanvec.exports.vectors import write_projector
 from hanvec.io.files import read_json, staged, write_text
@@ -28,7 +29,7 @@ def write_report(
     # A word that is missing from a private text may be a name that was removed from it.
     for view in words["models"] if private and settings.words else ():
         view["missing"] = [f"{len(view['missing'])} of report.words"] if view["missing"] else []
-    models = {}
+    models: dict[str, dict[str, Any]] = {}
     with staged(out) as draft:
         # One model is open at a time: five of a million words would take gigabytes.
         for name in standings.order:

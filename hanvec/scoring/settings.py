@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from hanvec.settings import Encoding, Name, Settings
+from hanvec.settings import Encoding, Settings
 
 Kind = Literal["analogy", "similarity", "sentences", "retrieval", "topics"]
 MAX_BENCHMARKS = 100
@@ -37,8 +37,10 @@ class BenchmarkSettings(Settings):
         description="Whether the report, the cards, MLflow and logs may quote your file and show its name. "
         "The named sets always may.",
     )
-    name: Name | None = Field(
+    name: str | None = Field(
         None,
+        min_length=1,
+        max_length=80,
         description="What to call your set. By default it is named after its file, but in the report, the "
         "cards and MLflow a private set is `own-` and its kind, such as `own-retrieval`.",
     )

@@ -186,6 +186,9 @@ def test_pairs_for_tuning_are_never_taken_for_topics_or_words(tmp_path):
     (tmp_path / "b.csv").write_text("你好,您好,1\n再见,你好,0\n")
     assert [read_pairs(tmp_path / name).kind for name in ("a.csv", "b.csv")] == ["retrieval", "sentences"]
     assert read_pairs(tmp_path / "a.csv", "answer，question").passages == ["甲", "乙"]
+    (tmp_path / "d.csv").write_text("问题,答案,标签,点击数\n甲,一,内科,30\n乙,二,外科,0\n")
+    for fields in (None, "问题,答案"):
+        assert read_pairs(tmp_path / "d.csv", fields).rows == [("甲", [0], [1]), ("乙", [1], [1])]
     rows = [{"word1": "电脑", "word2": "计算机", "score": 9}, {"word1": "学校", "word2": "苹果", "score": 1}]
     assert read(tmp_path / "c.jsonl", jsonl(rows)).kind == "similarity"
 
@@ -205,6 +208,8 @@ def test_messages_quote_and_name_only_a_public_set(tmp_path, capsys):
     said = capsys.readouterr().err + str(error.value)
     assert "first sentences from column 1" in said
     assert not any(text in said for text in ("zhang", str(tmp_path), "客户", "1380", "原句", "1949"))
+    with pytest.raises(HanvecError, match="no benchmark file for entry 1 of `benchmarks`, and no set"):
+        user_files(["li-si.csv"], tmp_path)
     with pytest.raises(HanvecError, match=r"zhang-san.csv, line 7: 'ID1101"):
         user_files([entry | {"public": True}], tmp_path)
 

@@ -81,6 +81,10 @@ class Columns:
         ranked = sorted(columns, key=lambda column: -sum(map(length, set(self.sample(column)))))
         return [column for column in columns if column in ranked[:count]]
 
+    def unnamed_rating(self) -> str | None:
+        """Return the last column of a table with no header, if it holds ratings."""
+        return self.names[-1] if self.names[-1].isdecimal() and self.names[-1] in self.ratings else None
+
     def fault(self, row: Record, cause: str) -> HanvecError:
         return HanvecError(f"{self.path}, {row.place}: {cause}")
 

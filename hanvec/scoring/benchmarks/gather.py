@@ -71,6 +71,7 @@ def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]
     found: dict[object, Listed] = {}
     for number, settings in enumerate(parse(Benchmarks, benchmarks, "benchmarks"), 1):
         path, name = root / Path(settings.source).expanduser(), settings.source.strip().lower()
+        place = f"entry {number} of `benchmarks`"
         # A name with a `kind` or the like beside it can only be a file.
         is_described = len(settings.model_dump(exclude_defaults=True)) > 1
         if name in NAMES and not (is_described and (path.exists() if settings.kind else path.is_file())):
@@ -81,13 +82,12 @@ def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]
                 )
         elif path.exists():
             key = path, settings.kind, settings.label_field, settings.text_field, settings.pair_fields
-            found[key] = Listed(
-                path, _own(path, settings, f"entry {number} of `benchmarks`", public or settings.public)
-            )
+            found[key] = Listed(path, _own(path, settings, place, public or settings.public))
         else:
             close = difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75)
             hint = f"; did you mean '{close[0]}'?" if close else ", and no set of that name"
-            raise HanvecError(f"there is no benchmark file {settings.source}{hint}")
+            shown = settings.source if public or settings.public else f"for {place}"
+            raise HanvecError(f"there is no benchmark file {shown}{hint}")
     sets = [one for _, one in found.values()]
     names, aliases = _unique([one.name for one in sets]), _unique([one.alias or one.name for one in sets])
     return [
@@ -124,28 +124,26 @@ def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> B
 
 def _with_objective(listed: list[Listed], objective: Objective, root: Path) -> list[Listed]:
     """Mark the sets that `objective` names. `search` is that score of every retrieval set."""
+    by_search: dict[str, bool] = {}  # for each set that is named
+    retrieval = {one.name for _, one in listed if one.kind == "retrieval"}
     for word in parse(cast(type[list[str]], Objective), objective, "objective") or []:
-        key = word.lower()
-        named = _matching(listed, word, root)
-        by_search = not named and key.rpartition(".")[2] == "search"
-        if by_search:
-            searched = {one.name for _, one in listed if one.kind == "retrieval"}
-            named = _matching(listed, word.rpartition(".")[0], root) & searched if "." in word else searched
+        named, (owner, _, measure) = _matching(listed, word, root), word.rpartition(".")
+        if named:
+            by_search = dict.fromkeys(named, False) | by_search
+        elif measure.lower() == "search":
+            named = _matching(listed, owner, root) & retrieval if owner else retrieval
+            by_search |= dict.fromkeys(named, True)
         if not named:
-            names = [one.name for _, one in listed]
-            hint = "add it there too" if key in NAMES or (root / word).exists() else nearest(word, names)
-            hint = "only a retrieval set is scored by `search`" if by_search else hint
+            is_known = word.lower() in NAMES or (root / word).exists()
+            hint = "add it there too" if is_known else nearest(word, [one.alias for _, one in listed])
+            hint = "only a retrieval set is scored by `search`" if measure.lower() == "search" else hint
             raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
-        listed = [
-            Listed(
-                source,
-                replace(one, objective=True, by_search=one.by_search or by_search)
-                if one.name in named
-                else one,
-            )
-            for source, one in listed
-        ]
-    return listed
+    return [
+        Listed(
+            source, replace(one, objective=one.name in by_search, by_search=by_search.get(one.name, False))
+        )
+        for source, one in listed
+    ]
 
 
 def _matching(listed: list[Listed], word: str, root: Path) -> set[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.columns import TEXT, to_number
+from hanvec.io.columns import TEXT, find_column, to_number
 from hanvec.io.records import Record
 from hanvec.io.workbooks import as_text
 from hanvec.scoring.benchmarks.columns import SENTENCE, Columns, length, rating, read_columns
@@ -18,7 +18,7 @@ PASSAGE = (
     *("answer", "答案", "回答"),
 )
 NEGATIVE = ("negative", "neg", "negatives")
-GRADE = ("relevance", "relevant", "grade", "相关度", "相關度", "相关性", "相關性", "是否相关", *RATING)
+GRADE = ("relevance", "relevant", "grade", "相关度", "相關度", "相关性", "相關性", "是否相关")
 QUERY_ID, PASSAGE_ID = ("query-id", "qid"), ("corpus-id", "doc-id", "pid", "passage-id")
 
 # A passage, a question or "", the passage's relevance to it, and what tells questions of one wording apart.
@@ -58,8 +58,7 @@ def table_judgements(
     question = table.choose(
         "questions", given[0], asked, *(column for column in longest if column != passage)
     )
-    last = table.names[-1]
-    graded = table.named(GRADE) or (last if last.isdecimal() and last in table.ratings else None)
+    graded = table.named(GRADE) or find_column(RATING, table.ratings) or table.unnamed_rating()
     graded = table.choose("relevance", label, graded) if label or graded else None
     # A header of names that are not known shows by its "passage", which is a word among long texts.
     if passage.isdecimal() and length(table.rows[0].text(passage)) <= SENTENCE < table.length(passage) / 3:

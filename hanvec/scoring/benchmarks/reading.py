@@ -62,12 +62,8 @@ def read_benchmark(path: Path, settings: BenchmarkSettings, only_pairs: bool = F
     try:
         rows, passages = _rows(table, kind, settings, sections)
     except HanvecError as error:
-        hint = (
-            ""
-            if settings.kind or only_pairs
-            else f" (The file was taken for `kind: {kind}`; that key overrules it.)"
-        )
-        raise HanvecError(f"{error}{hint}") from None
+        hint = f" (The file was taken for `kind: {kind}`; that key overrules it.)"
+        raise HanvecError(f"{error}{'' if settings.kind or only_pairs else hint}") from None
     # A word set with no column to spare leaves nothing to guess.
     is_open = table.guessed and (kind in HEADERS or len(table.names) > len(table.guessed))
     guessed = f"read as `kind: {kind}`, with {_taken(table)}" if is_open else ""
@@ -86,12 +82,9 @@ def _rows(
         return labelled_texts(table, settings.text_field, label), []
     if kind != "retrieval":
         return rated_pairs(table, "words" if kind == "similarity" else "sentences", fields, label), []
-    found = (
-        questions.squad_judgements(table)
-        if _is_squad(table)
-        else questions.table_judgements(table, fields, label)
-    )
-    return questions.collect(found, table.path)
+    if _is_squad(table):
+        return questions.collect(questions.squad_judgements(table), table.path)
+    return questions.collect(questions.table_judgements(table, fields, label), table.path)
 
 
 def _taken(table: Columns) -> str:
@@ -127,9 +120,7 @@ def _text_kind(table: Columns, settings: BenchmarkSettings, only_pairs: bool) ->
     if _is_squad(table) or (table.named(QUESTION) and table.named(PASSAGE) and not has_topics):
         return "retrieval"
     if settings.pair_fields:
-        is_rated = (
-            settings.label_field or find_column(RATING, table.ratings) or table.names[-1] in table.ratings
-        )
+        is_rated = settings.label_field or find_column(RATING, table.ratings) or table.unnamed_rating()
         return "sentences" if is_rated else "retrieval"
     if table.named(FIRST) and table.named(SECOND):
         return "sentences"

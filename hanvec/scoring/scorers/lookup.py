@@ -64,12 +64,9 @@ class Lookup:
         unknown = [word for word, row in zip(distinct, self.rows(distinct), strict=True) if row == UNKNOWN]
         return spread(unknown, UNKNOWN_SHOWN)
 
-    def embed(self, texts: list[str]) -> np.ndarray:
-        """Return the sentence vectors that the model would serve."""
-        return self.served.embed(texts)
-
     @cached_property
     def served(self) -> Vectors:
+        """The model as it would be served, for its sentence vectors and its search."""
         counts = self.model.counts[: len(self.words)]
         model = replace(self.model, words=self.words, counts=counts, vectors=self.vectors)
         return Vectors.of(model, self.tokenizer, self.index)
@@ -80,7 +77,7 @@ class Lookup:
     def neighbours(self, words: Iterable[str]) -> dict[str, dict[str, float]]:
         """Return the ten nearest words of the whole vocabulary, with cosines, for those of `words` in it."""
         rows = [self.index[word] for word in dict.fromkeys(words) if word in self.index]
-        search, found = Search(self.vectors), {}
+        search, found = Search(self.vectors), dict[str, dict[str, float]]()
 
         def nearest(start: int) -> dict[str, dict[str, float]]:
             chunk = rows[start : start + QUERIES]

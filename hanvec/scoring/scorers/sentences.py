@@ -1,6 +1,6 @@
 """Sentence similarity: how well the cosines of sentence vectors follow the ratings of pairs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from hanvec.scoring.scorers.counting import tfidf
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.similarity import correlations, rated_items
 
-Embed = Callable[[list[str]], np.ndarray]
 # Texts embedded at a time.
 BATCH = 2048
 # Cosines that differ by less are tied, as two orders of the same words are. Their order would be noise.
@@ -21,24 +20,15 @@ DECIMALS = 6
 
 def score_sentences(space: Lookup, pairs: Sequence[Pair]) -> tuple[Scores, np.ndarray]:
     """Score every pair. One with a text that has no vector is not covered, and its cosine is 0."""
-    found = cosines(space.embed, pairs, unknown=np.nan)
-    items = rated_items(pairs)
-    items["value"] = np.nan_to_num(found)
-    return correlations(pairs, items) | coverage(int(np.sum(~np.isnan(found))), len(pairs)), items
-
-
-def cosines(embed: Embed, pairs: Sequence[Pair], unknown: float = 0) -> np.ndarray:
-    """Return each pair's cosine, or `unknown` if a text of it has no vector."""
-    found = np.empty(len(pairs))
+    items, covered = rated_items(pairs), 0
     with progress("sentences", len(pairs), "pairs") as advance:
         for start in range(0, len(pairs), BATCH):
-            batch = pairs[start : start + BATCH]
-            first = unit(embed([pair.first for pair in batch])).astype(float)
-            second = unit(embed([pair.second for pair in batch])).astype(float)
-            known = first.any(axis=1) & second.any(axis=1)
-            found[start : start + BATCH] = np.where(known, (first * second).sum(axis=1), unknown)
-            advance(len(batch))
-    return found.round(DECIMALS)
+            firsts, seconds, _ = zip(*pairs[start : start + BATCH], strict=True)
+            first, second = (unit(space.served.embed(texts)).astype(float) for texts in (firsts, seconds))
+            items["value"][start : start + BATCH] = (first * second).sum(axis=1).round(DECIMALS)
+            covered += int(np.sum(first.any(axis=1) & second.any(axis=1)))
+            advance(len(first))
+    return correlations(pairs, items) | coverage(covered, len(pairs)), items
 
 
 def tfidf_cosines(pairs: Sequence[Pair]) -> np.ndarray:
