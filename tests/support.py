@@ -61,8 +61,8 @@ def encoded(folder, paragraphs, tokenizer=None):
 
 def trained(corpus, out, **settings):
     settings = ModelSettings(**{"algorithm": "skipgram", "size": 24, "min_count": 1, **settings})
-    work, encoder = out.with_name(f".work-{out.name}"), settings.encoder_folder(Path())
-    return train(settings, corpus, out, work, settings.start(Path()), encoder=encoder)
+    start, encoder = settings.paths(Path())
+    return train(settings, corpus, out, out.with_name(f".work-{out.name}"), start, encoder=encoder)
 
 
 def saved(folder, words, vectors, tokenizer=None):
