@@ -12,6 +12,8 @@ MOST_RIVALS = 8
 
 
 class Standings:
+    """The ranking, and the verdicts `by_set` and `overall` for each pair of a model and its rival."""
+
     def __init__(self, results: dict[str, list[Result]]) -> None:
         self.scored = {name: [result.scored for result in found] for name, found in results.items()}
         self.order = ranking(self.scored)

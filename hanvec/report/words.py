@@ -70,7 +70,7 @@ def word_data(folders: dict[str, Path], chosen: list[str] | None) -> dict[str, A
 def _view(space: Lookup, chosen: list[str] | None) -> dict[str, Any]:
     """Lay out the `chosen` words, or the everyday ones with common words in place of those that it lacks."""
     wanted = dict.fromkeys(chosen, 0) if chosen else EVERYDAY
-    rows = dict(zip(wanted, space.rows(wanted).tolist(), strict=True))
+    rows = dict(zip(wanted, space.rows(list(wanted)).tolist(), strict=True))
     groups = {row: wanted[word] for word, row in rows.items() if row != UNKNOWN}
     if not chosen:
         common = [

@@ -83,7 +83,7 @@ Benchmarks = Annotated[
 
 
 def _as_names(value: Any) -> Any:
-    """YAML takes `a, b` for one string, and the names 240 and 297 for numbers."""
+    """Return a list of names. YAML takes `a, b` for one string, and the names 240 and 297 for numbers."""
     if isinstance(value, str):
         value = value.replace("，", ",").split(",")
     entries = value if isinstance(value, list | tuple) else [value]
@@ -119,7 +119,7 @@ class ReportSettings(Settings):
     @field_validator("words", mode="before")
     @classmethod
     def _split(cls, value: Any) -> Any:
-        """YAML takes `[北京，上海]` or `北京 上海` for one string, but no word holds these marks."""
+        """Split the words. YAML takes `[北京，上海]` or `北京 上海` for one string."""
         entries = [value] if isinstance(value, str) else value
         if not isinstance(entries, list) or not all(isinstance(entry, str | int) for entry in entries):
             return value

@@ -205,7 +205,7 @@ def test_the_command_says_which_columns_it_took_and_they_can_be_named(tmp_path, 
 
 def test_any_vectors_are_scored_from_python_with_no_workspace(tmp_path, monkeypatch, model):
     monkeypatch.chdir(tmp_path)
-    Path("mine.txt").write_text("经济 市场 9\n经济 学校 1\n电脑 手机 8\n电脑 北京 2\n")
+    Path("mine.txt").write_text("經濟 市場 9\n经济 学校 1\n電腦 手機 8\n电脑 北京 2\n")
     keyed = hanvec.load(model.folder)
     keyed.save_word2vec_format("mine.vec")
     forms = (
@@ -218,6 +218,7 @@ def test_any_vectors_are_scored_from_python_with_no_workspace(tmp_path, monkeypa
     results = [hanvec.evaluate(form, [Path("mine.txt"), "builtin-analogy"]) for form in forms]
     (spearman,) = {result["similarity"]["mine"]["spearman"] for result in results}
     assert spearman >= 0.6
+    assert {result["similarity"]["mine"]["coverage"] for result in results} == {1}
     assert f"spearman {spearman:.3f}" in str(results[0])
     assert json.loads(json.dumps(results[0]))["mean"] == results[0]["mean"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.txt", "mine.vec"]

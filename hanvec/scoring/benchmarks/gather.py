@@ -171,7 +171,3 @@ def _fetched(entry: Entry, empty: Benchmark, root: Path, store: Path) -> Benchma
         paths[0], parse(BenchmarkSettings, {"source": entry.name, "kind": entry.kind, "encoding": "utf-8"})
     )
     return replace(empty, rows=found.rows, passages=found.passages)
-
-
-def load(benchmarks: Named, root: Path, store: Path) -> list[Benchmark]:
-    return gather(benchmarks, None, root, store, public=True)

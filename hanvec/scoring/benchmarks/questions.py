@@ -51,7 +51,7 @@ def collect(judgements: Iterable[Judgement], path: Path) -> tuple[list[Question]
 def table_judgements(
     table: Columns, fields: tuple[str, str] | None, label: str | None
 ) -> Iterator[Judgement]:
-    """Unless named, the passages are the longest column and the questions the next."""
+    """Yield a table's rows. Unless named, the passages are the longest column and the questions the next."""
     given, asked = fields or (None, None), table.named(QUESTION)
     longest = sorted((column for column in table.texts if column != asked), key=table.length, reverse=True)
     passage = table.choose("passages", given[1], table.named(PASSAGE), *longest)
@@ -84,7 +84,7 @@ def _texts(row: Record, column: str | None) -> list[str]:
 
 
 def squad_judgements(table: Columns) -> Iterator[Judgement]:
-    """The same words may be asked of several passages, and then are several questions."""
+    """Yield SQuAD's records. The same words, asked of several passages, are several questions."""
 
     def listed(article: Record, parent: dict[str, Any], key: str) -> list[dict[str, Any]]:
         value = parent.get(key)
@@ -115,7 +115,7 @@ def beir_folder(path: Path) -> Path | None:
 
 
 def beir_judgements(folder: Path, path: Path, encoding: str | None) -> Iterator[Judgement]:
-    """If `path` is a file of judgements, it is taken in place of the usual one."""
+    """Yield a BEIR folder's judgements: those of `path` if it is a file, and otherwise the usual ones."""
     passages, queries = (_by_id(_find(folder, name), encoding) for name in ("corpus.*", "queries.*"))
     yield from ((text, "", 0, None) for text in passages.values() if text)
     file = _find(folder, "qrels/test.*", "qrels.*", "qrels/dev.*", "qrels/*.*") if path.is_dir() else path

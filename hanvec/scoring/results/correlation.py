@@ -16,7 +16,7 @@ class Correlation(NamedTuple):
 
 
 def pearson(x: np.ndarray, y: np.ndarray) -> Correlation | None:
-    """None for too few pairs, or where one side never varies."""
+    """Return the correlation, or None for too few pairs, or where one side never varies."""
     if len(x) < FEWEST or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
     x, y = _standard(x), _standard(y)
@@ -39,7 +39,7 @@ def spearman(x: np.ndarray, y: np.ndarray) -> Correlation | None:
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
-    """Ranks with ties averaged. `scipy.stats` has the same, but takes a second to import."""
+    """Return ranks with ties averaged. `scipy.stats` has the same, but takes a second to import."""
     _, tie, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - (counts - 1) / 2)[tie]
 

@@ -25,7 +25,7 @@ ITEM = np.dtype(
 
 
 def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Iterable[str] = ()) -> np.ndarray:
-    """Items that are not yet covered, with their parts and sections numbered."""
+    """Return items that are not yet covered, with their parts and sections numbered."""
     items = np.zeros(len(parts), ITEM)
     items["value"] = np.nan
     items["parts"] = np.sort(_numbered(part for both in parts for part in both).reshape(-1, 2))
@@ -47,7 +47,7 @@ def estimate_correlation(found: Correlation | None, items: np.ndarray) -> Estima
 
 
 def accuracy_interval(right: np.ndarray, items: np.ndarray) -> Interval:
-    """Wilson's interval, for as many independent items as these are worth (Korn and Graubard's method)."""
+    """Return Wilson's interval for as many independent items as these are worth (Korn and Graubard)."""
     share = float(right.mean())
     variance, freedom = _variance(right, items)
     worth = _independent(items)
@@ -63,7 +63,7 @@ def accuracy_interval(right: np.ndarray, items: np.ndarray) -> Interval:
 
 
 def correlation_interval(correlation: float, influences: np.ndarray, items: np.ndarray) -> Interval:
-    """On Fisher's scale, and never narrower than for independent normal pairs."""
+    """Return the interval by Fisher's scale, no narrower than for independent normal pairs."""
     distinct = len(np.unique(_couples(items)))
     if distinct <= 3:
         return -1.0, 1.0
@@ -79,14 +79,14 @@ def correlation_interval(correlation: float, influences: np.ndarray, items: np.n
 
 
 def margin(differences: np.ndarray, items: np.ndarray, level: float) -> float:
-    """Half the width of the interval around the mean of paired `differences`."""
+    """Return half the width of the interval around the mean of paired `differences`."""
     variance, freedom = _variance(differences, items)
     # As if one more item had differed, since a handful that all agree show no spread at all.
     return _critical(freedom, level) * float(np.sqrt(variance + 1 / len(items) ** 2))
 
 
 def _variance(values: np.ndarray, items: np.ndarray) -> tuple[float, float]:
-    """The variance of the mean of `values`, and the degrees of freedom of that estimate."""
+    """Return the variance of the mean of `values`, and the degrees of freedom of that estimate."""
     section = np.unique(items["section"], return_inverse=True)[1]
     # A part counts apart in each section that uses it.
     keyed = items["parts"].astype(np.int64) * len(items) + section[:, None]
@@ -95,7 +95,7 @@ def _variance(values: np.ndarray, items: np.ndarray) -> tuple[float, float]:
     two = parts[:, 0] != parts[:, 1]
 
     def sums(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each item, the weight of the items that share a part with it, and of those that share both."""
+        """Return for each item the weight of those that share a part with it, and that share both."""
         by_part = np.bincount(parts.ravel(), np.column_stack([weights, weights * two]).ravel())
         both = np.bincount(couple, weights)[couple]
         return by_part[parts[:, 0]] + two * (by_part[parts[:, 1]] - both), both
@@ -121,7 +121,7 @@ def _variance(values: np.ndarray, items: np.ndarray) -> tuple[float, float]:
 
 
 def _independent(items: np.ndarray) -> float:
-    """What the items are worth if their parts settle everything: half the number of parts."""
+    """Return what the items are worth if their parts settle everything: half the number of parts."""
     return max(min(len(np.unique(items["parts"])) / 2, len(items)), 1)
 
 

@@ -34,7 +34,7 @@ def score_analogy(space: Lookup, analogies: Sequence[Analogy]) -> tuple[Scores, 
     items["value"][covered] = right[0, covered]
 
     def mistakes(chosen: np.ndarray) -> list[dict[str, Any]]:
-        """One for each expected answer, spread over the section."""
+        """Return a sample: one for each expected answer, spread over the section."""
         wrong = chosen[covered[chosen] & ~right[0, chosen] & (answers[0, chosen] != UNKNOWN)]
         wrong = np.sort(wrong[np.unique(rows[wrong, 3], return_index=True)[1]])
         sample = spread(wrong, MISTAKES)
@@ -48,7 +48,7 @@ def score_analogy(space: Lookup, analogies: Sequence[Analogy]) -> tuple[Scores, 
 
 
 def solve(space: Lookup, questions: np.ndarray) -> np.ndarray:
-    """For rows of (a, b, c), the rows that answer by 3CosAdd and, below them, by 3CosMul."""
+    """Return, for rows of (a, b, c), the rows that answer by 3CosAdd and, below them, by 3CosMul."""
     answers = np.full((2, len(questions)), UNKNOWN)
     with progress("analogies", len(questions), "questions") as advance:
         for first in range(0, len(questions), BATCH):
@@ -67,7 +67,7 @@ def solve(space: Lookup, questions: np.ndarray) -> np.ndarray:
 def _answer(
     words: np.ndarray, places: np.ndarray, batch: np.ndarray, start: int, block: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best row of one block for each question, and its score, by both methods."""
+    """Return the best row of one block for each question, and its score, by both methods."""
     # Cosines moved to [0, 1], as 3CosMul needs them (Levy and Goldberg 2014). 3CosAdd's order is kept.
     cosines = words @ block.T
     cosines += 1

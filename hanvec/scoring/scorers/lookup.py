@@ -1,21 +1,20 @@
 """A model's vectors as the scorers need them: found by word, of unit length, and a block at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.folder import Model
+from hanvec.model.foreign import likely_tokenizer
 from hanvec.model.neighbours import Search, unit
 from hanvec.model.query import Vectors
 from hanvec.parallel import workers
 from hanvec.progress import progress
-from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 
 # Words in a block. Memory goes by this, not by the vocabulary, and a block's cosines stay in the cache.
@@ -34,29 +33,25 @@ def spread(items: Any, most: int) -> Any:
 
 
 class Lookup:
+    """A model, open for scoring."""
+
     def __init__(self, model: Model, top: int | None = None) -> None:
         """With `top`, as if the model held only its first `top` words."""
         self.model = model
         self.words, self.vectors = model.words[:top], model.vectors[:top]
         self.index = dict(zip(reversed(self.words), range(len(self.words) - 1, -1, -1), strict=True))
-        self._ours = model.folder is not None and "text" in model.info
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        if self.model.folder and self._ours:
+        """The model's own, or for someone else's vectors the one that `hanvec.load` would give them."""
+        if self.model.folder and "text" in self.model.info:
             return Tokenizer.load(self.model.folder, self.model.info["text"])
-        # How other people's text was prepared is not known, so ours is changed as little as can be.
-        plain = TextSettings.model_validate({"convert": {"engine": "none"}, "filter": {"keep": "words"}})
-        return Tokenizer.from_settings(plain, Path())
+        return likely_tokenizer(self.model.words)
 
-    def rows(self, words: Iterable[str]) -> np.ndarray:
-        """Return the row of each word after the model's own conversion, or `UNKNOWN`."""
-        words = list(words)
-        found = {}
-        for word in set(words):
-            first, second = (self.tokenizer.word(word), word) if self._ours else (word, word.lower())
-            found[word] = self.index.get(first, self.index.get(second, UNKNOWN))
-        return np.array([found[word] for word in words], np.int64)
+    def rows(self, words: Sequence[str]) -> np.ndarray:
+        """Return the row of each word, as it is or else as the model converts it, or `UNKNOWN`."""
+        spelt = {word: word if word in self.index else self.tokenizer.word(word) for word in set(words)}
+        return np.array([self.index.get(spelt[word], UNKNOWN) for word in words], np.int64)
 
     def some_unknown(self, words: Iterable[str]) -> list[str]:
         """Return an even sample of those of `words` that the model lacks."""
