@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +17,7 @@ from hanvec.model.query import Vectors
 from hanvec.progress import progress
 from hanvec.settings import parse
 from hanvec.text.letters import fold
+from hanvec.text.signs import has_meaning
 from hanvec.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ WEIGHT = 0.5
 # BM25's saturation, which is low since a word and its bigrams count one match twice, and its length norm.
 K1, B = 0.9, 0.75
 _BATCH = 1024
+Item = TypeVar("Item")
 
 
 class Passage(NamedTuple):
@@ -59,7 +61,7 @@ class Bm25:
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, passages: list[str]) -> "Bm25":
-        blocks = [_count_terms(tokenizer, batch) for batch in _batches(passages, "keywords")]
+        blocks = [_count_terms(tokenizer, batch) for batch in batches(passages, "keywords", _BATCH)]
         terms = np.unique(np.concatenate([own for own, _ in blocks]))
         for own, block in blocks:
             block.resize(block.shape[0], len(terms))
@@ -101,7 +103,9 @@ class Index:
         if not passages:
             raise HanvecError("there is no text to search")
         texts = [passage.text for passage in passages]
-        rows = [vectors.embedded(batch, normalize=True).vectors for batch in _batches(texts, "vectors")]
+        rows = [
+            vectors.embedded(batch, normalize=True).vectors for batch in batches(texts, "vectors", _BATCH)
+        ]
         return cls(vectors, passages, np.vstack(rows), Bm25.of(vectors.tokenizer, texts))
 
     @property
@@ -115,9 +119,10 @@ class Index:
         if not embedded.known[0] and not bm25.any():
             return []
         scores = mix(cosines, bm25, self.weight)
+        best = [(row, self.passages[row]) for row in np.argsort(-scores, stable=True)[: max(n, 0)]]
         return [
-            Hit(*self.passages[row][:2], float(scores[row]), float(bm25[row]), float(cosines[row]))
-            for row in np.argsort(-scores, stable=True)[: max(n, 0)]
+            Hit(one.place, one.text, float(scores[row]), float(bm25[row]), float(cosines[row]))
+            for row, one in best
         ]
 
 
@@ -158,16 +163,17 @@ def passages_of(batches: Iterable["Batch"]) -> list[Passage]:
     return found
 
 
-def _batches(texts: list[str], label: str) -> Iterator[list[str]]:
-    with progress(label, len(texts), "passages") as advance:
-        for start in range(0, len(texts), _BATCH):
-            yield texts[start : start + _BATCH]
-            advance(_BATCH)
+def batches(items: list[Item], label: str, size: int) -> Iterator[list[Item]]:
+    """Yield `size` items at a time, and show the progress."""
+    with progress(label, len(items), "texts") as advance:
+        for start in range(0, len(items), size):
+            yield items[start : start + size]
+            advance(size)
 
 
 def _count_terms(tokenizer: Tokenizer, texts: list[str]) -> tuple[np.ndarray, Any]:
     """Return the texts' distinct terms, and a sparse row for each text with how often it holds them."""
-    lines = [line.split() for line in tokenizer.cut(texts)]
+    lines = [line.split() for line in tokenizer.cut(texts, signs=True)]
     words = np.array([_word_term(word) for line in lines for word in line], np.int64)
     word_owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
 
@@ -183,7 +189,7 @@ def _count_terms(tokenizer: Tokenizer, texts: list[str]) -> tuple[np.ndarray, An
 
 @lru_cache(1 << 18)
 def _word_term(word: str) -> int:
-    """Return a hash of the word, or 0 for punctuation. Numbers and codes count, whatever the filter drops."""
-    if not any(map(str.isalnum, word)):
+    """Return a hash of the word, or 0 for punctuation. Numbers and signs count, whatever the filter drops."""
+    if not has_meaning(word):
         return 0
     return int.from_bytes(hashlib.blake2b(fold(word).encode(), digest_size=8).digest(), signed=True)

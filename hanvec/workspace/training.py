@@ -34,17 +34,13 @@ def train_model(name: str) -> None:
     print(f"{name}: {len(model.words):,} words in {seconds:.1f} s")
 
 
-def starting_points(settings: ModelSettings) -> tuple[Path | None, Path | None]:
-    """Return what `ModelSettings.paths` does, with the registry's folder if `init_from` names a version."""
-    from hanvec.registry.locate import find_start
-
-    start, encoder = settings.paths(home())
-    return find_start(settings.init_from, home()) if settings.init_from else start, encoder
-
-
 def _train(settings: ModelSettings, out: Path, own: Path) -> None:
     """The untuned model stays in the folder `own`, so that new documents or pairs train no words."""
-    start, encoder = starting_points(settings)
+    start, encoder = settings.paths(home())
+    if settings.init_from:
+        from hanvec.registry.locate import find_start
+
+        start = find_start(settings.init_from, home())
     shared = Path(os.environ["SWEEP_SCRATCH"]) if os.environ.get("SWEEP_SCRATCH") else None
     words = out
     if settings.tune:

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hanvec.model.search import Bm25, Index, mix
-from hanvec.progress import progress
+from hanvec.model.search import Bm25, Index, batches, mix
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.intervals import estimate_mean, new_items
 from hanvec.scoring.results.scores import Scores, coverage, with_interval
@@ -86,10 +85,7 @@ def rank(scores: np.ndarray, benchmark: Benchmark) -> np.ndarray:
 
 
 def _chunks(benchmark: Benchmark) -> Iterator[Benchmark]:
-    with progress("questions", len(benchmark.rows), "questions") as advance:
-        for start in range(0, len(benchmark.rows), CHUNK):
-            yield replace(benchmark, rows=benchmark.rows[start : start + CHUNK])
-            advance(CHUNK)
+    return (replace(benchmark, rows=rows) for rows in batches(benchmark.rows, "questions", CHUNK))
 
 
 def _gain(grades: np.ndarray) -> float:

@@ -55,15 +55,12 @@ def tune(
     texts, pairs = np.unique(np.array(lessons.pairs, object).reshape(-1, 2), return_inverse=True)
     all_clauses = (clause for passage in lessons.passages for clause in clauses_of(passage))
     tokens, (clauses, paired, held_bags) = _bags(vectors, [all_clauses, texts, held])
-
     # Questions that share an answer may share its names too, so they count as one document.
-    in_documents = grouped(clauses, np.fromiter(lessons.passages.values(), int)[owners])
-    in_pairs = grouped(paired[pairs.ravel()], np.repeat(pairs[:, 1], 2))
     holders = np.maximum(
-        *(np.bincount(one.indices, minlength=len(tokens)) for one in (in_documents, in_pairs))
+        _holders(clauses, np.fromiter(lessons.passages.values(), int)[owners]),
+        _holders(paired[pairs.ravel()], np.repeat(pairs[:, 1], 2)),
     )
     holders[: len(model.tuned)] += model.tuned_counts
-    del in_documents, in_pairs
 
     rows = Rows(tokens, *_starting_rows(vectors, tokens))
     rng, ratings = np.random.default_rng(1), None if lessons.ratings is None else np.array(lessons.ratings)
@@ -118,6 +115,11 @@ def _bags(vectors: Vectors, groups: list[Iterable[str]]) -> tuple[list[str], lis
     counts[: len(vectors.model.tuned)] = np.inf
     chosen = np.argsort(-counts, stable=True)[: max(MOST_TOKENS, len(vectors.model.tuned))]
     return np.array(list(numbers), object)[chosen].tolist(), [bags[:, chosen] for bags in found]
+
+
+def _holders(bags: Bags, documents: np.ndarray) -> np.ndarray:
+    """Count the documents that hold each token."""
+    return np.bincount(grouped(bags, documents).indices, minlength=bags.shape[1])
 
 
 def _starting_rows(vectors: Vectors, tokens: list[str]) -> tuple[np.ndarray, np.ndarray]:
