@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from hanvec.cli import options as shared
+from hanvec.errors import warn
 from hanvec.io.funnel import Tally
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def text(
     from hanvec.io.shards import require_text
     from hanvec.parallel import ordered_map
     from hanvec.text.filter import warn_if_lossy
-    from hanvec.text.matches import Matches
+    from hanvec.text.letters import fold
 
     tokenizer = shared.tokenizer(options)
     stages: list[Stage] = ["convert", "segment", "filter"]
@@ -37,10 +38,11 @@ def text(
     steps = {stage: tokenizer.step(stage, bool(options["segmented"])) for stage in stages}
     totals = [Tally(stage) for stage in ("extract", *steps)]
     batches = shared.read_corpus(file, options, totals[0], tokenizer.settings.convert, hints=bool(steps))
-    matches = Matches(tokenizer.dictionary if "segment" in steps else ())
+    missing = {fold(term): term for term in tokenizer.dictionary if "segment" in steps}
     for batch, tallies in (ordered_map if steps else map)(partial(_run, steps), batches):
         sys.stdout.write(_lines(batch, places))
-        matches.add(" ".join(batch))
+        for token in set(" ".join(batch).split()) if missing else ():
+            missing.pop(fold(token), None)
         for total, tally in zip(totals[1:], tallies, strict=True):
             total.add(tally)
     sys.stdout.flush()
@@ -48,7 +50,13 @@ def text(
         require_text(total)
         if funnel:
             print(total.summary(), file=sys.stderr)
-    matches.warn()
+    if missing:
+        # Terms that still have markup or stray signs around them come first.
+        shown = ", ".join(map(repr, sorted(missing.values(), key=str.isalnum)[:20]))
+        warn(
+            f"{len(missing):,} of the dictionary's {len(tokenizer.dictionary):,} terms never match the text, "
+            f"such as {shown}. If you did not mean these terms, check the file's layout and encoding."
+        )
     if until == "filter":
         warn_if_lossy(totals[-1])
 

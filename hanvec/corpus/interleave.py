@@ -32,14 +32,14 @@ def write_ids(strands: list[Strand], folder: Path, slice_tokens: int, seed: int)
 
 
 def _npy(path: Path, dtype: str, length: int) -> BinaryIO:
-    """A `.npy` file to append to. A memory map would crash, not raise, on a full disk."""
+    """Open a `.npy` file to append to. A memory map would crash, not raise, on a full disk."""
     file = path.open("wb")
     np.lib.format.write_array_header_1_0(file, {"descr": dtype, "fortran_order": False, "shape": (length,)})
     return file
 
 
 def _interleave(strands: list[Strand], slices: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each slice takes an equal share of every source and shuffles them together, each in its own order."""
+    """Yield slices that mix an equal share of every source. Each source keeps its own order."""
     random = np.random.RandomState(seed)  # the one generator whose stream NumPy promises never to change
     for number in range(slices):
         parts = []

@@ -6,7 +6,7 @@ from hanvec.privacy.kinds import KINDS, PATTERN
 
 
 def describe_guards(guards: Mapping[str, Mapping[str, int]]) -> list[str]:
-    """A sentence for each guard. `guards` is that key of a source in `corpus.json` or `model.json`."""
+    """Return a sentence for each guard. `guards` is that key of a source in `corpus.json`."""
     sentences = []
     if redact := guards.get("redact"):
         names = {**KINDS, PATTERN: "matches of your own patterns"}

@@ -34,7 +34,7 @@ _SYNONYMS = {
 
 
 def _checked(value: object) -> object:
-    """A list comes back with each kind under its own name, and each pattern as `{pattern: ...}`."""
+    """Validate the key. A list comes back with each kind's own name, and `{pattern: ...}` for a pattern."""
     if value is None or isinstance(value, bool):
         return bool(value)
     entries = value if isinstance(value, list | tuple) else [value]

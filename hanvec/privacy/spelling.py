@@ -38,7 +38,7 @@ def searchable(text: str) -> str:
 
 @cache
 def plain_form() -> Translation:
-    """Simplified and narrow, with one kind of space, hyphen and dot. Letter case stays."""
+    """Build the mapping to Simplified and narrow, with one kind of space, hyphen and dot. Case stays."""
     forms = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xA0, 0x10000)}
     forms = {code: form for code, form in forms.items() if len(form) == 1 and form != chr(code)}
     forms |= {ord(char): form for char, form in _LOOKALIKES.items()}
@@ -56,7 +56,7 @@ def _simplified(engine: str) -> dict[int, str]:
 
 
 def _last(form: str, forms: dict[int, str]) -> str:
-    """Where a chain of replacements ends. If it runs in a circle, the circle's lowest character."""
+    """Return where a chain of replacements ends, or the lowest character of its circle."""
     chain = [form]
     while (form := forms.get(ord(form), form)) not in chain:
         chain.append(form)
@@ -64,7 +64,7 @@ def _last(form: str, forms: dict[int, str]) -> str:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, with those that overlap made one."""
+    """Return the spans in order, with those that overlap made one."""
     whole: list[Span] = []
     for start, end in sorted(spans):
         if whole and start < whole[-1][1]:

@@ -9,7 +9,7 @@ LONGEST_RUN = 1 << 22
 
 
 def fingerprints(paragraphs: list[str]) -> np.ndarray:
-    """Among all of Wikipedia's paragraphs, two share one by chance about once in 40,000 dumps."""
+    """Hash each paragraph. Among all of Wikipedia's, two collide about once in 40,000 dumps."""
     return np.frombuffer(b"".join(blake2b(p.encode(), digest_size=8).digest() for p in paragraphs), "<u8")
 
 

@@ -94,7 +94,7 @@ class SourceSettings(Settings):
 
     @property
     def digest(self) -> str:
-        """Changes with any key that decides how much text the source gives, but not with a dump's date."""
+        """A hash of the keys that decide how much text the source gives. A dump's date is not one."""
         keys = set(SourceSettings.model_fields) - {"public", "forget", "forget_encoding"}
         values = self.model_dump(include=keys, exclude_defaults=True)
         values["source"] = re.sub("://[^/]*@", "://", self.source)  # a URL may hold a password
@@ -103,7 +103,7 @@ class SourceSettings(Settings):
     @field_validator("source", mode="before")
     @classmethod
     def _folder_named_by_number(cls, value: object) -> object:
-        """YAML reads a folder called 2024 or 2024-05-01 as a number or a date."""
+        """Undo YAML's reading of a folder called 2024 or 2024-05-01 as a number or a date."""
         return str(value) if type(value) in (int, datetime.date) else value
 
     @field_validator("text_field", mode="before")

@@ -36,7 +36,7 @@ def convert(settings: ConvertSettings, text: str) -> str:
 
 
 def convert_step(settings: ConvertSettings, paragraphs: list[str], tally: Tally) -> list[str]:
-    """The `convert` stage's work on one shard."""
+    """Convert some paragraphs, and count the changes."""
     converted = convert(settings, "\n".join([*paragraphs, ""])).split("\n")[:-1]
     plain = list(map(without_hints, paragraphs))
     taken, given = count_characters("".join(plain)), count_characters("".join(converted))
@@ -76,7 +76,7 @@ def _engine(settings: ConvertSettings) -> Callable[[str], str]:
 
 @cache
 def _zhconv(locale: str) -> Callable[[str], str]:
-    """zhconv's longest match from the left, on its own tables, with every 著 left as it is."""
+    """Build a converter on zhconv's tables, with its longest match from the left. Every 著 stays."""
     # Importing zhconv would load pkg_resources, which is slow and warns.
     spec = find_spec("zhconv")
     if not spec or not spec.origin:
@@ -101,7 +101,7 @@ def _zhconv(locale: str) -> Callable[[str], str]:
 
 @cache
 def _opencc(locale: str) -> Callable[[str], str]:
-    """OpenCC's tables for characters, and under zh-cn its table of Taiwan's words too."""
+    """Build a converter on OpenCC's tables for characters, and under zh-cn for Taiwan's words too."""
     from opencc import OpenCC
 
     characters = OpenCC("t2s").convert

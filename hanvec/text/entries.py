@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 
 def word_beside_pinyin(line: str) -> str | None:
-    """The word of a line such as `qing'shi'he 青石河` or `青石河 qīng shí hé 100`."""
+    """Return the word of a line such as `qing'shi'he 青石河` or `青石河 qīng shí hé 100`."""
     if not (parts := _HAN_WORD.fullmatch(line)):
         return None
     before, word, after = parts.groups()
@@ -66,7 +66,7 @@ def split_entry(line: str) -> Entry:
 
 
 def _is_model(words: list[str]) -> bool:
-    """Whether a product's name only looks like a term with its frequency and tag: iphone 15 pro."""
+    """Return whether a product's name only looks like a term with its frequency and tag: iphone 15 pro."""
     return words[-1] in ("pro", "max", "plus", "mini", "ultra", "air", "lite")
 
 

@@ -21,14 +21,14 @@ class Hint(NamedTuple):
 
 
 def with_hints(text: str, hints: list[Hint]) -> str:
-    """A paragraph as it is stored. The hints must be in order, and must not overlap."""
+    """Return a paragraph as it is stored. The hints must be in order, and must not overlap."""
     if not hints:
         return text
     return text + SEPARATOR + _ENCODER.encode(hints)
 
 
 def without_hints(paragraph: str) -> str:
-    """The text of a stored paragraph: what is counted, compared and shown."""
+    """Return the text of a stored paragraph: what is counted, compared and shown."""
     # Seeking one character is several times as fast as seeking the whole separator.
     if SEPARATOR[0] not in paragraph:
         return paragraph
@@ -36,6 +36,6 @@ def without_hints(paragraph: str) -> str:
 
 
 def split_hints(paragraph: str) -> tuple[str, list[Hint]]:
-    """The text and the hints of a stored paragraph."""
+    """Return the text and the hints of a stored paragraph."""
     text, _, stored = paragraph.partition(SEPARATOR)
     return text, [Hint(*hint) for hint in json.loads(stored or "[]")]

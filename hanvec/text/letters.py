@@ -53,12 +53,12 @@ _FOLDS = _folds()
 
 
 def fold(text: str) -> str:
-    """The form under which spellings count as one: narrow, in lower case, with `_` for a space."""
+    """Return the form under which spellings count as one: narrow, in lower case, with `_` for a space."""
     return text.translate(_FOLDS)
 
 
 def fold_long(text: str) -> str:
-    """The same, for a whole shard."""
+    """Do as `fold`, but quicker for a whole shard."""
     return folding()(text)
 
 
@@ -68,7 +68,7 @@ def folding() -> Translation:
 
 
 def narrow_words(text: str) -> str:
-    """Full-width Latin words and numbers in ASCII. Chinese punctuation stays as it is."""
+    """Write full-width Latin words and numbers in ASCII. Chinese punctuation stays as it is."""
     return _WIDE_WORD.sub(lambda match: match[0].translate(_NARROW), text)
 
 
@@ -84,7 +84,7 @@ def _ordinary(match: re.Match[str]) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """The lines that are not blank, in `plain` characters and with single spaces."""
+    """Return the lines that are not blank, in `plain` characters and with single spaces."""
     lines = (" ".join(line.split()) for line in plain(text).splitlines())
     return list(filter(None, lines))
 

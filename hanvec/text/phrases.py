@@ -39,7 +39,7 @@ class Phrases:
         self._heads[_pairs("".join(lengths))[::2]] = True
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
-        """The start and end of every occurrence, overlapping or not: leftmost first, then longest."""
+        """Yield the span of every occurrence, overlapping or not: leftmost first, then longest."""
         # Python looks only at the few places whose first two characters hash as some phrase's do.
         for start in np.flatnonzero(self._heads.take(_pairs(text))).tolist():
             for length in self._lengths.get(text[start : start + 2], ()):

@@ -14,7 +14,7 @@ _NOT_LETTERS = re.compile(r"[\u0300-\u036f\s'’|()\[\]（）:-]|(?<=[a-z:\u0308
 
 
 def is_pinyin(text: str, syllables: int) -> bool:
-    """Whether the text can be read as exactly so many syllables, with or without tones and spaces."""
+    """Return whether the text is exactly so many syllables, with or without tones and spaces."""
     letters = _NOT_LETTERS.sub("", unicodedata.normalize("NFD", text.lower()))
     if not (syllables <= len(letters) <= 6 * syllables and letters.isascii() and letters.isalpha()):
         return False

@@ -21,9 +21,10 @@ _INSIDE_WORD = re.compile(rf"(?<=[{LATIN}0-9])[{LATIN}0-9]|(?<=[0-9]\.)[0-9]|(?<
 
 
 class Segmenter:
-    """Terms of Han characters alone join the engine's dictionary, where they compete with its words.
+    """An engine with a dictionary's terms.
 
-    An engine would cut the others at a symbol or a space, so they are taken out before it sees the text.
+    Terms of Han characters alone join the engine's dictionary, where they compete with its words. It would
+    cut the others at a symbol or a space, so they are taken out before it sees the text.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class Segmenter:
         self._terms = Phrases([*map(fold, forced), *self._unspaced]) if forced else None
 
     def __call__(self, paragraphs: list[str]) -> list[str]:
-        """Each paragraph with single spaces between its tokens."""
+        """Return each paragraph with single spaces between its tokens."""
         text = narrow_words("\n".join([*paragraphs, ""]))
         if not self._terms:
             return [self._spaced(line) for line in text.split("\n")[:-1]]
@@ -77,7 +78,7 @@ class Segmenter:
                 done = end
 
     def _in_longer_word(self, text: str, done: int, start: int, end: int) -> bool:
-        """The term 数据 must not break 数据库, a word that the segmenter knows."""
+        """Return whether a term lies inside a word that the engine knows, as 数据 does in 数据库."""
         at = max(start - LONGEST_WORD, done)
         at = max(at, text.rfind("\n", at, start) + 1)
         for word in self._cut(text[at : end + LONGEST_WORD].partition("\n")[0], False):
@@ -88,7 +89,7 @@ class Segmenter:
 
 
 def unspaced_terms(settings: SegmentSettings, terms: Sequence[str]) -> dict[str, str]:
-    """Terms such as `维生素 C` by their folded form without that space, which Chinese text seldom has."""
+    """Return terms such as `维生素 C` by their folded form without the space, which text seldom has."""
     if settings.terms == "force":
         return {}
     found = {fold(_SPACE_BESIDE_HAN.sub("", term)): term for term in reversed(terms) if " " in term}
@@ -105,5 +106,5 @@ def segmenter(
     without: frozenset[str] = frozenset(),
     frequencies: Frequencies = (),
 ) -> Segmenter:
-    """The segmenter for these settings, built once in each process. It forgets the words of `without`."""
+    """Return the segmenter for these settings, built once a process. It forgets the words of `without`."""
     return Segmenter(settings, terms, without, frequencies)

@@ -13,7 +13,7 @@ _MOST = 0.8
 
 
 def without_tags(paragraph: str) -> str:
-    """The paragraph with each `word/tag` or `word_tag` as its word alone."""
+    """Return the paragraph with each `word/tag` or `word_tag` as its word alone."""
     for sign, pattern in _TOKENS.items():
         if sign not in paragraph or paragraph.isascii():
             continue

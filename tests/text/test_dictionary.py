@@ -9,7 +9,6 @@ from support import ROOT, saved
 import hanvec
 from hanvec import HanvecError
 from hanvec.settings import parse
-from hanvec.text.matches import Matches
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlist import read_dictionary, read_frequencies
@@ -143,19 +142,16 @@ def test_any_file_gives_trimmed_terms(tmp_path_factory, text):
         assert frequency is None or frequency >= 0
 
 
-def test_warnings_of_terms_that_never_match_or_are_stop_words(using, listed, capsys):
-    words = using("青石河\nWi-Fi\n白沙湖\n", {"stopwords": listed("的\n青石河\n", "stop.txt").name})
-    assert "also terms of the dictionary: 青石河" in capsys.readouterr().err
-    matches = Matches(words.dictionary)
-    matches.add("青石河 的 白沙 湖\n")
-    matches.warn()
-    assert "2 of the dictionary's 3 terms never match the text, such as 'Wi-Fi'" in capsys.readouterr().err
-    matches.add("有 WI-FI\n")
-    matches.warn()
-    assert "1 of the dictionary's 3 terms never match the text, such as '白沙湖'" in capsys.readouterr().err
-    matches.add("白沙湖")
-    matches.warn()
-    assert not capsys.readouterr().err
+def test_warnings_of_terms_that_never_match_or_are_stop_words(listed, cli):
+    def warnings(text, *more):
+        return cli(
+            "text", listed(text, "a.txt"), "--dictionary", listed("青石河\nWi-Fi\n白沙湖\n"), *more
+        ).err
+
+    stop = listed("的\n青石河\n", "stop.txt")
+    assert "also terms of the dictionary: 青石河" in warnings("青石河", "--stopwords", stop)
+    assert "2 of the dictionary's 3 terms never match the text, such as 'Wi-Fi'" in warnings("青石河的白沙")
+    assert not warnings("青石河的白沙湖有WI-FI")
 
 
 def test_a_term_in_markup_is_named_by_the_command(listed, cli):

@@ -37,7 +37,7 @@ _SURNAMES = frozenset(
 
 
 def cannot_be_term(pieces: list[str]) -> bool:
-    """Whether the run is a numeral such as 第十二条, has a particle at an end, or is not Chinese."""
+    """Return whether the run is a numeral such as 第十二条, has a loose end, or is not Chinese."""
     if pieces[0] in _PARTICLES or pieces[-1] in _PARTICLES or pieces[0] == "型" or pieces[-1].isdecimal():
         return True
     spaced = " ".join(pieces)
@@ -45,7 +45,7 @@ def cannot_be_term(pieces: list[str]) -> bool:
 
 
 def doubt(pieces: list[str], tags: Mapping[str, str]) -> float:
-    """How much the run's words count against it, in the units of its score."""
+    """Return how much the run's words count against it, in the units of its score."""
     first, last = pieces[0], pieces[-1]
     words = [piece for piece in pieces if len(piece) > 1]
     has_function_word = any(word in _LIGHT or tags.get(word, "").startswith(_FUNCTION_TAGS) for word in words)

@@ -42,7 +42,7 @@ class Runs:
         )
 
     def by_length(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For runs of 1, 2, ... tokens: the number of each run's first token, and a hash of the run."""
+        """Yield the runs of 1, 2, ... tokens, as the number of each one's first token and its hash."""
         at = np.flatnonzero(self._words)
         keys, sizes = self._keys[at], self._sizes[at]
         extends = np.append(self._words, False) & self._follows
@@ -55,7 +55,7 @@ class Runs:
             keys, sizes = _mix(keys[fits]) + self._keys[at + length], sizes[fits] + self._sizes[at + length]
 
     def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
-        """The bucket of the character before each token, and of the one after it."""
+        """Return the bucket of the character before each token, and of the one after it."""
         # A word may end at any stop, so each stop counts as a new neighbour. All numbers count as one.
         fresh = np.arange(len(self.starts)) + 0x110000
         sides = []
@@ -69,7 +69,7 @@ class Runs:
         return sides[0], sides[1]
 
     def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each token: whether a stop or link is before it, or after it, and whether it follows 的."""
+        """Return whether each token has a stop or link before it, or after it, and whether it follows 的."""
         alone = np.where(self._sizes == 1, self._codes[self.starts], 0)
         parts = self._stops | np.isin(alone, _LINKS)
         opens, closes = np.roll(parts, 1) | ~self._follows[:-1], np.roll(parts, -1) | ~self._follows[1:]
