@@ -2,21 +2,30 @@
 
 import codecs
 import io
+import math
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.compression import SUFFIXES, read_bytes
-from hanvec.io.encodings import BAD, MARK_BAD, MARKS, detect
 
 # The longest line or page, in bytes of UTF-8.
 LIMIT = 16_000_000
 SAMPLE = 1 << 16
 UNOPENED = "files that cannot be opened"
+# In order of preference. The last two are taken only for a file with their byte-order mark.
+CANDIDATES = ["utf_8", "gb18030", "cp950", "big5hkscs", "utf_32", "utf_16"]
+# Decoding with `errors=_MARK_BAD` puts _BAD, which no valid text holds, where bytes are not valid.
+_MARK_BAD, _BAD = "hanvec.mark", "\udfff"
+# The longest start of a sample that cuts no character: an even number of bytes, up to a line's end or a sign.
+_WHOLE = re.compile(rb"(?s)(?:..)*(?:(?=[\n -/])|.[\n -/])|(?:.{12})*")
+# Windows writes € in GBK as a byte that Python's codec lacks, so a sample stops before a line with a price.
+_PRICE = re.compile(rb"\n(?=[^\n]*?(?:\x80\d|\d\x80))")
 # Files said to be in the older standards often hold characters of the newer ones.
 SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a")
@@ -93,10 +102,10 @@ def decode(
     pieces: Iterator[bytes],
     path: Path,
     encoding: str | None = None,
-    on_guess: Callable[[Path, str], None] = _say_encoding,
+    on_guess: Callable[[Path, str], object] = _say_encoding,
     on_bad: Callable[[Path, int], None] | None = None,
 ) -> Iterator[str]:
-    """Turn the bytes of the file `path` into text.
+    """Turn the bytes of the file `path` into text, with a line feed for every kind of line end.
 
     `on_guess` is told a detected encoding other than UTF-8. Bytes that the encoding does not allow are an
     error, unless there is an `on_bad`: then they become U+FFFD, and it is told how many there were.
@@ -112,23 +121,43 @@ def decode(
         if not decoder and (first := _NOT_ASCII.search(piece)):
             piece += next(pieces, b"")
             sample = piece[first.start() & ~1 :][:SAMPLE]
-            taken = _choose(sample, pieces, path, encoding)
+            taken = superset(encoding, sample) if encoding else detect(sample)
+            _refuse_binary(sample.decode(taken or "latin-1", "replace"), pieces, path)
+            if not taken:
+                line += piece.count(b"\n", 0, first.start())
+                raise HanvecError(
+                    f"{path}, from line {line} on: the encoding cannot be told, as it is rare or some bytes "
+                    "are damaged. Name it, such as utf-8 or gbk, with the `encoding` setting (--encoding)."
+                )
             if not encoding and taken != "utf-8":
                 on_guess(path, taken)
-            encoding, decoder = taken, codecs.getincrementaldecoder(taken)(MARK_BAD)
+            encoding, decoder = taken, codecs.getincrementaldecoder(taken)(_MARK_BAD)
         text = decoder.decode(piece, final=not piece) if decoder else piece.decode()
         text = newlines.decode(text.replace("\ufeff", ""), final=not piece)
-        if (bad := text.find(BAD)) >= 0:
+        if _BAD in text:
             if not on_bad:
-                line += text.count("\n", 0, bad)
+                line += text.count("\n", 0, text.index(_BAD))
                 raise BadBytes(
                     f"{path}, line {line}: not valid {encoding}. The file is damaged or incomplete, "
                     "or in another encoding, which the `encoding` setting can name."
                 )
-            on_bad(path, text.count(BAD))
-            text = text.replace(BAD, "\ufffd")
+            on_bad(path, text.count(_BAD))
         line += text.count("\n")
-        yield text
+        yield text.replace(_BAD, "\ufffd")
+
+
+def detect(sample: bytes) -> str | None:
+    """Return the encoding that charset-normalizer finds, by our preference where several fit as well."""
+    from charset_normalizer import from_bytes
+
+    price = _PRICE.search(sample)
+    if price or len(sample) == SAMPLE:
+        sample = _WHOLE.findall(sample[: price.end() if price else None])[0]
+    found = from_bytes(sample, cp_isolation=CANDIDATES, threshold=math.inf, preemptive_behaviour=False)
+    # Valid UTF-8 is never anything else, however odd its text. Other readings must look like language.
+    best = [one for one in found if one.encoding == "utf_8" or (one.chaos < 0.2 and not found[0] < one)]
+    names = {name for match in best for name in match.could_be_from_charset}
+    return next((name.replace("_", "-") for name in CANDIDATES if name in names), None)
 
 
 def superset(name: str, sample: bytes = b"") -> str:
@@ -138,18 +167,23 @@ def superset(name: str, sample: bytes = b"") -> str:
     except LookupError:
         raise HanvecError(f"unknown encoding {name!r}; try utf-8, utf-16, gbk or big5") from None
     name = codecs.lookup(name).name
-    if name == "utf-16" and not sample.startswith(MARKS):
+    if name == "utf-16" and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16-le"
     return SUPERSETS.get(name, name)
 
 
-def _choose(sample: bytes, rest: Iterator[bytes], path: Path, named: str | None) -> str:
-    encoding = superset(named, sample) if named else detect(sample)
-    text = sample.decode(encoding or "latin-1", "replace")
-    if len(_CONTROL.findall(text)) > 1 + len(text) // 25:
+def _refuse_binary(start: str, rest: Iterator[bytes], path: Path) -> None:
+    if len(_CONTROL.findall(start)) > 1 + len(start) // 25:
         if path.suffix.lower() in SUFFIXES:
             deque(rest, maxlen=0)  # damage looks like binary data until the checksum at the end
-        raise NotText(path)
-    if not encoding:
-        raise BadBytes(f"{path} is damaged, or in a rare encoding, which the `encoding` setting can name.")
-    return encoding
+        raise NotText(path, "is not a text file. If it is UTF-16 with no mark, name that with `encoding`.")
+
+
+def _mark_bad(error: Any) -> tuple[str, int]:
+    stray = error.object[error.start : error.end]
+    if error.encoding == "gb18030" and stray.startswith(b"\x80"):
+        return "€" + stray[1:].decode("gb18030", _MARK_BAD), error.end
+    return _BAD, error.end
+
+
+codecs.register_error(_MARK_BAD, _mark_bad)

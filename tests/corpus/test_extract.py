@@ -180,8 +180,8 @@ def test_prose_below_a_table_is_kept(tmp_path, form, rows):
 
 def test_bad_bytes_can_be_replaced_and_counted(tmp_path, capsys):
     for name in "ab":
-        write(tmp_path / f"{name}.txt", f"{A}\n{B}".encode("gbk") + b"\xff" + name.encode())
-    with pytest.raises(HanvecError, match=r"a\.txt, line 2: not valid gb18030.*errors: replace"):
+        write(tmp_path / f"{name}.txt", (f"{A}\n" * 2000 + B).encode("gbk") + b"\xff" + name.encode())
+    with pytest.raises(HanvecError, match=r"a\.txt, line 2001: not valid gb18030.*errors: replace"):
         read(tmp_path)
     capsys.readouterr()
     assert read(tmp_path, tally := Tally(""), errors="replace") == [A, f"{B}\ufffda", f"{B}\ufffdb"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec import HanvecError
-from hanvec.io.text import decode, read_lines
+from hanvec.io.text import decode, detect, read_lines
 
 CHINESE = "这家酒店位于市中心，交通十分方便。每晚价格包含早餐，房间干净，服务也很周到。"
 
@@ -25,18 +25,39 @@ def read(tmp_path, data, encoding=None):
         ("臺灣位於東亞，面積約三萬六千平方公里，人口集中在西部的平原。", "big5", "cp950"),
         (CHINESE, "utf-16", "utf-16"),
         (CHINESE, "utf-32", "utf-32"),
-        (f"{CHINESE}\n1 2", "utf-16-le", "utf-16-le"),
-        (f"{CHINESE}\n1 2", "utf-16-be", "utf-16-be"),
-        ("今日は天気がいいので、公園へ散歩に行きました。", "shift-jis", "cp932"),
-        ("今日は天気がいいので、公園へ散歩に行きました。", "euc-jp", "euc-jp"),
-        ("오늘은 날씨가 좋아서 공원에 산책을 갔습니다.", "euc-kr", "cp949"),
-        ("Müller geht über die Straße, und der Bäcker grüßt.", "latin-1", "cp1252"),
-        ("Le café était fermé, déjà très tard à Noël.", "latin-1", "cp1252"),
     ],
 )
 def test_a_detected_encoding_is_right_and_said(tmp_path, capsys, text, encoding, said):
     assert read(tmp_path, text.encode(encoding)) == text
     assert f"a.txt is not UTF-8, and is read as {said}." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (f"{CHINESE}\n1 2", "utf-16-le"),
+        (f"{CHINESE}\n1 2", "utf-16-be"),
+        ("今日は天気がいいので、公園へ散歩に行きました。", "shift-jis"),
+        ("Müller geht über die Straße, und der Bäcker grüßt.", "latin-1"),
+        ("Le café était fermé, déjà très tard à Noël.", "latin-1"),
+    ],
+)
+def test_a_rare_encoding_is_refused_until_it_is_named(tmp_path, text, encoding):
+    with pytest.raises(HanvecError, match=r"a\.txt(, from line 1 on| is not a text file. If).*`encoding`"):
+        read(tmp_path, text.encode(encoding))
+    assert read(tmp_path, text.encode(encoding), encoding) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16", "utf-32"])
+@pytest.mark.parametrize("part", ["上a{}\n", "上a{} ", "{}", "第一1{}\n"])
+def test_a_long_file_is_told_from_a_sample_that_cuts_no_character(tmp_path, encoding, part):
+    text = part.format(CHINESE) * 1000 + "完"
+    assert read(tmp_path, text.encode(encoding)) == text
+
+
+@given(st.text("长江的了😀é★℃𠮷 1a,[]{|=\n", min_size=1).filter(lambda text: not text.isascii()))
+def test_utf8_is_never_taken_for_anything_else(text):
+    assert detect(text.encode()) == "utf-8"
 
 
 def test_nothing_is_said_of_utf8_or_of_a_named_encoding(tmp_path, capsys):
@@ -50,16 +71,19 @@ def test_nothing_is_said_of_utf8_or_of_a_named_encoding(tmp_path, capsys):
 @pytest.mark.parametrize("named", [None, "gbk"])
 @pytest.mark.parametrize("after", ["", "1", "12", "120元", "元"])
 def test_the_euro_sign_of_windows_gbk(tmp_path, named, after):
-    assert (
-        read(tmp_path, CHINESE.encode("gbk") + b"\x80" + after.encode("gbk"), named) == f"{CHINESE}€{after}"
-    )
+    data = f"{CHINESE}\n早餐5".encode("gbk") + b"\x80" + after.encode("gbk")
+    assert read(tmp_path, data, named) == f"{CHINESE}\n早餐5€{after}"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
-def test_one_bad_byte_is_placed_and_does_not_mislead_detection(tmp_path, encoding):
+def test_one_bad_byte_is_refused_and_placed_once_the_encoding_is_known(tmp_path, encoding):
     line = f"{CHINESE}\n".encode(encoding)
-    with pytest.raises(HanvecError, match=f"line 3: not valid {encoding}"):
+    with pytest.raises(HanvecError, match=r"from line 1 on: .*damaged.*`encoding`"):
         read(tmp_path, 2 * line + b"\xff" + line)
+    with pytest.raises(HanvecError, match=f"line 3: not valid {encoding}"):
+        read(tmp_path, 2 * line + b"\xff" + line, encoding)
+    with pytest.raises(HanvecError, match=f"line 2001: not valid {encoding}"):
+        read(tmp_path, 2000 * line + b"\xff" + line)
 
 
 @given(st.text("甲乙𠀀€a1\r\n"), st.sampled_from(["utf-8", "gb18030", "utf-16"]), st.integers(2, 9))

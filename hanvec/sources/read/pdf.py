@@ -1,6 +1,6 @@
 """Read the lines of a PDF's text layer, and where each stands on its page.
 
-Libraries that give paragraphs break them at every column and page, and so inside Chinese words.
+pdfminer.six and pdftext lose the order of vertical text, and the first takes seven times as long.
 """
 
 import math

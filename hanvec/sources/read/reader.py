@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from hanvec.errors import HanvecError
@@ -60,9 +60,9 @@ class Reader:
                 yield from self._pdf(data, path)
             case "mht":
                 saved = documents.archived_pages(read_whole(path, data), path)
-                yield from self._paragraphs(self._pages_of_html(saved, path), path)
+                yield from self._lines(self._pages_of_html(saved, path), path)
             case "package" | "docx" | "epub":
-                yield from self._paragraphs(self._package(data, path, depth), path)
+                yield from self._lines(self._package(data, path, depth), path)
             case _:
                 yield from self._text(self._decoded(data, path), path, kind, fields)
         fields.check(path)
@@ -88,7 +88,7 @@ class Reader:
                 table = parse_table(lines, path, fields.header_names)
                 return fields.pages(rows.records(table, path, self.tally), path)
             case "html":
-                return self._paragraphs(self._html(_whole(pieces, path), path), path)
+                return self._lines(self._html(_whole(pieces, path), path), path)
             case "markdown" | "subtitles" as marked:
                 return self._marked_up(_whole(pieces, path), path, marked)
             case None if rows.is_table(first, path, fields.header_names, fields.named):
@@ -98,7 +98,7 @@ class Reader:
             self.remark(
                 path, "read as plain text, since it is no table with the column that `text_field` names"
             )
-        return self._lines(lines, first, path, "line")
+        return self._lines(lines, path, "line")
 
     def _decoded(self, data: Iterator[bytes], path: Path) -> Iterator[str]:
         def on_guess(path: Path, encoding: str) -> None:
@@ -112,8 +112,6 @@ class Reader:
         try:
             yield from decode(data, path, self.settings.encoding, on_guess, on_bad if replaces else None)
         except BadBytes as error:
-            if replaces:  # so many that no encoding fits
-                raise NotText(path, "is in no encoding that could be told.") from None
             raise HanvecError(f"{error} To read on, set `errors: replace` (--errors replace).") from None
 
     def _marked_up(self, source: str, path: Path, kind: str) -> Iterator[Page]:
@@ -173,11 +171,11 @@ class Reader:
         unwrapper, paragraphs = self._unwrapper(), printed.printed_paragraphs(body)
         return _pages(((number, unwrapper.text(text)) for number, text in paragraphs), path, "page")
 
-    def _paragraphs(self, paragraphs: list[str], path: Path) -> Iterator[Page]:
-        """Read paragraphs as lines: a document made from print, or from a chat, has one for each line."""
-        return self._lines(paragraphs, paragraphs[:300], path, "paragraph")
-
-    def _lines(self, lines: Iterable[str], first: list[str], path: Path, unit: str) -> Iterator[Page]:
+    def _lines(self, lines: Iterable[str], path: Path, unit: str = "paragraph") -> Iterator[Page]:
+        """Read lines, or paragraphs: a document made from print or from a chat has one for each line."""
+        rest = iter(lines)
+        first = list(islice(rest, 300))
+        lines = chain(first, rest)
         if self.settings.format != "text" and (header := chats.header_of(first)):
             return _pages(chats.messages(lines, header, self.tally), path, unit)
         return _pages(self._unwrapper().lines(lines), path, unit)
