@@ -15,8 +15,8 @@ SHARED_DATABASES = ("postgresql", "mysql", "mssql")
 TAGS = {
     # Older pages of MLflow go by this tag. Newer ones go by the address, which `runs_page` gives.
     "mlflow.experimentKind": "custom_model_development",
-    "mlflow.note.content": 'Chinese word vectors, one run a model. For the runs, choose "Model training" at '
-    'the top left, and then "Runs". For the champion, choose "Model registry".',
+    "mlflow.note.content": 'For the runs, choose "Model training" at the top left, and then this experiment. '
+    'For the champion, choose "Model registry" there. Each run is one model of Chinese word vectors.',
 }
 
 
@@ -69,7 +69,9 @@ def _names() -> tuple[str, str]:
 
 def _open(client: MlflowClient, name: str, location: str | None = None) -> Experiment:
     found = client.get_experiment_by_name(name)
-    found = found or client.get_experiment(client.create_experiment(name, location, TAGS))
+    found = found or client.get_experiment(client.create_experiment(name, location))
     if found.lifecycle_stage == "deleted":
         client.restore_experiment(found.experiment_id)
+    for key in TAGS.keys() - found.tags.keys():
+        client.set_experiment_tag(found.experiment_id, key, TAGS[key])
     return found

@@ -13,19 +13,18 @@ MEANS = {
     "retrieval": "4 retrieval nDCG at 10",
     "topics": "6 topic accuracy",
 }
-SEARCH = "5 search nDCG at 10"
 
 
 def main_scores(results: Path) -> dict[str, float]:
     """Return the mean of each kind of benchmark, the score that ranks models, and each set's main score."""
     scored = read_scores(results)
     found = {
-        "mean_score": mean_estimate(scored),
-        SEARCH: average([one.search for one in scored if one.search]),
+        title: average([one.estimate for one in scored if one.kind == kind and one.estimate])
+        for kind, title in MEANS.items()
     }
-    for kind, title in MEANS.items():
-        found[title] = average([one.estimate for one in scored if one.kind == kind and one.estimate])
+    found["5 search nDCG at 10"] = average([one.search for one in scored if one.search])
+    found["mean_score"] = mean_estimate(scored)
     for one in scored:
         name = re.sub(r"[^\w-]", "_", one.name)[:80]
-        found[f"sets/{name}.{one.measure}"] = one.estimate
+        found[f"set.{name}.{one.measure}"] = one.estimate
     return {key: estimate.value for key, estimate in found.items() if estimate}

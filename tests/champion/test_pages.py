@@ -93,7 +93,7 @@ def test_a_run_has_few_metrics_a_dataset_for_each_source_and_its_tuning(team):
     team.train(model)
     run = run_of(sync(["best"], "hanvec")["best"])
     assert sorted(run.data.metrics)[:2] == ["1 analogy accuracy", "2 word similarity Spearman"]
-    assert {"mean_score", "sets/builtin-analogy.accuracy"} < run.data.metrics.keys()
+    assert {"mean_score", "set.builtin-analogy.accuracy"} < run.data.metrics.keys()
     shipped = {entry.name for group in catalog.NAMES.values() for entry in group}
     besides_sets = {
         *MEANS.values(),

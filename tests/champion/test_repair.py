@@ -7,7 +7,7 @@ from pathlib import Path
 import mlflow
 import numpy as np
 import pytest
-from releases import FIRST, unpack
+from releases import FIRST, SECOND, unpack
 from support import run
 
 import hanvec
@@ -154,41 +154,63 @@ def test_a_gate_that_is_cut_short_anywhere_is_finished_by_the_next(team, monkeyp
     assert team.rollback() == "1"
 
 
-RELEASED_REFRESH = """
-from hanvec.scoring.benchmarks import collect
-from hanvec.scoring.score import evaluate
-from hanvec.scoring.settings import Benchmarks
-from hanvec.settings import parse
+IMPORTS = {
+    FIRST: """
+from evaluation.benchmarks import collect
+from evaluation.score import evaluate
+from evaluation.settings import Benchmarks
 from tasks import digests, registry, schema, tracking
 from tasks.layout import *
+""",
+    SECOND: """
+from evaluation.benchmarks.gather import collect
+from evaluation.score import evaluate
+from evaluation.settings import Benchmarks
+from tasks.support import digests, schema
+from tasks.support.layout import *
+from tasks.tracking import registry, runs as tracking
+""",
+}
+RELEASED_REFRESH = """
+from hanvec.settings import parse
 
 collect(parse(Benchmarks, ["pairs.txt"]), BENCHMARKS, home(), work())
 for month in Path("months").iterdir():
     month.rename(MODELS / month.name)
-for name in ("first", "second"):
+for name in ("first", "second", "third"):
     evaluate(MODELS / name, BENCHMARKS, SCORES / name)
     (SCORES / name / SCORED).write_text(digests.of_path(MODELS / name))
     registry.consider(name, tracking.sync([name])[name], schema.RefreshSettings())
+registry.rollback("hanvec")
 """
+RELEASED_TEXT = {
+    "convert": {"engine": "zhconv", "locale": "zh-hans"},
+    "segment": {"engine": "rjieba", "hmm": True, "dictionary": None},
+    "filter": {"keep": "han", "stopwords": None},
+}
 
 
 @pytest.mark.slow
-def test_a_registry_that_the_first_release_itself_made_carries_on(team, tmp_path):
+@pytest.mark.parametrize("release", [FIRST, SECOND])
+def test_a_registry_that_a_release_itself_made_carries_on(team, tmp_path, release):
     Path("months").mkdir()
-    for seed, name in enumerate(("first", "second"), 1):
+    for seed, name in enumerate(("first", "second", "third"), 1):
         team.train(team.made_up(seed))
-        info = read_json(Path("models/best/model.json"))
+        info = read_json(Path("models/best/model.json")) | {"format": 1, "text": RELEASED_TEXT}
         write_json(Path("models/best/model.json"), {key: info[key] for key in info if key != "space"})
         Path("models/best").rename(f"months/{name}")
     shutil.rmtree("tasks")
-    run("python", "-c", RELEASED_REFRESH, cwd=team.path, PYTHONPATH=unpack(FIRST, tmp_path / "release"))
+    script = IMPORTS[release] + RELEASED_REFRESH
+    run("python", "-c", script, cwd=team.path, PYTHONPATH=unpack(release, tmp_path / "release"))
     Path("tasks").mkdir()
     team.collect_benchmarks()
-    stored = served("second")
-    assert mean_cosine(served("aligned"), stored) < 0.5  # the release left it in version 1's space
+    stored = served("second" if release == FIRST else "aligned")
     migrate("hanvec")
-    reconcile("hanvec")
+    assert reconcile("hanvec") is None
     assert (served("aligned") == stored).all()
     np.testing.assert_allclose(predicted_leaving_nothing(tmp_path), stored, atol=1e-6)
-    assert team.refresh(3).outcome == "promoted"
+    assert ["champion_until" in team.version(number).tags for number in (1, 2, 3)] == [True, False, True]
+    assert "was rolled back" in team.refresh(3).reason
+    assert team.refresh(4).outcome == "promoted"
     assert mean_cosine(predicted_leaving_nothing(tmp_path), stored) > 0.95
+    assert (team.rollback(), team.rollback()) == ("2", "1")
