@@ -24,7 +24,7 @@ ALIAS = "champion"
 
 LONGEST_TAG = 5000
 # On the registered model: the last of `workspace/migrations/registry.py`'s steps that its versions have had.
-FORMAT_TAG, FORMAT = "hanvec.format", 2
+FORMAT_TAG, FORMAT = "hanvec.format", 3
 
 
 class Gone(HanvecError):

@@ -9,12 +9,21 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from hanvec.model.folder import own_space, read_model
-from hanvec.registry.client import has_store, store_file
+from hanvec.registry.artifacts import is_reachable
+from hanvec.registry.client import has_store, server_address, store_file
 from hanvec.registry.lock import locked
 from hanvec.registry.versions import ALIAS, FORMAT_TAG, Gone, Registry, created
 
 if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
+
+OLD_IMPORT = "\nfrom hanvec.vectors import Vectors\n"
+EITHER_IMPORT = """
+try:
+    from hanvec.vectors import Vectors
+except ImportError:
+    from hanvec import Vectors
+"""
 
 
 def migrate(name: str) -> list[str]:
@@ -62,4 +71,17 @@ def _date_champions(registry: Registry, version: "ModelVersion") -> None:
             registry.tag(version, {"champion_until": "unknown"})
 
 
-STEPS = (_identify, _date_champions)
+def _import_from_either_library(registry: Registry, version: "ModelVersion") -> None:
+    """Step 3: let MLflow load a version of release 0.1 in a program that has imported today's hanvec."""
+    from mlflow.artifacts import list_artifacts, load_text
+
+    with suppress(Gone):
+        source = registry.source(version)
+        if is_reachable(source, bool(server_address(registry.client))) and list_artifacts(source):
+            code = load_text(f"{source}/pyfunc.py")
+            if OLD_IMPORT in code:
+                code = code.replace(OLD_IMPORT, EITHER_IMPORT)
+                registry.client.log_text(str(version.run_id), code, "model/pyfunc.py")
+
+
+STEPS = (_identify, _date_champions, _import_from_either_library)
