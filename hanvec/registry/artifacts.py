@@ -8,6 +8,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from platformdirs import user_cache_path
+
 from hanvec.io.files import remove, staged
 
 DOWNLOADS = Path(".work/versions")
@@ -40,8 +42,7 @@ def _download(source: str, store: str, workspace: Path | None) -> Path:
     """Return a copy of `source`. A version's files never change, so it does not go stale."""
     from mlflow.artifacts import download_artifacts, list_artifacts
 
-    users = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = workspace / DOWNLOADS if workspace else users / "hanvec" / "versions"
+    cache = workspace / DOWNLOADS if workspace else user_cache_path("hanvec") / "versions"
     copy = cache / hashlib.sha256(source.encode()).hexdigest()[:16]
     if not copy.is_dir() and list_artifacts(f"{source}/artifacts", tracking_uri=store):
         with staged(copy) as draft:
