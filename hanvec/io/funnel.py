@@ -123,6 +123,9 @@ def write_funnel(folder: Path, funnel: Funnel) -> None:
         if not tallies[0].origin.get("public"):
             tallies = [tally.unquoted() for tally in tallies]
             tallies[0].withheld = f"Examples and file names, since {public_key(source)} is not true."
+        elif tallies[0].guards.keys() & {"redact", "forget"}:
+            # What the readers skip, the guards never see.
+            tallies = [replace(tallies[0], examples={}), *tallies[1:]]
         entries[source] = [replace(t, templates=Counter(t.costliest_templates())).to_json() for t in tallies]
     write_json(folder / FILE, entries)
 

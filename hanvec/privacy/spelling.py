@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from hanvec.text.convert import convert
+from hanvec.text.letters import HAN
 from hanvec.text.phrases import Translation
 from hanvec.text.settings import ConvertSettings
 
@@ -16,8 +17,10 @@ Span = tuple[int, int]
 
 # Stands between texts that no match may join, as a line feed stands between lines that one may.
 BARRIER = "\r"
-# A line break as HTML, subtitles and escaped strings write it.
-_WRITTEN_BREAK = re.compile(r"<[Bb][Rr] ?/?>|\\[Nn]")
+# A line break as HTML, subtitles and escaped strings write it, or a part of speech, as in 欧阳/nr 俊熙/nr.
+_WRITTEN_BREAK = re.compile(
+    rf"<[Bb][Rr] ?/?>|\\[Nn]|/(?<=[{HAN}]/)[A-Za-z-]{{1,6}} |_(?<=[{HAN}]_)[A-Za-z]{{1,6}} "
+)
 _NOT_BREAK = re.compile(f"[^\n{BARRIER}]+")
 
 _HAN = (*range(0x3400, 0xA000), *range(0x20000, 0x2A6E0))
@@ -76,7 +79,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 def cut(text: str, spans: Iterable[Span], mark: str) -> str:
     """Return the text with `mark` in place of each span. Line breaks stay."""
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end in merged(spans):
         pieces += text[done:start], _NOT_BREAK.sub(mark, text[start:end])
         done = end

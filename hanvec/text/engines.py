@@ -40,7 +40,7 @@ def build_engine(name: str, words: list[str], frequencies: Mapping[str, int], sp
         else:
             engine.add_word(word, None, None)
     if not splits:
-        return engine.cut  # type: ignore[no-any-return]
+        return engine.cut
 
     def cut(text: str, hmm: bool) -> list[str]:
         tokens: list[str] = engine.cut(text, hmm)

@@ -43,7 +43,7 @@ MOST_WORDS, MOST_NAMES = 3, 5
 def join_mixed_words(text: str, splits: Set[str] = frozenset()) -> str:
     """Join the tokens of each mixed word, unless `splits` holds its folded form."""
     for pattern in (_BY_LETTER, _BY_NUMBER):
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for match in pattern.finditer(text):
             first = {"back": match.start() - 1, "dashed": match.start() - 3}.get(match.lastgroup or "")
             start = max(match.start() if first is None else first, done)

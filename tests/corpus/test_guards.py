@@ -168,6 +168,11 @@ def test_no_mention_is_left_however_it_is_nested(lines):
     assert not forget.among(left)
 
 
+def test_a_name_is_found_in_tagged_text():
+    scrubber = Scrubber(forget=ForgetList(("欧阳俊熙",)))
+    assert scrubber.clean(["欧阳/nr 俊熙/nr 说/v", "欧阳_NR 俊熙_NR"]) == ["/nr 说/v", "_NR"]
+
+
 def test_a_name_that_only_conversion_would_make_is_removed():
     scrubber = Scrubber(forget=ForgetList(("鼠标",)), script=ConvertSettings(locale="zh-cn"))
     assert scrubbed(["這個滑鼠很好", "別的"], scrubber)[0] == ["这个 很好", "別的"]
@@ -196,6 +201,7 @@ def test_no_warning_or_error_names_a_forgotten_person(tmp_path, capsys):
     source = SourceSettings(source="x", forget="list.txt", public=True)
     extract(files[:2], tmp_path / "out", source, root=tmp_path)
     assert "***.png" in capsys.readouterr().err
+    assert "陈砚书" not in (tmp_path / "out/funnel.json").read_text("utf-8")
     with pytest.raises(HanvecError, match=r"/\*\*\*\.json, line 1"):
         extract(files, tmp_path / "out", source, root=tmp_path)
 
