@@ -1,12 +1,11 @@
 """Read a benchmark's file, and tell its kind from its rows."""
 
-import sys
 from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from hanvec.errors import HanvecError, printable
+from hanvec.errors import HanvecError, warn
 from hanvec.io.columns import LABEL, TEXT, find_column, to_number
 from hanvec.io.compression import plain_name
 from hanvec.io.records import is_table
@@ -32,7 +31,7 @@ def read_pairs(
     keys = {"source": str(path), "pair_fields": pair_fields, "label_field": label_field, "encoding": encoding}
     found = read_benchmark(path, parse(BenchmarkSettings, keys), only_pairs=True)
     if found.guessed:
-        print(printable(f"pairs: {found.guessed}"), file=sys.stderr)
+        warn(f"pairs: {found.guessed}")
     return found
 
 
