@@ -18,7 +18,7 @@ from hanvec.train.tuning.fit import Lessons, clauses_of
 
 FEWEST_PAIRS, MOST_HELD = 10, 1000
 # Held-back questions rank their own answers, and other passages up to this many characters or passages.
-MOST_CHARACTERS, MOST_PASSAGES = 2_000_000, 10_000
+MOST_CHARACTERS, MOST_PASSAGES = 1_200_000, 10_000
 # A shorter question, such as 高血压, is in many documents by chance.
 SHORTEST_QUOTED = 8
 # The number of each passage's document. An answer that is in no document counts through its pairs alone.

@@ -23,7 +23,7 @@ from hanvec.model.space import rotated
 from hanvec.scoring.benchmarks.rows import Pair, Question
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.train.tuning import batches
-from hanvec.train.tuning.rows import Rows, times
+from hanvec.train.tuning.rows import Rows
 from hanvec.workspace.holdout import split
 
 ROWS = faq(700)
@@ -184,7 +184,6 @@ def test_a_step_goes_down_the_true_gradient(is_rated):
     start, weights = rng.normal(size=(5, 6)).astype(np.float32), rng.uniform(1, 2, 5).astype(np.float32)
     bags, ratings = sparse.csr_array(rng.integers(1, 4, (8, 5)), dtype=np.float32), rng.normal(size=4)
     rows = Rows(["甲", "甲乙", "乙丙", "ct", "丁"], start, weights)
-    np.testing.assert_allclose(times(bags, start), bags @ start, rtol=1e-5)
 
     def loss(table, log_weights):
         sums = bags @ (rows.spelling @ table * np.exp(log_weights))

@@ -28,7 +28,7 @@ def clause_batches(clauses: Bags, documents: np.ndarray, rng: np.random.Generato
     runs = np.cumsum(places == 0) - 1
     whole = grouped(clauses, runs)
     odds = np.where(places < 2, OPENING, 1) * (np.bincount(runs)[runs] > 1)
-    draws = min(2 * np.count_nonzero(odds), max(20 * whole.shape[0], 100_000))
+    draws = min(2 * np.count_nonzero(odds), max(10 * whole.shape[0], 100_000))
     for drawn in _split(rng.choice(len(odds), draws, p=odds / odds.sum())) if draws else ():
         texts = sparse.vstack([clauses[drawn], whole[runs[drawn]] - clauses[drawn]])
         yield texts, partial(contrastive, related=documents[drawn, None] == documents[drawn])

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from hanvec.model.pooling import PIECE
-from hanvec.train.kernels.jit import kernel
+from hanvec.train.kernels.jit import inline, kernel
+from hanvec.train.kernels.products import times
 
 # A sparse matrix with a row for each text, which counts its tokens.
 Bags = Any
@@ -26,8 +28,9 @@ class Rows:
         numbers: dict[str, int] = {}
         spelt = [[numbers.setdefault(piece, len(numbers)) for piece in PIECE.findall(one)] for one in tokens]
         pieces = count(spelt, len(numbers))
-        pieces = sparse.diags_array(pieces.sum(axis=1) ** -0.5) @ pieces
-        self.spelling = sparse.hstack([sparse.eye_array(len(tokens)), pieces], "csr", np.float32)
+        self.pieces = sparse.diags_array(pieces.sum(axis=1) ** -0.5).tocsr() @ pieces
+        # The table has a row for each token, and then one for each character.
+        self.spelling = sparse.hstack([sparse.eye_array(len(tokens)), self.pieces], "csr", np.float32)
         table = np.vstack([rows, np.zeros((len(numbers), rows.shape[1]), np.float32)])
         self.restart(table, np.log(weights)[:, None])
 
@@ -59,10 +62,21 @@ class Rows:
 
         by_unit = gradient(units)
         by_sum = (by_unit - units * _dots(units, by_unit)) / lengths
-        by_row = times(bags.T.tocsr(), by_sum)
-        places, spelling = _used(self.spelling[tokens])
-        _adagrad(self.table, self._squares[0], places, times(spelling.T.tocsr(), by_row), rate)
-        _adagrad(self.log_weights, self._squares[1], tokens, _dots(rows, by_row), weight_rate)
+        by_token, (used, pieces) = bags.tocsc(), _used(self.pieces[tokens])
+        by_piece, by_weight = np.zeros((len(used), rows.shape[1]), np.float32), np.zeros_like(weights)
+        own = tokens.astype(np.int64), self.table, self._squares[0], rate
+        _backward(
+            (by_token.indptr, by_token.indices, by_token.data),
+            (pieces.indptr, pieces.indices, pieces.data),
+            by_sum,
+            rows,
+            own,
+            by_piece,
+            by_weight,
+            np.empty_like(sums[0]),
+        )
+        _adagrad(self.table, self._squares[0], used + len(self.log_weights), by_piece, rate)
+        _adagrad(self.log_weights, self._squares[1], tokens, by_weight, weight_rate)
 
 
 def count(texts: list[list[int]], width: int) -> Bags:
@@ -70,13 +84,6 @@ def count(texts: list[list[int]], width: int) -> Bags:
     starts = np.cumsum([0, *map(len, texts)], dtype=np.int32)
     tokens = np.array([token for text in texts for token in text], np.int32)
     return sparse.csr_array((np.ones(len(tokens), np.float32), tokens, starts), (len(texts), width))
-
-
-def times(matrix: Any, table: np.ndarray) -> np.ndarray:
-    """Return `matrix @ table` for a CSR matrix, in a third of SciPy's time."""
-    out = np.zeros((matrix.shape[0], table.shape[1]), np.float32)
-    _add_products(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data, table, out)
-    return out
 
 
 def _used(matrix: Any) -> tuple[np.ndarray, Any]:
@@ -100,11 +107,41 @@ def _adagrad(
 
 
 @kernel
-def _add_products(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, table: np.ndarray, out: np.ndarray
+def _backward(
+    texts: Any,
+    pieces: Any,
+    by_sum: np.ndarray,
+    rows: np.ndarray,
+    own: Any,
+    by_piece: np.ndarray,
+    by_weight: np.ndarray,
+    by_row: np.ndarray,
 ) -> None:
-    for row in range(len(out)):
-        for entry in range(starts[row], starts[row + 1]):
-            total, value, added = out[row], values[entry], table[columns[entry]]
-            for place in range(len(total)):
-                total[place] += value * added[place]
+    """Sum each token's gradient from its texts, pass it on to its characters and weight, and take its step.
+
+    Token by token, the gradient stays in the cache. As matrices, this took two thirds of a step.
+    """
+    tokens, table, squares, rate = own
+    for number, token in enumerate(tokens):
+        by_row[:] = 0
+        for entry in range(texts[0][number], texts[0][number + 1]):
+            _add(by_row, texts[2][entry], by_sum[texts[1][entry]])
+        for entry in range(pieces[0][number], pieces[0][number + 1]):
+            _add(by_piece[pieces[1][entry]], pieces[2][entry], by_row)
+        by_weight[number, 0] = _dot(by_row, rows[number])
+        squares[token] += _dot(by_row, by_row)
+        _add(table[token], np.float32(-rate / np.sqrt(squares[token] + 1e-12)), by_row)
+
+
+@inline
+def _add(total: np.ndarray, factor: Any, row: np.ndarray) -> None:
+    for place in range(len(total)):
+        total[place] += factor * row[place]
+
+
+@njit(fastmath={"reassoc"})  # the order of the sum goes by the processor, as BLAS's does, and by nothing else
+def _dot(left: np.ndarray, right: np.ndarray) -> Any:
+    total = np.float32(0)
+    for place in range(len(left)):
+        total += left[place] * right[place]
+    return total
