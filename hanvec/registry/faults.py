@@ -36,12 +36,12 @@ def is_full_disk(error: BaseException) -> bool:
 
 def is_outage(error: BaseException) -> bool:
     """Return whether no connection could be made or kept, or the server answered with a status of 5xx."""
-    for link in _chain(error):
-        if isinstance(link, ConnectionError | TimeoutError | socket.gaierror):
-            return True
-        if getattr(link, "errno", None) in (errno.EHOSTUNREACH, errno.ENETUNREACH):
-            return True
-    return bool(_OUT_OF_ORDER.search(str(error)))
+    no_connection = any(
+        isinstance(link, ConnectionError | TimeoutError | socket.gaierror)
+        or getattr(link, "errno", None) in (errno.EHOSTUNREACH, errno.ENETUNREACH)
+        for link in _chain(error)
+    )
+    return no_connection or bool(_OUT_OF_ORDER.search(str(error)))
 
 
 def cause(error: BaseException) -> str:

@@ -43,7 +43,8 @@ def find_version(model: str | Path) -> Found:
         if folder.parent.name == "models" and not is_whole(folder) and is_whole(last_good(folder)):
             warning = f"{folder} is being trained again, or its training failed. Using the last good model."
             return Found(last_good(folder), warning=warning)
-        if _is_model(folder):
+        # Either file will do, so that a damaged model is reported as damaged and not as absent.
+        if (folder / "model.json").is_file() or (folder / "vectors.npy").is_file():
             return Found(folder)
     if str(given) == ALIAS:
         return find_champion(find_workspace())
@@ -82,8 +83,7 @@ def default_model(workspace: Path | None) -> str:
 
 def space_note(space: str, workspace: Path | None) -> str | None:
     """Return a warning if the workspace has a champion and `space` is not its space."""
-    champion = aligned_info(workspace) if workspace else None
-    if not champion or champion["space"] == space:
+    if aligned_info(workspace).get("space", space) == space:
         return None
     return (
         "this model is not in the champion's space, so its vectors cannot be compared with the champion's. "
@@ -105,11 +105,6 @@ def _places() -> list[Path]:
         if _is_workspace(place):
             break
     return places
-
-
-def _is_model(folder: Path) -> bool:
-    """Return whether either main file is there, so that a damaged model is not reported as absent."""
-    return (folder / "model.json").is_file() or (folder / "vectors.npy").is_file()
 
 
 def _is_workspace(folder: Path) -> bool:

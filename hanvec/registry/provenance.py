@@ -1,14 +1,11 @@
 """Where a model came from: its text, and the workspace's state at the time. Nothing private is named."""
 
 import os
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
-
-from hanvec.layout import home
 
 
 class Snapshot(NamedTuple):
@@ -20,11 +17,11 @@ class Snapshot(NamedTuple):
 
 
 def source_tags(entry: str, snapshot: Snapshot | None) -> dict[str, str]:
-    """Return the tags that lead from a run to its DVC experiment, or else to a commit that describes it."""
+    """Return the tags that lead from a run to its DVC experiment. HEAD may describe another corpus."""
     tags = {
         "mlflow.source.type": "LOCAL",
         "mlflow.source.name": snapshot.restore if snapshot else f"dvc repro train@{entry}",
-        "mlflow.source.git.commit": snapshot.commit if snapshot else _true_commit(),
+        "mlflow.source.git.commit": snapshot.commit if snapshot else "",
         "dvc.experiment": snapshot.experiment if snapshot else os.environ.get("DVC_EXP_NAME", ""),
     }
     return {key: value for key, value in tags.items() if value}
@@ -49,13 +46,3 @@ def describe_text(corpus: dict[str, Any]) -> str:
     """Say in a phrase what a model learnt from."""
     sizes = {name: source["tokens"] for name, source in corpus["sources"].items()}
     return " and ".join(f"{sizes[name]:,} tokens of {label}" for name, label in source_labels(corpus).items())
-
-
-def _true_commit() -> str:
-    """Return HEAD if its settings and lock are those of the working folder. Any other would mislead."""
-    changed = _git("status", "--porcelain", "--untracked-files=all", "--", "params.yaml", "dvc.lock")
-    return "" if changed or Path.cwd().resolve() != home() else _git("rev-parse", "--verify", "-q", "HEAD")
-
-
-def _git(*arguments: str) -> str:
-    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()

@@ -84,8 +84,8 @@ class Registry:
     def decide(self, version: "ModelVersion", decision: str, reason: str) -> None:
         """Record a decision in the version's tags, and as the first paragraph of its description."""
         self.tag(version, {"reason": reason, "decision": decision})
-        rest = re.sub(r"^\*\*.*\n*", "", version.description or "")
-        first = f"**{decision.capitalize()}** on {now()[:10]}: {plain(reason[:1000])}."
+        rest = re.sub(r"^[A-Z][a-z ]+ on [\d-]{10}: .*\n*", "", version.description or "")
+        first = f"{decision.capitalize()} on {now()[:10]}: {plain(reason[:1000])}."
         self.client.update_model_version(self.name, version.version, f"{first}\n\n{rest}")
 
     def source(self, version: "ModelVersion") -> str:

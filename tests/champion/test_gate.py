@@ -140,7 +140,7 @@ def test_a_rolled_back_model_stays_out_even_if_its_run_is_deleted(team, capsys):
     assert "models/best is still the rejected model, version 2" in capsys.readouterr().out
     assert team.champion().reason == "a person rolled back version 2"
     assert "there was no champion" not in team.version(1).description
-    assert team.version(2).description.startswith("**Rolled back** on ")
+    assert team.version(2).description.startswith("Rolled back on ")
     assert ["champion_until" in team.version(number).tags for number in (1, 2)] == [False, True]
     team.collect_garbage(2)
     assert team.refresh().outcome == "unchanged"

@@ -1,7 +1,7 @@
 """What MLflow shows of a run and of a version."""
 
 import json
-import subprocess
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +42,7 @@ def test_a_run_that_lost_its_files_is_not_refilled_under_its_version(team):
     team.refresh(1)
     team.refresh(2)
     stored = Vectors.open("champion").embed(["经济"])
-    subprocess.run(["rm", "-r", "mlruns"], check=True)
+    shutil.rmtree("mlruns")
     assert sync(["best"], "hanvec")["best"] != team.version(2).run_id
     assert np.array_equal(Vectors.open("champion").embed(["经济"]), stored)
 
@@ -54,7 +54,7 @@ def test_a_version_says_what_was_decided_from_which_text_and_how_to_get_back(tea
     team.refresh(team.made_up(2, public=True))
     version = team.version(2)
     decision, text, restore, link = version.description.split("\n\n")
-    assert decision.startswith("**Promoted** on 20")
+    assert decision.startswith("Promoted on 20")
     assert decision.endswith("there is no significant loss against version 1.")
     assert text == "Made from 1,000 tokens of zhwiki 20261101."
     assert restore.endswith("`dvc exp apply refresh-20261101`")
@@ -66,22 +66,11 @@ def test_a_version_says_what_was_decided_from_which_text_and_how_to_get_back(tea
     assert "models:/hanvec/2" in (local_folder(run.info.artifact_uri) / "report/best.md").read_text()
 
 
-def test_a_run_names_a_commit_only_if_that_has_its_settings(team, monkeypatch):
-    def commit_of(seed):
-        team.train(team.made_up(seed))
-        return run_of(sync(["best"], "hanvec")["best"]).data.tags.get("mlflow.source.git.commit")
-
-    def git(*arguments):
-        identity = "-c", "user.name=a", "-c", "user.email=a@localhost"
-        return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
-
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
-    git("init", "-q")
-    git("add", "params.yaml")
-    git("commit", "-m", "Start")
-    assert commit_of(1) == git("rev-parse", "HEAD")
-    Path("params.yaml").write_text("corpus: {source: zhwiki}\n")
-    assert commit_of(2) is None
+def test_a_run_that_no_refresh_recorded_names_no_commit(team, monkeypatch):
+    monkeypatch.setenv("DVC_EXP_NAME", "wider-window")
+    team.train(team.made_up(1))
+    tags = run_of(sync(["best"], "hanvec")["best"]).data.tags
+    assert (tags["dvc.experiment"], tags.get("mlflow.source.git.commit")) == ("wider-window", None)
 
 
 def test_a_run_has_few_metrics_a_dataset_for_each_source_and_its_tuning(team):
