@@ -147,8 +147,13 @@ def _delete_history() -> None:
         while runs := client.read_flow_runs(flow_run_filter=started):
             for found in runs:
                 client.delete_flow_run(found.id)
-            # The server deletes their logs in the background.
-            while client.read_logs(LogFilter.model_validate({"flow_run_id": {"any_": [r.id for r in runs]}})):
+            theirs = LogFilter.model_validate({"flow_run_id": {"any_": [found.id for found in runs]}})
+            deadline = time.monotonic() + 600
+            while client.read_logs(theirs):  # the server deletes them in the background
+                if time.monotonic() > deadline:
+                    raise HanvecError(
+                        "Prefect has kept the runs' logs. Delete .work/prefect to be rid of them."
+                    )
                 time.sleep(0.5)
 
 

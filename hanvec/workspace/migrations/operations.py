@@ -19,7 +19,7 @@ def merge_status() -> list[str]:
         status.update(last_refresh=read_json(last))
     if served.exists():
         status.update(first_served={"time": datetime.fromtimestamp(served.stat().st_mtime, UTC).isoformat()})
-    for name in (*_OLD_FILES, "unfinished-stage.json"):
+    for name in (*_OLD_FILES, "track.lock", "unfinished-stage.json"):
         remove(work() / name)
     return []
 
