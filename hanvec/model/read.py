@@ -31,6 +31,7 @@ _NUMBER = re.compile(r"[-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf
 _VECTORS = re.compile(
     rb"[^ -~]*\d+[ \t]+\d+[ \t\r]*\n|(.*\n){0,10}[^ \t\n]+([ \t]+[-+]?\.?\d[\d.eE+-]*){2,}[ \t\r]*(\n|$)"
 )
+_UTF8_WORD = re.compile(rb"^([\xe4-\xe9][\x80-\xbf]{2}){2,}[ \t]", re.MULTILINE)
 _NOTES = re.compile(r"^(readme|licen[cs]e)|\.md$", re.IGNORECASE)
 _NOT_VECTORS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
@@ -79,6 +80,8 @@ def _read_file(path: Path, head: bytes, pieces: Iterator[bytes], encoding: str |
         unit, size = "row", int(header[2])
         blocks = _binary_blocks(path, as_file(pieces), size, superset(encoding or "utf-8"))
     else:
+        # The C program cuts long words within a character, so bad bytes do not rule UTF-8 out.
+        encoding = encoding or ("utf-8" if _UTF8_WORD.search(head) else None)
         text = decode(pieces, path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
         count, size, lines = _text_layout(path, split_lines(text, path))
         unit, blocks = "line", _text_blocks(path, size, lines)
