@@ -86,11 +86,11 @@ def test_only_the_objective_s_sets_hold_a_model(team):
     worse = team.made_up(2)
     worse.vectors[60:90] = np.random.default_rng(0).permutation(worse.vectors[60:90])
     team.collect_benchmarks("ours.txt", objective=["ours"])
-    assert team.refresh(worse).reason.startswith("ours is worse")
+    assert team.refresh(worse).reason.startswith("own-similarity-2 is worse")
     team.collect_benchmarks("ours.txt", objective=["pairs"])
     decision = team.refresh(worse)
     assert (decision.version, decision.outcome) == ("2", "promoted")
-    assert decision.figures["benchmark.ours"].startswith("worse")
+    assert decision.figures["benchmark.own-similarity-2"].startswith("worse")
 
 
 @pytest.mark.parametrize(
