@@ -64,7 +64,7 @@ def fit(
                 end_alpha=rates[step + 1],
             )
         if number == len(spans) - 1:
-            loss[epoch], blind = sample.measure(model.wv.vectors, output)
+            loss[epoch], blind = sample.measure([model.wv.vectors], [output])
             if not loss[epoch] <= 10 * blind:
                 raise diverged(settings.rate, epoch, checkpoint)
     weights.vectors[:, : settings.size], weights.context[:, : settings.size] = model.wv.vectors, output

@@ -15,6 +15,8 @@ from hanvec.train.tuning.settings import TuneSettings
 # proportionally more, up to `EXTRA_EPOCHS` more.
 LARGE_CORPUS = 10_000_000
 EXTRA_EPOCHS = 15
+# Past this many tokens, the epochs of a model with characters fall with the square root of the size.
+HUGE_CORPUS = 30_000_000
 # The folder, in a model's working folder, that keeps what the encoder gave for each word.
 ENCODED_WORDS = "encoded-words"
 
@@ -68,10 +70,14 @@ class ModelSettings(Settings):
         ge=1,
         le=10_000,
         description="Passes over the corpus: by default 5 (15 for GloVe, or with `characters`), and up to "
-        "15 more below 10 million tokens.",
+        "15 more below 10 million tokens. With `characters`, it falls from 15 at 30 million tokens to 5 at "
+        "about 220 million.",
     )
     learning_rate: float | None = Field(
-        None, gt=0, description="The first step size: by default 0.025, and 0.05 for GloVe."
+        None,
+        gt=0,
+        description="The first step size: by default 0.04 for our skip-gram with negative sampling, 0.05 for "
+        "GloVe, and otherwise 0.025.",
     )
     seed: int = Field(1, ge=0, lt=2**32, description="Fixes every random choice.")
     negative: int = Field(5, ge=1, le=100, description="Noise words drawn for each prediction.")
@@ -193,20 +199,18 @@ class ModelSettings(Settings):
         start = root / Path(name).expanduser() if name else None
         return start, encoder if self.uses_encoder and encoder.is_dir() else None
 
-    def start(self, root: Path) -> Path | None:
-        return self.paths(root)[0]
-
-    def encoder_folder(self, root: Path) -> Path | None:
-        return self.paths(root)[1]
-
     def epochs_for(self, tokens: int) -> int:
         """Return the number of epochs on a corpus of `tokens`."""
-        usual = 15 if self.algorithm == "glove" or self.characters else 5
+        usual = 15 if self.algorithm == "glove" else 5
+        if self.characters and self.algorithm != "glove":
+            usual = max(round(15 * (HUGE_CORPUS / max(tokens, HUGE_CORPUS)) ** 0.5), 5)
         return self.epochs or max(usual, min(usual * LARGE_CORPUS // max(tokens, 1), usual + EXTRA_EPOCHS))
 
     @property
     def rate(self) -> float:
         """The learning rate at the start."""
+        if (self.algorithm, self.engine, self.loss) == ("skipgram", "native", "negative"):
+            return self.learning_rate or 0.04
         return self.learning_rate or (0.05 if self.algorithm == "glove" else 0.025)
 
     def parameters(self, tokens: int) -> dict[str, Any]:

@@ -25,9 +25,3 @@ class Weights(NamedTuple):
         vectors = aligned(words, size)
         randomize(vectors, size, 1 / size, key(seed, "vectors"))
         return cls(vectors, aligned(words, size))
-
-    def reorder(self, order: np.ndarray) -> None:
-        """In place, so that row `i` is what row `order[i]` was."""
-        for array in {id(array): array for array in self}.values():  # the two rates can be one
-            if array is not None:
-                array[:] = array[order]

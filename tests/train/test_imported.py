@@ -15,7 +15,7 @@ def test_a_vectors_file_becomes_a_model(tmp_path, capsys, pooling):
     train(settings, encoded(tmp_path, topical(9)), tmp_path / "m", tmp_path / "w", start)
     assert "1 of 4 words were left out" in capsys.readouterr().err
     vectors = Vectors(tmp_path / "m")
-    assert vectors.model.words == ["市场", "经济", "GDP"]
+    assert vectors.model.words == ["市场", "经济", "gdp"]
     assert vectors.vector("經濟").tolist() == [2, 0]
     assert vectors.embedded(["經濟和市場"]).known.tolist() == [2]
     assert vectors.model.info["parameters"]["algorithm"] == "imported"

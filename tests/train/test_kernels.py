@@ -1,6 +1,7 @@
 """Each kernel against a slow, exact reference."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -13,17 +14,18 @@ from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.train import softmax
 from hanvec.train.glove import cooccurrence
 from hanvec.train.glove import fit as glove
+from hanvec.train.glove.cooccurrence import GROUPS
 from hanvec.train.kernels.jit import kernel
+from hanvec.train.kernels.lockstep import in_lockstep
 from hanvec.train.kernels.maths import draw, exp, log
-from hanvec.train.kernels.pool import Jobs, ThreadPool
-from hanvec.train.kernels.schedule import GROUPS, in_turn, waves
-from hanvec.train.kernels.simd import LANES, aligned, load, store, total
+from hanvec.train.kernels.simd import LANES, aligned, load, store
 from hanvec.train.settings import ModelSettings
 from hanvec.train.weights import Weights
-from hanvec.train.word2vec import cbow, skipgram
+from hanvec.train.word2vec import shards
+from hanvec.train.word2vec.plan import Plan
 from hanvec.train.word2vec.sampler import alias_table, noise_word
-from hanvec.train.word2vec.step import NOISE, PAIRS, TARGETS, Scratch, pad, step
-from hanvec.train.word2vec.windows import SLICES, Corpus, Windows
+from hanvec.train.word2vec.step import NOISE, SIDES, USED
+from hanvec.train.word2vec.windows import SLICES, Corpus, luck
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -62,140 +64,126 @@ def test_exp_and_log(values):
 @kernel
 def _draw_noise(table, counts):
     for number in range(200_000):
-        counts[noise_word(table, 0, len(table), draw(7, number))] += 1
+        counts[noise_word(table, draw(7, number))] += 1
 
 
 @settings(max_examples=30)
 @given(st.lists(st.integers(1, 10_000), min_size=1, max_size=30))
 def test_noise_follows_the_mass(mass):
     mass, counts = np.array(mass), np.zeros(len(mass))
-    _draw_noise(alias_table(np.arange(len(mass)), mass), counts)
+    _draw_noise(alias_table(mass), counts)
     np.testing.assert_allclose(counts / counts.sum(), mass / mass.sum(), atol=0.006)
 
 
-@pytest.mark.parametrize("groups", [1, 16, 32])
-def test_jobs_that_may_run_together_share_no_rows(groups):
-    jobs = in_turn(waves(groups))
-    blocks = list(zip(jobs.homes.tolist(), waves(groups).ravel().tolist(), strict=True))
-    assert sorted(blocks) == list(np.ndindex(groups, groups))
-    for job, (word, context) in enumerate(blocks):
-        assert jobs.after[job] <= job
-        for other, theirs in blocks[jobs.after[job] : job]:
-            assert other != word
-            assert theirs != context
+def test_the_blocks_of_a_wave_share_no_rows_and_every_block_has_a_wave():
+    for groups in (*glove.waves(), *glove.waves().T):
+        assert sorted(groups) == list(range(GROUPS))
 
 
 @kernel
-def _step(vectors, context, batch, count, negative, weight, rate, scores):
-    pad(batch, count, negative)
-    return total(
-        step(vectors, None, None, context, None, batch, batch, count, negative, weight, rate, scores)
-    )
-
-
-@settings(max_examples=15)
-@given(seeds, st.integers(1, PAIRS), st.integers(1, 7), st.sampled_from([3, 20]))
-def test_a_step_descends_the_loss(seed, count, negative, size):
-    rng = np.random.RandomState(seed)
-    vectors, context = matrix(rng, 4, size), matrix(rng, 6, size)
-    inputs, targets, noise = (
-        rng.randint(4, size=count),
-        rng.randint(6, size=count),
-        rng.randint(6, size=negative),
-    )
-    v, c, rate = vectors.astype(float), context.astype(float), 1e-3
-
-    def loss():
-        against = np.logaddexp(0, v[inputs] @ c[noise].T) * (targets[:, None] != noise)
-        return np.logaddexp(0, -(v[inputs] * c[targets]).sum(axis=1)).sum() + 0.9 * against.sum()
-
-    scratch = Scratch.empty(1, negative)
-    batch = scratch.batches[0, 0]
-    for start, rows in ((0, inputs), (TARGETS, targets), (NOISE, noise)):
-        batch[start : start + len(rows)] = rows * vectors.shape[1]
-    found = _step(vectors, context, batch, count, negative, 0.9, rate, scratch.scores[0])
-    assert found == pytest.approx(loss(), rel=5e-3)
-    for before, after in ((v, vectors), (c, context)):
-        np.testing.assert_allclose(
-            (before - after) / rate, numeric_gradient(loss, before), atol=0.03, rtol=0.02
-        )
-
-
-@kernel
-def _bits(seed, out):
+def _luck(corpus, out):
     for token in range(len(out)):
-        out[token] = draw(seed, token)
+        out[token, 0], out[token, 1] = luck(corpus, token)
 
 
-def random_round(seed, window):
-    """A corpus cut into slices anywhere, and the context of each of its centres as the definition has it."""
+def random_corpus(seed, window, epoch=0):
+    """A corpus, and for each of its tokens whether it is kept and how far it reaches."""
     rng = np.random.RandomState(seed)
-    offsets = np.append(0, rng.randint(1, 30, 12).cumsum())
-    ids, bits = rng.randint(40, size=offsets[-1]).astype(np.int32), np.zeros(offsets[-1], np.int64)
+    offsets = np.append(0, rng.randint(1, 60, 24).cumsum())
+    ids, lucks = rng.randint(40, size=offsets[-1]).astype(np.int32), np.zeros((offsets[-1], 2), int)
     rows = np.where(np.arange(40) < 36, np.arange(40), -1).astype(np.int32)
     keep = np.where(rows < 0, 0, rng.choice([2**30, 2**31], 40)).astype(np.uint32)
-    _bits(seed, bits)
-    expected = []
-    for start, stop in pairwise(offsets):
-        kept = [t for t in range(start, stop) if bits[t] >> 32 < keep[ids[t]]]
+    corpus = Corpus(ids, offsets, rows, keep, window, seed, epoch)
+    _luck(corpus, lucks)
+    return corpus, lucks
+
+
+def test_over_the_epochs_every_token_gets_its_share_and_every_reach():
+    corpus, _ = random_corpus(1, 5)
+    lucks = np.array([random_corpus(1, 5, epoch)[1] for epoch in range(30)])
+    np.testing.assert_allclose(lucks[:, :, 0].mean(axis=0), corpus.keep[corpus.ids] / 2**31, atol=0.07)
+    for reach in range(1, 6):
+        np.testing.assert_allclose((lucks[:, :, 1] == reach).mean(axis=0), 0.2, atol=0.07)
+        assert (lucks[0, :, 1] == reach).mean() == pytest.approx(0.2, abs=0.05)
+
+
+def planned_round(seed, window, negative, cbow):
+    """The plan of a corpus that is cut into slices anywhere, and each centre's context by the definition."""
+    (corpus, lucks), windows = random_corpus(seed, window), []
+    for start, stop in pairwise(corpus.offsets):
+        kept = [token for token in range(start, stop) if lucks[token, 0]]
         for place, token in enumerate(kept if len(kept) > 1 else []):
-            reach = 1 + ((bits[token] & 0xFFFFFFFF) * window >> 32)
+            reach = lucks[token, 1]
             around = kept[max(place - reach, 0) : place] + kept[place + 1 : place + 1 + reach]
-            expected.append((ids[token], ids[around].tolist()))
-    marks = np.arange(SLICES + 1) * len(ids) // SLICES
-    corpus, slices = Corpus(ids, offsets, rows, keep, window, seed), np.column_stack([marks[:-1], marks[1:]])
-    return corpus, slices, Windows.empty(len(ids) // SLICES + 1, window), expected
+            windows.append((corpus.ids[token], corpus.ids[around].tolist()))
+    edges = np.arange(SLICES + 1) * len(corpus.ids) // SLICES
+    plan = Plan.empty(len(corpus.ids) // SLICES + 1, window, negative, cbow, spare=9)
+    with ThreadPoolExecutor(2) as pool:
+        count = plan.fill(
+            pool, corpus, np.column_stack([edges[:-1], edges[1:]]), alias_table(np.ones(36)), seed
+        )
+    assert count == (len(windows) if cbow else sum(len(around) for _, around in windows))
+    return plan, windows
+
+
+def predictions_of(plan):
+    """Each prediction's run, input, target and noise words."""
+    for run, length in enumerate(plan.lengths):
+        for step in plan.steps[run, :length].tolist():
+            for side, lane in np.ndindex(SIDES, LANES):
+                if step[USED + side] >> lane & 1:
+                    yield run, step[lane], step[(1 + side) * LANES + lane], step[NOISE:][: plan.negative]
+
+
+@settings(max_examples=30)
+@given(seeds, st.integers(1, 6))
+def test_skipgram_plans_every_pair_once(seed, window):
+    plan, windows = planned_round(seed, window, 5, cbow=False)
+    found = Counter((word, target) for _, word, target, _ in predictions_of(plan))
+    assert found == Counter((word, other) for word, around in windows for other in around)
 
 
 @settings(max_examples=40)
-@given(seeds, st.integers(1, 6))
-def test_skipgram_lists_every_pair_in_its_block(seed, window):
-    corpus, slices, windows, expected = random_round(seed, window)
-    group = (np.arange(36) % GROUPS).astype(np.uint8)
-    out = skipgram.Pairs(np.zeros((SLICES, 400), np.int64), np.zeros((SLICES, 16 * GROUPS + 2), np.int64))
-    with ThreadPool() as pool:
-        pool.run(skipgram._sort, Jobs.independent(SLICES), corpus, slices, windows, group, out)
-    found = Counter()
-    for pairs, bounds in zip(*out, strict=True):
-        for block in np.flatnonzero(np.diff(bounds[:-1])):
-            for pair in pairs[bounds[block] : bounds[block + 1]].tolist():
-                word, other = divmod(pair, 2**32)
-                assert divmod(block, GROUPS) == (group[word] % 16, group[other])
-                found[word, other] += 1
-    assert found == Counter((word, other) for word, around in expected for other in around)
+@given(
+    seeds, st.booleans(), st.integers(1, 7), st.integers(1, 7), st.sampled_from([3, 20, 200, 300]), st.data()
+)
+def test_a_round_descends_the_loss(seed, cbow, window, negative, size, data):
+    plan, windows = planned_round(seed, window, negative, cbow)
+    if cbow:
+        in_order = sorted(predictions_of(plan), key=lambda one: (one[0] % SLICES, one[0], one[1]))
+        assert [target for _, _, target, _ in in_order] == [centre for centre, _ in windows]
+        examples = [(around, *one[2:]) for one, (_, around) in zip(in_order, windows, strict=True)]
+    else:
+        examples = [([word], target, noise) for _, word, target, noise in predictions_of(plan)]
+    rng, rate, divide = np.random.RandomState(seed), 2e-5, data.draw(st.booleans())
+    weights = Weights(matrix(rng, 36, size, 0.1), matrix(rng, 36, size, 0.1))
+    v, c = weights.vectors.astype(float), weights.context.astype(float)
+    by_v, by_c = np.zeros_like(v), np.zeros_like(c)
+    for around, target, noise in examples:
+        hidden, rows = v[around].mean(axis=0), [target, *noise]
+        errors = 1 / (1 + np.exp(-c[rows] @ hidden)) - np.eye(len(rows))[0]
+        np.add.at(by_c, rows, np.outer(errors, hidden))
+        np.add.at(by_v, around, errors @ c[rows] / (len(around) if divide else 1))
+
+    threads = min(data.draw(st.integers(1, 4)), v.shape[1] // LANES)
+    space = shards.Shards.of(weights, plan, 2, window, threads)
+    for array in weights[:2]:
+        shards.reshard(array, 1, threads)
+    with ThreadPoolExecutor(threads) as pool:
+        batches, errors = np.flatnonzero(plan.lengths).max() // 2 + 2, np.zeros((threads, 16))
+        in_lockstep(pool, threads, batches, shards.learn, plan, space, divide, rate, errors)
+    for before, after, gradient in (v, space.vectors, by_v), (c, space.context, by_c):
+        found = (before - np.hstack(after)) / rate
+        np.testing.assert_allclose(found, gradient, atol=0.01 * np.abs(gradient).max())
 
 
-@kernel
-def _average_and_spread(windows, number, weights, hidden, changes, spread, sums):
-    span, columns = (windows.spans[number, 0], windows.spans[number, 1]), (0, hidden.shape[1])
-    cbow.average(windows, number, span, columns, weights.vectors, hidden, 32, sums)
-    cbow.spread(windows, number, span, columns, spread, changes, 32, sums, True)
+def test_an_error_in_one_thread_ends_the_others():
+    def work(board, thread):
+        if thread:
+            raise ZeroDivisionError
 
-
-@settings(max_examples=40)
-@given(seeds, st.integers(1, 6))
-def test_cbow_averages_each_window_and_spreads_its_gradient(seed, window):
-    corpus, slices, windows, expected = random_round(seed, window)
-    rng = np.random.RandomState(seed)
-    vectors, changes, hidden, moved = (
-        matrix(rng, 36, 20),
-        matrix(rng, 512, 20),
-        aligned(512, 20),
-        aligned(36, 20),
-    )
-    with ThreadPool() as pool:
-        pool.run(cbow._cut, Jobs.independent(SLICES), corpus, slices, windows)
-    for number in range(SLICES):
-        arrays = Weights(vectors, vectors), hidden, changes, Weights(moved, moved), aligned(50, 20).ravel()
-        _average_and_spread(windows, number, *arrays)
-    slots = [
-        32 * number + i for number, (start, stop) in enumerate(windows.spans) for i in range(stop - start)
-    ]
-    reference = np.zeros(moved.shape)
-    for slot, (_, around) in zip(slots, expected, strict=True):
-        np.testing.assert_allclose(hidden[slot], vectors[around].mean(axis=0), atol=1e-5)
-        np.add.at(reference, around, changes[slot] / len(around))
-    np.testing.assert_allclose(moved, reference, atol=1e-5)
+    with ThreadPoolExecutor(2) as pool, pytest.raises(ZeroDivisionError):
+        in_lockstep(pool, 2, 5, work)
 
 
 @kernel

@@ -17,12 +17,12 @@ from hanvec.train.settings import ModelSettings
 
 NATIVE = ["skipgram", "cbow", "glove"]
 REPEATABLE = {**{name: {"algorithm": name} for name in NATIVE}, "best": {"characters": 0.9, "sample": 0.0005}}
-# Of vectors.npy, as 0b5aaff trained them. An upgrade that changes one changes users' models too.
+# Of vectors.npy. An upgrade that changes one changes users' models too, which the changelog must say.
 RELEASED = {
-    "skipgram": "15aea96b3ae5f2eb140db6ad4682b9ccd91bf6ce42c6aa1d277401ae67cb3488",
-    "cbow": "8136fdb499936baf05208e7a47d3ba3c11580af01a243911b0d36866f6169cad",
+    "skipgram": "c42c00f45a57406d1b043a5692251bade12f2f54149ed03315d124f09e142dcf",
+    "cbow": "8212e83c5b7dd2a990e9846bcab0ebeac0dea74e1c1885eadc9128c43b96b0b0",
     "glove": "fc6cd3d36d8cb005fec94641ae5681c9085395a871b564d2d4b7021f62ebfab4",
-    "best": "288378e707ffeaa3bb67c4214ab51ef8264d23721f52379d4e9e7a7861cf7f7c",
+    "best": "6c5775b8597aa277ebe76798a1995eb1fb1cfa24d35ab0e00e15b0ff919f441a",
 }
 MANY = many_topics()
 # Trains each algorithm, saving at every chance. With a third argument it dies after that many saves.
@@ -62,7 +62,7 @@ def undisturbed(large):
     return {name: sha256(large.parent / name) for name in REPEATABLE}
 
 
-def test_the_same_vectors_as_the_first_release(large, undisturbed):
+def test_the_same_vectors_as_released(large, undisturbed):
     assert {name: sha256(large.parent / name / "vectors.npy") for name in undisturbed} == RELEASED
 
 
@@ -90,7 +90,7 @@ def test_every_trainer_learns_the_topics(small, tmp_path, settings):
 
 
 @pytest.mark.parametrize("algorithm", NATIVE)
-def test_the_block_schedule_learns_the_topics(large, tmp_path, algorithm):
+def test_a_large_vocabulary_learns_the_topics(large, tmp_path, algorithm):
     model = trained(large, tmp_path / "m", algorithm=algorithm)
     assert model.info["loss"][-1] < model.info["loss"][0]
     assert topic_purity(model, MANY) > 0.95
@@ -110,6 +110,7 @@ def test_the_same_bytes_on_any_number_of_threads(large, undisturbed, tmp_path, m
 def test_a_killed_training_resumes(large, undisturbed, tmp_path, monkeypatch, algorithm):
     run("python", "-c", SCRIPT, large, tmp_path, algorithm, 21, ok=False, PYTHONPATH="tests")
     assert not (tmp_path / algorithm).exists()
+    monkeypatch.setenv("HANVEC_WORKERS", "3")  # not as many as before
     steps, restore = [], checkpoint.Checkpoint.restore
     monkeypatch.setattr(checkpoint.Checkpoint, "restore", lambda *a: steps.append(restore(*a)) or steps[0])
     monkeypatch.setattr(cooccurrence, "count", lambda *_: pytest.fail("GloVe counted the corpus again"))
@@ -195,6 +196,14 @@ def test_faults_write_no_model(small, tmp_path, settings):
     assert not (tmp_path / "m").exists()
 
 
+@pytest.mark.parametrize("algorithm", NATIVE[:2])
+@pytest.mark.parametrize("settings", [{}, {"window": 50}, {"negative": 23}, {"learning_rate": 0.05}], ids=str)
+def test_a_word_that_is_repeated_for_pages_spoils_nothing(tmp_path, algorithm, settings):
+    corpus = encoded(tmp_path, [*topical(700), ["哈"] * 1500, *topical(700, 1), ["是", "否"] * 500])
+    model = trained(corpus, tmp_path / "m", algorithm=algorithm, epochs=6, sample=0, **settings)
+    assert topic_purity(model, TOPICS) > 0.95
+
+
 def test_the_softmax_refuses_a_large_vocabulary(large, tmp_path, monkeypatch):
     monkeypatch.setattr(softmax, "MOST_WORDS", 1000)
     with pytest.raises(HanvecError, match=r"at most 1,000 words.*min_count"):
@@ -206,6 +215,11 @@ def test_small_corpora_get_more_epochs():
         ModelSettings(algorithm=a).epochs_for(n) for a in ("cbow", "glove") for n in (300_000_000, 1_000_000)
     ]
     assert epochs == [5, 20, 15, 30]
+
+
+def test_the_epochs_of_best_fall_on_large_corpora():
+    best = ModelSettings(algorithm="skipgram", characters=0.9)
+    assert [best.epochs_for(n * 10**6) for n in (2, 6, 18, 30, 100, 289, 5000)] == [30, 25, 15, 15, 8, 5, 5]
 
 
 @pytest.mark.parametrize(

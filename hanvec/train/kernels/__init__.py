@@ -1,1 +1,1 @@
-"""What the trainers' kernels share: compilation, SIMD, random numbers, threads and their schedule."""
+"""What the trainers' kernels share: compilation, SIMD, random numbers, and threads in lockstep."""

@@ -13,7 +13,6 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
@@ -31,11 +30,6 @@ def aligned(rows: int, size: int) -> np.ndarray:
     space = np.zeros(rows * width + LANES, np.float32)
     skip = -space.ctypes.data % (4 * LANES) // 4
     return space[skip : skip + rows * width].reshape(rows, width)
-
-
-def wide_registers() -> bool:
-    """Whether kernels are compiled for a CPU on which a vector is one register."""
-    return "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 
 
 class _VectorType(types.Type):
@@ -138,6 +132,13 @@ def clip(builder: Any, value: Any, low: Any, high: Any) -> Any:
     """NaN stays NaN."""
     value = builder.select(builder.fcmp_ordered(">", low, value), low, value)
     return builder.select(builder.fcmp_ordered("<", high, value), high, value)
+
+
+@_instruction(_vector, _vector, types.uint16)
+def masked(builder: Any, value: Any, bits: Any) -> Any:
+    """Zero the lanes whose bits are not set. The first lane's is the lowest."""
+    lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
+    return builder.select(lanes, value, ir.Constant(_FLOATS, None))
 
 
 @_instruction(types.float32, _vector)

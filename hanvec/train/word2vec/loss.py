@@ -4,7 +4,7 @@ A sum kept while training would flatter the early epochs, whose large steps fit 
 gensim's own is also one thread's, in a float32 that stops growing on any real corpus.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Sample:
         vocabulary: Vocabulary,
         outputs: Outputs | None = None,
     ) -> None:
-        """Without `outputs`, the loss is that of negative sampling."""
+        """Draw the sample. Without `outputs`, the loss is that of negative sampling."""
         random, keep = np.random.RandomState(settings.seed), keep_chances(vocabulary.seen, settings.sample)
         spans, mass = divide(corpus, STRETCH), noise_mass(vocabulary.seen).cumsum()
         self._parts = []
@@ -45,17 +45,15 @@ class Sample:
             self._parts.append((contexts, rows, signs))
         self._cbow = settings.algorithm == "cbow"
 
-    def measure(
-        self, vectors: np.ndarray, context: np.ndarray, places: np.ndarray | None = None
-    ) -> tuple[float, float]:
-        """The mean loss of a prediction, and that of a blind guess. `places` finds reordered rows."""
+    def measure(self, vectors: Sequence[np.ndarray], context: Sequence[np.ndarray]) -> tuple[float, float]:
+        """Return the mean loss of a prediction, and that of a blind guess. The matrices come in shards."""
         loss = choices = predictions = 0.0
         for contexts, rows, signs in self._parts:
             used = (contexts != NO_WORD)[:, :, None]
-            if places is not None:
-                contexts, rows = places[contexts], places[rows]
+            inputs = np.dstack([shard[contexts] for shard in vectors])
+            outputs = np.dstack([shard[rows] for shard in context])
             with np.errstate(all="ignore"):
-                scores = np.einsum("pwd,pod->pwo", vectors[contexts], context[rows]).astype(float)
+                scores = np.einsum("pwd,pod->pwo", inputs, outputs).astype(float)
                 if self._cbow:
                     scores = (scores * used).sum(axis=1, keepdims=True) / used.sum(axis=1, keepdims=True)
                     used = np.ones((len(rows), 1, 1), bool)

@@ -1,46 +1,21 @@
 """Draw noise words by their count to the power 3/4, in constant time, from an alias table."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from hanvec.train.kernels.jit import inline, kernel
-from hanvec.train.kernels.simd import prefetch
 
 _FULL = 2**31 - 1
 
 
-class NegativeSampler(NamedTuple):
-    """An alias table for each group of words, end to end."""
-
-    table: np.ndarray
-    bounds: np.ndarray
-    # Groups are drawn evenly, but their masses differ a little. Weighting by that removes the bias.
-    weights: np.ndarray
-    negative: int
-
-    @classmethod
-    def grouped(cls, group: np.ndarray, seen: np.ndarray, negative: int) -> "NegativeSampler":
-        groups, mass = int(group.max()) + 1, noise_mass(seen)
-        members = [np.flatnonzero((group == number) & (mass > 0)) for number in range(groups)]
-        return cls(
-            np.concatenate([alias_table(words, mass) for words in members]),
-            np.cumsum([0, *map(len, members)]),
-            np.array([mass[words].sum() / mass.sum() * groups for words in members]),
-            negative,
-        )
-
-
 def noise_mass(seen: np.ndarray) -> np.ndarray:
-    """Whole numbers in proportion to `seen ** 0.75`. Square roots round alike on every CPU; powers do not."""
+    """Return whole numbers in proportion to `seen ** 0.75`, by square roots, which round alike on any CPU."""
     return (np.sqrt(seen * np.sqrt(seen)) * 1024).astype(np.int64)
 
 
-def alias_table(words: np.ndarray, mass: np.ndarray) -> np.ndarray:
-    """A row for each of `words`: a threshold out of 2**31, the word below it and the word above it."""
-    table = np.column_stack([np.full(len(words), _FULL), words, words]).astype(np.int32)
-    share = mass[words] * (len(words) / max(int(mass[words].sum()), 1))
-    _fill(table, share)
+def alias_table(mass: np.ndarray) -> np.ndarray:
+    """Make a row for each word: its threshold out of 2**31, and the word that is drawn above that."""
+    table = np.column_stack([np.full(len(mass), _FULL), np.arange(len(mass))]).astype(np.int32)
+    _fill(table, mass * (len(mass) / max(int(mass.sum()), 1)))
     return table
 
 
@@ -55,24 +30,14 @@ def _fill(table: np.ndarray, share: np.ndarray) -> None:
                 rich += 1
             if rich == len(share):
                 return  # what is left over is rounding
-            table[poor, 0], table[poor, 2] = share[poor] * _FULL, table[rich, 1]
+            table[poor, 0], table[poor, 1] = share[poor] * _FULL, rich
             share[rich] -= 1 - share[poor]
             poor = rich
 
 
 @inline
-def noise_word(table: np.ndarray, first: int, count: int, bits: int) -> int:
-    """A word from the table that takes up `count` rows from `first`, chosen by the bits of a `draw`."""
-    row = np.uint64(_row(first, count, bits))
-    return table[row, np.uint64(1 + (bits >> 32 >= table[row, 0]))]
-
-
-@inline
-def expect_noise(table: np.ndarray, first: int, count: int, bits: int) -> None:
-    """Fetch what `noise_word` will read. A million words' table is larger than a core's cache."""
-    prefetch(table, _row(first, count, bits) * table.shape[1])
-
-
-@inline
-def _row(first: int, count: int, bits: int) -> int:
-    return first + ((bits & 0xFFFFFFFF) * count >> 32)
+def noise_word(table: np.ndarray, bits: int) -> int:
+    """Choose a word from an alias table, by the bits of a `draw`."""
+    row = (bits & 0xFFFFFFFF) * len(table) >> 32
+    threshold, alias = table[np.uint64(row), 0], table[np.uint64(row), 1]
+    return row + (alias - row) * (bits >> 32 >= threshold)  # a branch would often be mispredicted

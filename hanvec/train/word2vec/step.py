@@ -1,153 +1,191 @@
 """One step of negative sampling, for skip-gram and CBOW alike.
 
-For an input vector `v`, its target's context vector `u` and noise words' `n`, the loss is
-`-log σ(v·u) - Σ log σ(-v·n)`. Eight inputs share their noise words, which makes a step two small matrix
-products, and fetches each noise row once and not eight times.
-"""
+For an input vector `v`, a target's context vector `u` and noise words' `n`, a prediction's loss is
+`-log σ(v·u) - Σ log σ(-v·n)`. A step has 16 inputs. Each predicts one target, or in skip-gram the two that
+are equally far to its right and left. All share their noise words, which makes a step two small matrix
+products, and fetches each noise row only once.
 
-from typing import NamedTuple
+`score` and `update` work on one block of columns, so narrow that its noise rows fit the registers. Between
+them, `gradients` adds up the blocks' scores.
+"""
 
 import numpy as np
 
 from hanvec.train.kernels.jit import inline
-from hanvec.train.kernels.maths import exp, log
+from hanvec.train.kernels.maths import exp
 from hanvec.train.kernels.simd import (
     LANES,
     Vector,
-    aligned,
+    clip,
     fma,
     load,
+    masked,
     prefetch,
     registers,
     splat,
     store,
+    total,
     totals,
-    wide_registers,
 )
 
-PAIRS = 8
-# A batch lists its rows by their offsets in their matrices: the inputs, the targets, then the noise words.
-TARGETS, NOISE = PAIRS, 2 * PAIRS
-AT_ONCE = 5  # noise words; more take further passes
-_SCORES = PAIRS * (1 + AT_ONCE)  # the targets' scores, then each noise word's: three whole vectors
-# Inputs whose sums are held in registers at once. It changes the speed, and no sum.
-_TILE = 4 if wide_registers() else 1
-_PAGE = 4096
-
-
-class Scratch(NamedTuple):
-    """Each thread's scratch space, a page from the next, or the CPU's own prefetching would steal that."""
-
-    batches: np.ndarray  # two: one is prefetched while the other is learnt
-    scores: np.ndarray
-
-    @classmethod
-    def empty(cls, threads: int, negative: int) -> "Scratch":
-        batches = np.zeros((threads, 2, NOISE + negative + AT_ONCE + _PAGE // 8), np.int64)
-        return cls(batches, aligned(threads, _SCORES + _PAGE // 4))
+# A step is a row of int32: the rows of its inputs and of two sides of targets, for each side a bit for each
+# target that counts, and the rows of its noise words. It has a vector of scores for each side and noise word.
+SIDES = 2
+TARGETS, USED, NOISE = LANES, (1 + SIDES) * LANES, (1 + SIDES) * LANES + SIDES
+AT_ONCE = 5  # noise words. A step has a multiple of this many, of which the spare ones do not count.
+# The most vectors in a row of a block. Loops over them have this constant length, so that they are unrolled.
+BLOCK = 4
+Block = tuple[int, int]  # its first column, and its vectors in a row
+# A step's inputs are neighbours in the text, so all of them can push a noise word the same way. The sum of
+# its step sizes is cut to its share of this, or it would overshoot. That grows rare as the rate falls.
+_LARGEST_PUSH = 1.5
+_HELD, _DOTS = AT_ONCE * BLOCK, (SIDES + AT_ONCE) * LANES
 
 
 @inline
-def pad(batch: np.ndarray, count: int, negative: int) -> None:
-    """Fill a batch's unused places with rows that its job owns. They are learnt with a weight of zero."""
-    for i in range(count, PAIRS):
-        batch[i], batch[TARGETS + i] = batch[0], batch[TARGETS]
-    for k in range(negative, -(-negative // AT_ONCE) * AT_ONCE):
-        batch[NOISE + k] = batch[NOISE]
+def start_of(matrix: np.ndarray, row: int, block: Block) -> int:
+    """Return the offset at which a row's part of the block starts."""
+    return row * matrix.shape[1] + block[0]  # type: ignore[no-any-return]
 
 
 @inline
-def share(rates: np.ndarray | None, row: int) -> float:
-    """The share of its updates that a row takes."""
-    return np.float32(1) if rates is None else rates[row]  # type: ignore[return-value]
+def has(block: Block, vector: int) -> bool:
+    """Return whether a row of the block has this vector. The compiler can see that it has the first."""
+    return (vector == 0) | (vector < block[1])
 
 
 @inline
-def step(
+def pace(rates: np.ndarray | None, row: int) -> Vector:
+    """Return the share of its updates that a row takes."""
+    return splat(1) if rates is None else splat(rates[row])
+
+
+@inline
+def score(
     inputs: np.ndarray,
+    context: np.ndarray,
+    block: Block,
+    step: np.ndarray,
+    sides: int,
+    scores: np.ndarray,
+    coming: np.ndarray,
+) -> None:
+    """Fill `scores` with the step's dot products over a block, and fetch the targets of the step `coming`."""
+    noise, sums, dots = registers(_HELD), registers(AT_ONCE), registers(_DOTS)
+    for first in range(0, len(step) - NOISE, AT_ONCE):
+        for k in range(AT_ONCE):
+            for c in range(BLOCK):
+                at = start_of(context, step[NOISE + first + k], block)
+                noise[k * BLOCK + c] = load(context, at + c * LANES * has(block, c))
+        for i in range(LANES):
+            own, ahead = start_of(inputs, step[i], block), start_of(context, coming[TARGETS + i], block)
+            right = start_of(context, step[TARGETS + i], block)
+            left = start_of(context, step[sides * LANES + i], block)
+            to_right = to_left = splat(0)
+            for k in range(AT_ONCE):
+                sums[k] = splat(0)
+            for c in range(BLOCK):
+                if has(block, c):
+                    v = load(inputs, own + c * LANES)
+                    to_right = fma(v, load(context, right + c * LANES), to_right)
+                    to_left = fma(v, load(context, left + c * LANES), to_left)
+                    for k in range(AT_ONCE):
+                        sums[k] = fma(v, noise[k * BLOCK + c], sums[k])
+                    prefetch(context, ahead + c * LANES)
+            dots[i], dots[LANES + i] = to_right, to_left
+            for k in range(AT_ONCE):
+                dots[(SIDES + k) * LANES + i] = sums[k]
+        for k in range(SIDES + AT_ONCE):
+            store(scores, (k if k < SIDES else first + k) * LANES, totals(dots, k * LANES))
+
+
+@inline
+def gradients(scores: np.ndarray, step: np.ndarray, negative: int, rate: float, sizes: np.ndarray) -> Vector:
+    """Add up the blocks' `scores`, and fill `sizes` with each score's step size.
+
+    Returns how far the scores are on the wrong side of 0, by lanes. That is a cheap lower bound of the loss.
+    """
+    error, predictions, most = splat(0), splat(0), _LARGEST_PUSH / max(negative, AT_ONCE)
+    for number in range(SIDES + negative):
+        sign, weight = splat(1), predictions
+        if number < SIDES:
+            sign, weight = splat(-1), masked(splat(1), step[USED + number])
+            predictions = predictions + weight
+        dot = splat(0)
+        for block in range(len(scores)):
+            dot = dot + load(scores[block], number * LANES)
+        odds = exp(dot * sign)
+        error = fma(clip(dot * sign, splat(0), splat(np.inf)), weight, error)
+        size = splat(rate) * weight * odds / (splat(1) + odds)
+        if number >= SIDES and total(size) > most:
+            size = size * splat(most / total(size))
+        store(sizes, number * LANES, (splat(0) - sign) * size)
+    return error
+
+
+@inline
+def update(
+    inputs: np.ndarray,
+    changes: np.ndarray,
     input_rates: np.ndarray | None,
-    changes: np.ndarray | None,
     context: np.ndarray,
     context_rates: np.ndarray | None,
-    batch: np.ndarray,
-    upcoming: np.ndarray,
-    count: int,
-    negative: int,
-    noise_weight: float,
-    rate: float,
-    scores: np.ndarray,
-) -> Vector:
-    """Learn the first `count` pairs of `batch`, and return their loss, spread over the lanes.
+    block: Block,
+    step: np.ndarray,
+    sides: int,
+    sizes: np.ndarray,
+    vectors: np.ndarray,
+    coming: np.ndarray,
+) -> None:
+    """Move a block of the step's context vectors, and add its inputs' moves to their rows of `changes`.
 
-    The inputs are updated; or, given `changes`, their updates are written to the same rows of that.
+    In skip-gram, `changes` is `inputs`. In CBOW, its rows are overwritten.
+    Meanwhile, fetch the noise rows of the step `coming`, and its words' rows of `vectors`.
     """
-    width, loss = context.shape[1], splat(0)
-    for first in range(0, negative, AT_ONCE):
-        noise, next_noise = np.uint64(NOISE + first), np.uint64(NOISE + first)
-        for i in range(PAIRS):
-            scores[i] = np.float32((i < count) & (first == 0))
-        for k in range(AT_ONCE):
-            word = batch[noise + np.uint64(k)]
-            weight = np.float32(noise_weight) if first + k < negative else np.float32(0)
-            for i in range(PAIRS):
-                used = (i < count) & (batch[TARGETS + i] != word)
-                scores[PAIRS + k * PAIRS + i] = -weight if used else np.float32(0)
-
-        dots = registers(_SCORES)
-        for tile in range(0, PAIRS, _TILE):
-            sums = registers(24)
-            for i in range(24):
-                sums[i] = splat(0)
-            for column in range(0, width, LANES):
-                for i in range(_TILE):
-                    v = load(inputs, batch[tile + i] + column)
-                    sums[i] = fma(v, load(context, batch[TARGETS + tile + i] + column), sums[i])
+    held, words = registers(_HELD), coming if sides == SIDES else coming[TARGETS + LANES :]
+    for first in range(0, len(step) - NOISE, AT_ONCE):
+        noise, pushes = step[NOISE + first :], sizes[(SIDES + first) * LANES :]
+        for at in range(_HELD):
+            held[at] = splat(0)
+        for i in range(LANES):
+            own = start_of(inputs, step[i], block)
+            ahead = start_of(context, coming[NOISE + first + i * AT_ONCE // LANES], block)
+            for c in range(BLOCK):
+                if has(block, c):
+                    v = load(inputs, own + c * LANES)
                     for k in range(AT_ONCE):
-                        n = load(context, batch[noise + np.uint64(k)] + column)
-                        sums[(k + 1) * _TILE + i] = fma(v, n, sums[(k + 1) * _TILE + i])
-                    prefetch(inputs, upcoming[tile + i] + column)
-            for k in range(1 + AT_ONCE):
-                for i in range(_TILE):
-                    dots[k * PAIRS + tile + i] = sums[k * _TILE + i]
-
-        for part in range(0, _SCORES, LANES):
-            signed = load(scores, part)
-            sign = load(_SIGNS, part)
-            odds = exp(totals(dots, part) * sign)
-            loss = fma(log(splat(1) + odds) * sign, splat(0) - signed, loss)
-            store(scores, part, signed * splat(rate) * odds / (splat(1) + odds))
-
-        damping = registers(21)
-        for i in range(PAIRS):
-            damping[i] = splat(share(input_rates, batch[i] // width))
-            damping[TARGETS + i] = splat(share(context_rates, batch[TARGETS + i] // width))
+                        held[k * BLOCK + c] = fma(splat(pushes[k * LANES + i]), v, held[k * BLOCK + c])
+                    prefetch(context, ahead + c * LANES)
+        # From here on, `held` has the noise rows as they were. With their new values, inputs would only grow.
         for k in range(AT_ONCE):
-            damping[NOISE + k] = splat(share(context_rates, batch[noise + np.uint64(k)] // width))
-        old, pull = registers(AT_ONCE), registers(AT_ONCE)
-        for column in range(0, width, LANES):
+            at, own_pace = start_of(context, noise[k], block), pace(context_rates, noise[k])
+            for c in range(BLOCK):
+                if has(block, c):
+                    old = load(context, at + c * LANES)
+                    store(context, at + c * LANES, fma(held[k * BLOCK + c], own_pace, old))
+                    held[k * BLOCK + c] = old
+        push, once = registers(AT_ONCE), splat(first == 0)
+        kept = 0xFFFF if first or sides == SIDES else 0
+        for i in range(LANES):
+            own, ahead = start_of(inputs, step[i], block), start_of(vectors, words[i], block)
+            right, left = step[TARGETS + i], step[sides * LANES + i]
+            right_at, left_at = start_of(context, right, block), start_of(context, left, block)
+            to_right, to_left = splat(sizes[i]) * once, splat(sizes[LANES + i]) * once
+            own_pace = pace(input_rates, step[i])
+            right_size, left_size = to_right * pace(context_rates, right), to_left * pace(context_rates, left)
             for k in range(AT_ONCE):
-                old[k], pull[k] = load(context, batch[noise + np.uint64(k)] + column), splat(0)
-                prefetch(context, upcoming[next_noise + np.uint64(k)] + column)
-            for j in range(PAIRS):
-                i = PAIRS - 1 - j
-                at, target = batch[i] + column, batch[TARGETS + i] + column
-                v, u, g = load(inputs, at), load(context, target), splat(scores[i])
-                store(context, target, fma(g * damping[TARGETS + i], v, u))
-                change = g * u
-                for k in range(AT_ONCE):
-                    g = splat(scores[PAIRS + k * PAIRS + i])
-                    change, pull[k] = fma(g, old[k], change), fma(g, v, pull[k])
-                if changes is None:
-                    store(inputs, at, fma(change, damping[i], v))
-                elif first == 0:
-                    store(changes, at, change)
-                else:
-                    store(changes, at, load(changes, at) + change)
-                prefetch(context, upcoming[TARGETS + i] + column)
-            for k in range(AT_ONCE):
-                at = batch[noise + np.uint64(k)] + column
-                store(context, at, fma(pull[k], damping[NOISE + k], load(context, at)))
-    return loss
-
-
-_SIGNS = np.array([-1] * PAIRS + [1] * (_SCORES - PAIRS), np.float32)
+                push[k] = splat(pushes[k * LANES + i])
+            for c in range(BLOCK):
+                if has(block, c):
+                    v, u = load(inputs, own + c * LANES), load(context, right_at + c * LANES)
+                    change = to_right * u
+                    store(context, right_at + c * LANES, fma(right_size, v, u))
+                    if sides == SIDES:
+                        u = load(context, left_at + c * LANES)
+                        change = fma(to_left, u, change)
+                        store(context, left_at + c * LANES, fma(left_size, v, u))
+                    for k in range(AT_ONCE):
+                        change = fma(push[k], held[k * BLOCK + c], change)
+                    before = masked(load(changes, own + c * LANES), kept)
+                    store(changes, own + c * LANES, fma(change, own_pace, before))
+                    prefetch(vectors, ahead + c * LANES)
