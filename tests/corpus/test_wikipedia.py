@@ -98,7 +98,7 @@ def test_the_funnel_counts_broken_sentences_and_names_the_costliest_templates(du
 
     costliest = {"PRC admin/data": 50} | {f"模板{number}": number + 4 for number in range(24, 5, -1)}
     assert re.findall(r"\{\{(.*)\}\}: \d", shown.err) == list(costliest)
-    extract([path], tmp_path / "extracted", SourceSettings(source=str(path)))
+    extract([path], tmp_path / "extracted", SourceSettings(source=str(path), public=True))
     assert read_funnel(tmp_path / "extracted")[MAIN][0].templates == costliest
 
 

@@ -50,6 +50,9 @@ _NAVIGATION_LINES = [
     rf"[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n])",
 ]
 _NAVIGATION = re.compile("\n(?:" + "|".join(_NAVIGATION_LINES) + ")")
+# The start or end of a table; or a line that held only templates, with the rows and such lines after it.
+_ROW = rf"\n[|!](?!\}})[^\n]*+(?:\n[^\n|!={{{GAP}][^\n]*+)*+"
+_TABLES = re.compile(rf"\{{\||\n\|\}}|\n{GAP}++(?:{_ROW}|\n[ \t{GAP}]*+(?![^\n]))++")
 
 
 class _Keep(Enum):
@@ -81,7 +84,22 @@ def drop_appendices(text: str) -> str:
             out += "\n", signs, rest, body
         elif keep is _Keep.PROSE:
             out += ("\n\n" + line for line in body.split("\n") if is_prose(line))
-    return _NAVIGATION.sub("\n", "".join(out))
+    return _NAVIGATION.sub("\n", _drop_boxes("".join(out)))
+
+
+def _drop_boxes(text: str) -> str:
+    """Drop the rows of each table that templates both open and close, as they do a succession box."""
+    depth = 0
+
+    def kept(found: re.Match[str]) -> str:
+        nonlocal depth
+        depth = max(depth + {"{|": 1, "\n|}": -1}.get(found[0], 0), 0)
+        has_rows = "\n|" in found[0] or "\n!" in found[0]
+        last_line = found[0].rstrip().rpartition("\n")[2]
+        is_closed = last_line.startswith(GAP) and not text.startswith("\n|}", found.end())
+        return "\n" if has_rows and is_closed and not depth else found[0]
+
+    return _TABLES.sub(kept, text) if "\n|" in text else text
 
 
 @lru_cache(maxsize=1 << 12)

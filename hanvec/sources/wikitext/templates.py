@@ -24,6 +24,11 @@ _KEYS = re.compile(r"\|[^|=]*+=")
 _DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=\s*+(?:[A-Za-z]++ \d++|\d++年\d++月)\s*+\Z")
 # Unknown templates on a line of their own, or before the markup that starts a line, are in no sentence.
 _ALONE = re.compile(rf"\n[ \t{GAP}]*+(?:{HOLES.pattern}[ \t{GAP}]*+)++(?=[\n*#:;=|!{{]|\Z)")
+# Unless a line that ends in a colon introduces them, and no list or table follows.
+_INTRODUCED = re.compile(
+    rf"[：:][' \t{GAP}]*+\n[\s{GAP}]*+{HOLES.pattern}"
+    rf"(?=(?:[ \t{GAP}]|{HOLES.pattern})*+(?:\Z|\n(?:[\s{GAP}]|{HOLES.pattern})*+(?![*#:;|!]|\{{\|)))"
+)
 _LONGEST_NAME = 80
 _LONGEST_TITLE = 255
 
@@ -51,7 +56,7 @@ class Expander:
         if "}" in text:
             text = text.replace("}}", "")
         if HOLE in text:
-            text = _ALONE.sub("\n" + GAP, text)
+            text = _ALONE.sub("\n" + GAP, _INTRODUCED.sub(f"：{HOLE}\\g<1>{HOLE}\n{GAP}", text))
         return text
 
     def _replace_all(self, text: str) -> str:
