@@ -26,7 +26,7 @@ def tune(
     ] = None,
     label_field: Annotated[str | None, Option(help="The column of --pairs that holds the ratings.")] = None,
     min_documents: Annotated[
-        int | None, Option(min=1, help="Add a new token only if so many documents hold it; 5 if left out.")
+        int | None, Option(min=1, help="Add a new token only if so many documents hold it; 2 if left out.")
     ] = None,
     **reading: Any,
 ) -> None:

@@ -32,7 +32,8 @@ from hanvec.train.tuning.settings import TuneSettings
 from hanvec.workspace import schema
 from hanvec.workspace.holdout import Passages, Split, cosines, outcomes, split, texts_of
 
-FEWEST_DOCUMENTS = 5
+# What only one document holds may be a name. Rare terms matter, though: 5 cost .006 of nDCG on medical text.
+FEWEST_DOCUMENTS = 2
 # The weights of BM25 that are tried. With no real questions to go by, it gets the safe one.
 WEIGHTS, SAFE_WEIGHT = (0.1, 0.2, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0), 1.0
 

@@ -38,7 +38,7 @@ class TuneSettings(Settings):
         None,
         ge=1,
         description="A token that the model lacks is added only if this many documents or answers hold it. "
-        "By default it is `corpus.min_documents`, and at least 5.",
+        "By default it is `corpus.min_documents`, and at least 2.",
     )
 
     @field_validator("docs", mode="before")
