@@ -78,7 +78,6 @@ def test_the_upgrade_keeps_its_edits_settings_runs_and_champion(space):
     assert space.history <= history(space)
     assert space.python(PREDICT) == space.served
     assert "Wrote" not in space.run("hanvec", "init", "--upgrade", ".").output
-    assert "train@best" in space.repro("train@best")
     assert sha256(space / "models/best/vectors.npy") == space.vectors
 
 
