@@ -26,7 +26,6 @@ from workspaces import (
     fill,
     free_port,
     have_ended,
-    mlflow_server,
     running,
     small_disk,
     start_run,
@@ -77,15 +76,15 @@ class Year:
 
     def __init__(self, folder, space, text, retrieval):
         self.folder, self.space, self.text, self.retrieval = folder, space, text, retrieval
-        self.port, self.mlflow_port = free_port(), free_port()
+        self.port = free_port()
         self.api = f"http://127.0.0.1:{self.port}/api"
         self.months, self.outcomes, self.stored = [], [], []
-        self.services, self.servers, self.watching = ExitStack(), ExitStack(), ExitStack()
+        self.services, self.watching = ExitStack(), ExitStack()
         # The runs are asked for by hand, since a test cannot wait for their days.
         space.set({"refresh.cron": "0 3 29 2 *"})
 
     def live(self):
-        with self.watching, self.servers, self.services:
+        with self.watching, self.services:
             self.start_service()
             for number in range(1, 13):
                 (self.space / "corpus.txt").write_text(self.text(number))
@@ -113,12 +112,6 @@ class Year:
         self.service = self.services.enter_context(service)
         wait_for(lambda: "Serving" in self.service.log.read_text() or self.service.poll() is not None)
         assert self.service.poll() is None, self.service.log.read_text()
-
-    def start_mlflow(self):
-        """A team's server, in front of the workspace's store."""
-        store = "--backend-store-uri", f"sqlite:///{self.space / 'mlflow.db'}"
-        server = mlflow_server(self.folder / "mlflow", *store, port=self.mlflow_port, logs=self.folder)
-        return self.servers.enter_context(server)
 
     def start_watching(self):
         shutil.copytree(self.space / "aligned", self.folder / "first")
@@ -159,7 +152,7 @@ class Year:
         wait_for(lambda: have_ended(processes))
         self.services.close()
         assert "crashed" in self.space.flows("status", ok=False).stdout
-        self.start_service(MLFLOW_TRACKING_URI=self.start_mlflow())
+        self.start_service()
         assert state_of(self.api, run) == "CRASHED"
         wait_for(lambda: self.last_refresh()["outcome"] == "crashed")
         self.outcomes.append(self.last_refresh()["outcome"])
@@ -171,15 +164,18 @@ class Year:
         self.refresh()
 
     def outage(self):
-        self.servers.close()
+        down = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{free_port()}"}
+        self.services.close()
+        self.start_service(**down)
         self.refresh()
         self.space.flows("status", ok=False)
-        self.start_mlflow()
+        wait_for(lambda: events(self.api, "hanvec.mlflow.outage"))
+        self.services.close()
+        self.start_service()
         self.refresh()
 
     def move(self):
         self.services.close()
-        self.servers.close()
         # MLflow's own paths are absolute, and are mended when the service starts.
         (self.folder / "moving").touch()
         with FileLock(self.folder / "loading.lock"):
