@@ -18,7 +18,7 @@ import json, os, sys, mlflow
 sys.path = [path for path in sys.path if not os.path.exists(path + "/hanvec/__init__.py")]
 run = mlflow.search_runs(search_all_experiments=True, filter_string="tags.model = 'glove'").run_id[0]
 model = mlflow.pyfunc.load_model(f"runs:/{run}/model")
-vectors = model.predict(["經濟", "经济", "经济市场", "OK"])
+vectors = model.predict(["經濟", "经济", "经济市场", "。"])
 print(json.dumps([vectors.tolist(), sys.modules["hanvec"].__file__]))
 """
 
