@@ -51,7 +51,7 @@ def test_the_space_is_kept(year):
 
 
 def test_the_disk_stops_growing(year):
-    assert year.stored[-1] == year.stored[-3] == 3
+    assert set(year.stored[2:]) <= {3, 4}  # the newest three, and the best of the space if it is older
 
 
 def test_the_champion_always_loads_and_leaves_nothing(year):
