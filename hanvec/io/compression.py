@@ -69,7 +69,7 @@ def unpack(pieces: Iterator[bytes], path: Path) -> Iterator[bytes]:
 @contextmanager
 def damage_of(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Turn what decompressors raise, and `errors`, into one that names the file."""
-    faults = (ValueError, zlib.error, lzma.LZMAError, *errors)
+    faults: tuple[type[Exception], ...] = (ValueError, zlib.error, lzma.LZMAError, *errors)
     try:
         yield
     except EOFError:

@@ -92,8 +92,8 @@ class Tally:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Tally":
-        values = {key: Counter(entry.get(key, {})) for key in _COUNTERS}
-        nested = {
+        values: dict[str, Any] = {key: Counter(entry.get(key, {})) for key in _COUNTERS}
+        nested: dict[str, Any] = {
             key: {k: Counter(v) for k, v in entry.get(key, {}).items()} for key in ("dropped", "guards")
         }
         return cls(**entry | values | nested)

@@ -36,8 +36,7 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
     kind, _, name = stage.partition("/")
     folders = [*_ALWAYS, *FOLDERS[kind]]
     # Whichever engine converts, zhconv's tables tell which characters are the same.
-    converters = [settings.convert.engine, "zhconv"]
-    tokenizer = [*converters, settings.segment.engine]
+    tokenizer: list[str] = [settings.convert.engine, "zhconv", settings.segment.engine]
     if settings.segment.dictionary or settings.filter.stopwords:
         tokenizer += _TABLES
     source = settings.corpus.extra.get(name, settings.corpus)
@@ -48,7 +47,7 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
         "zhconv",
         *(_TABLES if source.kind in ("starter", "zhwiki") else _DOCUMENTS),
     ]
-    libraries = {
+    by_stage: dict[str, list[str]] = {
         "download": [],
         "extract": readers,
         "extra": readers + tokenizer,
@@ -57,7 +56,8 @@ def declared(stage: str, settings: Params) -> tuple[list[str], list[str]]:
         "evaluate": _SCORING + tokenizer,
         "train": [*tokenizer, "scipy"],
         "report": [*_SCORING, *tokenizer, "jinja2", "markdown-it-py", "opencc"],
-    }.get(kind, tokenizer)
+    }
+    libraries = by_stage.get(kind, tokenizer)
     if kind == "train":
         model = settings.models[name]
         libraries += ["gensim"] if model.engine == "gensim" else []

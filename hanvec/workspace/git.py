@@ -21,7 +21,7 @@ def git(folder: Path, *arguments: str, check: bool = True, env: Mapping[str, str
 
 def git_identity(folder: Path) -> dict[str, str]:
     """Return the environment variables that let git and DVC commit where the user has set no name."""
-    identity = {}
+    identity: dict[str, str] = {}
     for key, default in (("name", "hanvec"), ("email", "hanvec@localhost")):
         if not git(folder, "config", f"user.{key}", check=False):
             variables = (f"GIT_{role}_{key.upper()}" for role in ("AUTHOR", "COMMITTER"))

@@ -26,7 +26,14 @@ from hanvec.workspace.service import service
 # The outputs that are made from the text, as patterns. Each records its origin.
 TEXTS = ("data/extracted", "data/converted", "data/segmented", "data/tokens/*", "data/encoded")
 OUTPUTS = (*TEXTS, "models/*", "data/scores/*", "reports")
-WORK_FILES = (".work/extract", ".work/train", ".work/search", "data/.extra-*", ".dvc/tmp/exps/standalone/*")
+WORK_FILES = (
+    ".work/extract",
+    ".work/train",
+    ".work/search",
+    ".work/prefect/storage",
+    "data/.extra-*",
+    ".dvc/tmp/exps/standalone/*",
+)
 WORK = "checkpoints and caches in .work/, and the logs of earlier runs in the workspace's Prefect database"
 OUT_OF_REACH = """\
 These are out of reach, and are yours to clear:

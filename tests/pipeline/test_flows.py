@@ -151,7 +151,7 @@ def test_a_worse_model_is_held_and_the_champion_stays(api, months):
     assert max(map(len, output.splitlines())) < 1000
     assert months.query(CHAMPION) == [(1,)]
     assert [folder.name for folder in (months / ".work/dumps").iterdir()] == ["20261201"]
-    assert "from-version-1.html" in listed(api, "artifacts", sort="CREATED_DESC")[0]["data"]
+    assert "drift/index.html" in listed(api, "artifacts", sort="CREATED_DESC")[0]["data"]
     assert json.loads((months / "aligned/model.json").read_text())["registered"]["version"] == "1"
     status = months.flows("status").stdout
     assert re.search(r"Champion: +hanvec version 1, promoted .* in space \w{12}", status)

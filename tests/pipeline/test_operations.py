@@ -27,7 +27,7 @@ def space(tmp_path, monkeypatch):
 
 
 def problems(days=0):
-    found = health.health(schema.load().refresh, NOW + timedelta(days, minutes=10))[1]
+    found = health.health(schema.load().refresh, datetime.now(UTC) + timedelta(days, minutes=10))[1]
     return [problem for problem in found if "no champion" not in problem]
 
 

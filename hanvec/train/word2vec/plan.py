@@ -139,4 +139,4 @@ def _cbow_examples(windows: Windows, number: int, window: int, examples: np.ndar
             examples[0, column] = row
             examples[1, column] = words[np.uint64(centre)] if centre < stop else ~0
             examples[2, column] = ~words[np.uint64(min(centre, stop) + window)]
-    return count  # type: ignore[no-any-return]
+    return count

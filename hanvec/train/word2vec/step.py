@@ -45,7 +45,7 @@ _HELD, _DOTS = AT_ONCE * BLOCK, (SIDES + AT_ONCE) * LANES
 @inline
 def start_of(matrix: np.ndarray, row: int, block: Block) -> int:
     """Return the offset at which a row's part of the block starts."""
-    return row * matrix.shape[1] + block[0]  # type: ignore[no-any-return]
+    return row * matrix.shape[1] + block[0]
 
 
 @inline
