@@ -127,6 +127,8 @@ def test_push_clone_pull_and_sync(space, tmp_path):
     run("git", "clone", space.path, tmp_path / "clone")
     clone = Workspace.__new__(Workspace)
     clone.path, clone.env = tmp_path / "clone", {}
+    assert not (clone / "corpus.txt").exists()  # a private source does not travel by git
+    (clone / "corpus.txt").write_bytes((space / "corpus.txt").read_bytes())
     clone.run("dvc", "pull")
     assert clone.digests() == space.digests()
     clone.flows("sync")
