@@ -17,7 +17,7 @@ Span = tuple[int, int]
 
 # Stands between texts that no match may join, as a line feed stands between lines that one may.
 BARRIER = "\r"
-# A line break as HTML, subtitles and escaped strings write it, or a part of speech, as in 欧阳/nr 俊熙/nr.
+# A line break as HTML, subtitles and escaped strings write it, or a part of speech, as in 张/nr 三/nr.
 _WRITTEN_BREAK = re.compile(
     rf"<[Bb][Rr] ?/?>|\\[Nn]|/(?<=[{HAN}]/)[A-Za-z-]{{1,6}} |_(?<=[{HAN}]_)[A-Za-z]{{1,6}} "
 )
