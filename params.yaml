@@ -3,7 +3,7 @@ corpus:                # your own text is private (redacted, never quoted) unles
   source: starter      # starter (a demonstration size) | zhwiki | a URL | a file or folder
   date: null           # which zhwiki dump, as 20261101 (DVC cannot read 2026-11-01); null pins the newest
   max_articles: null
-  extra: {}            # more sources mixed in, by name: {manuals: {source: docs/, repeat: 3}}. Keep the braces.
+  extra: {}            # more sources mixed in, by name: {manuals: {source: manuals/, repeat: 3}}. Keep the braces.
 
 convert: {engine: zhconv, locale: zh-hans}
 segment: {engine: rjieba, hmm: true, dictionary: null}

@@ -60,13 +60,11 @@ def check() -> None:
     from hanvec.parallel import workers
     from hanvec.registry.copies import keep_models
     from hanvec.workspace import schema
-    from hanvec.workspace.git import ignore
-    from hanvec.workspace.inputs import private_paths, write_inputs
+    from hanvec.workspace.inputs import write_inputs
     from hanvec.workspace.room import require_room
 
     workers()  # refuses a bad HANVEC_WORKERS
     settings = schema.load()
-    ignore(home(), private_paths(settings))
     schema.write_keys_for_dvc()
     layout.sweep_scratch()
     keep_models(layout.MODELS, settings.models)

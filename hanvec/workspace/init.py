@@ -19,6 +19,8 @@ PROJECT = (
     *("dvc.yaml", "params.yaml", "prefect.toml", "prefect.yaml"),
     *(".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore"),
 )
+# What follows this in .gitignore admits docs/ and tests/, where a workspace may have private text.
+NOT_SHIPPED = b"\n# Only in hanvec's own repository."
 # Once copied, these are the user's alone.
 THE_USERS = ("params.yaml", ".dvc/config")
 # Where an upgrade puts the edited files that it has to replace.
@@ -105,11 +107,11 @@ def _set_aside(folder: Path, name: str) -> Path:
 
 
 def _add_rules(path: Path, content: bytes) -> None:
-    """Append the rules that an ignore file lacks. The user's own rules may be guarding private files."""
-    theirs = path.read_bytes()
-    rules = [line for line in content.splitlines() if line and not line.startswith(b"#")]
-    if missing := [rule for rule in rules if rule not in theirs.splitlines()]:
-        _write(path, b"\n".join([theirs.rstrip(b"\n"), *missing, b""]))
+    """Put our rules in an ignore file that lacks some. The user's own come after them, and so prevail."""
+    ours, theirs = content.splitlines(), path.read_bytes().splitlines()
+    if any(rule not in theirs for rule in ours if rule and not rule.startswith(b"#")):
+        _write(path, b"\n".join([*ours, b"", *(line for line in theirs if line and line not in ours), b""]))
+        print(f"Put hanvec's rules at the top of {path}. Read them before you add new files there.")
 
 
 def _track(folder: Path, names: list[str]) -> None:
@@ -122,7 +124,7 @@ def _shipped() -> dict[str, bytes]:
     package = Path(__file__).parents[1]
     root = package / "_project" if (package / "_project").is_dir() else package.parent
     files = [file for pattern in PROJECT for file in sorted(root.glob(pattern))]
-    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+    return {file.relative_to(root).as_posix(): file.read_bytes().partition(NOT_SHIPPED)[0] for file in files}
 
 
 def _git_id(content: bytes) -> str:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
@@ -31,16 +30,6 @@ def write_inputs(settings: Params) -> None:
     with staged(INPUTS) as folder:
         for stage, values in found.items():
             write_json(folder / f"{stage}.json", {"inputs": values, "code": code.digest(stage, settings)})
-
-
-def private_paths(settings: Params) -> dict[Path, bool]:
-    """Return whether each local file or folder that the settings name is one that git must not stage."""
-    tuning = [model.tune for model in settings.models.values() if model.tune]
-    sources = [*settings.corpus.sources().values(), *(tune.docs for tune in tuning if tune.docs)]
-    paths = {source.source: not source.public for source in sources if source.kind == "local"}
-    paths |= dict.fromkeys(settings.corpus.forget_files(), True)
-    paths |= {tune.pairs: True for tune in tuning if tune.pairs}
-    return {user_path(path): is_private for path, is_private in paths.items()}
 
 
 def inputs(settings: Params) -> dict[str, dict[str, Any]]:

@@ -49,7 +49,7 @@ def test_an_upgrade_replaces_files_and_sets_edited_ones_aside(edited, capsys):
         found[name] == workspace._shipped()[name].decode() for name in ("tasks/train.py", "tasks/track.py")
     )
     assert all(found[name].endswith("mine\n") for name in ("tasks/report.py", "tasks/own.py"))
-    assert found[".gitignore"].endswith("mine\nnewer\n")
+    assert found[".gitignore"] == workspace._shipped()[".gitignore"].decode() + "\nmine\n"
     aside = {name for name in found if name.startswith("edited-before-upgrade/")}
     assert aside == {"edited-before-upgrade/tasks/track.py", "edited-before-upgrade/tasks/old/edited.py"}
     assert all(name in said and found[name].endswith("mine\n") for name in aside)

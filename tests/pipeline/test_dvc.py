@@ -123,6 +123,7 @@ def test_push_clone_pull_and_sync(space, tmp_path):
     space.run("dvc", "remote", "add", "-d", "store", tmp_path / "remote")
     space.run("dvc", "push")
     space.run("git", "add", "--all")
+    space.run("git", "add", "--force", "pairs.txt")
     space.run("git", "-c", "user.name=a", "-c", "user.email=a@localhost", "commit", "-m", "Train")
     run("git", "clone", space.path, tmp_path / "clone")
     clone = Workspace.__new__(Workspace)

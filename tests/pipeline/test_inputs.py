@@ -1,12 +1,13 @@
-"""What `check` finds out about the user's files, and what it keeps out of git."""
+"""What `check` finds out about the user's files, and what git keeps of them."""
 
 import pytest
-from support import prose
+from support import ROOT, prose, run
 from workspaces import Workspace
 
 from hanvec import HanvecError, stages
 from hanvec.sources.fetch import web
 from hanvec.workspace import schema
+from hanvec.workspace.init import init
 
 
 @pytest.fixture
@@ -21,24 +22,38 @@ def staged(space):
     return set(space.run("git", "diff", "--cached", "--name-only", "-z").stdout.split("\0")) - {""}
 
 
-def test_git_stages_no_private_source_and_no_forget_list(space):
-    (space / "工单 [1]/旧").mkdir(parents=True)
-    for name in ("工单 [1]/旧/a.txt", "names.txt", "laws.txt", "tracked.txt", "faq.csv"):
+def test_git_stages_only_the_workspaces_own_files_even_before_the_first_run(space):
+    private = (
+        "工单 [1]/旧/a.txt",
+        "names",
+        "docs/a.md",
+        "tests/faq.csv",
+        "evaluation/asked.tsv",
+        "README.md",
+    )
+    for name in (*private, "tracked.txt", "tasks/own/rule.py", "metrics/loss/a.csv"):
+        (space / name).parent.mkdir(parents=True, exist_ok=True)
         (space / name).write_text("欧阳俊熙\n")
-    space.run("git", "add", "tracked.txt")
-    extra = {
-        "tickets": {"source": "./工单 [1]/", "forget": "names.txt"},
-        "laws": {"source": "laws.txt", "public": True},
-        "old": {"source": "tracked.txt"},
-    }
-    space.set({"corpus.extra": extra, "models.skipgram.tune": {"docs": "faq.csv"}})
-    stages.check()
+    space.run("git", "add", "--force", "tracked.txt")
+    own = {"params.yaml", "tracked.txt", "tasks/own/rule.py", "metrics/loss/a.csv"}
+    assert staged(space) == own
     space.run("dvc", "add", "工单 [1]/旧/a.txt")
-    assert staged(space) == {"params.yaml", "pairs.txt", "laws.txt", "tracked.txt", "工单 [1]/旧/a.txt.dvc"}
+    assert staged(space) == {*own, "工单 [1]/旧/a.txt.dvc"}
 
-    space.set({"corpus.extra": {}, "corpus.public": True})
-    stages.check()
-    assert staged(space) & {"corpus.txt", "names.txt"} == {"corpus.txt"}
+
+def test_an_earlier_gitignore_gets_the_rule_and_its_own_rules_prevail(space):
+    (space / ".gitignore").write_bytes(b"/data/\r\n/tasks/secret.py\r\n!pairs.txt")
+    (space / "tasks/secret.py").touch()
+    init(space.path, upgrade=True)
+    assert staged(space) == {"params.yaml", ".gitignore", "pairs.txt"}
+
+
+def test_a_clone_admits_its_own_files_and_no_text():
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs the repository")
+    assert run("git", "ls-files", "--cached", "--ignored", "--exclude-from=.gitignore").stdout == ""
+    private = ["tickets.txt", "notes.md", "tickets/a.md", "docs/a.pdf", "hanvec/__pycache__/a.nbi"]
+    assert run("git", "check-ignore", *private).stdout.split() == private
 
 
 def test_an_error_does_not_say_where_a_private_source_is(space, site):
