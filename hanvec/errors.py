@@ -17,6 +17,15 @@ class HanvecError(Exception):
     """A fault in the input or the environment. The message names the cause and, if known, the cure."""
 
 
+@contextmanager
+def concerning(subject: str) -> Iterator[None]:
+    """Put `subject`, such as a file or a key, before the message of an error in the block."""
+    try:
+        yield
+    except HanvecError as error:
+        raise HanvecError(f"{subject}: {error}") from None
+
+
 def not_installed(package: str) -> HanvecError:
     """Return the error for a package that the whole hanvec has, and the light install lacks."""
     return HanvecError(
@@ -55,7 +64,7 @@ def clean_exit() -> Iterator[None]:
 
 def describe(error: Exception) -> str:
     """Put an error in one sentence for a person."""
-    if isinstance(error, ModuleNotFoundError) and error.name and _is_skinny():
+    if isinstance(error, ModuleNotFoundError) and error.name and not find_spec("dvc"):
         return str(not_installed(error.name.partition(".")[0]))
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
@@ -63,7 +72,3 @@ def describe(error: Exception) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return f"{where}the disk is full. Free some space and run again: finished stages are kept."
     return where + error.strerror
-
-
-def _is_skinny() -> bool:
-    return find_spec("dvc") is None

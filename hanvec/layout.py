@@ -64,7 +64,7 @@ def home() -> Path:
     return Path(os.environ.get("DVC_ROOT") or ".").resolve()
 
 
-def user_path(path: str) -> Path:
+def user_path(path: str | Path) -> Path:
     return home() / Path(path).expanduser()
 
 

@@ -1,8 +1,6 @@
 """What the flows in a workspace's `flows/` are built from. None of it imports Prefect."""
 
 # ruff: noqa: F401  (the names for type checkers)
-import atexit
-import gc
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,10 +12,9 @@ from hanvec.errors import HanvecError
 from hanvec.io.markdown import plain, table
 from hanvec.layout import SCORES, home, work
 from hanvec.sources.fetch.proxies import mend_proxies
-from hanvec.stages import NO_TELEMETRY
 from hanvec.workspace.schema import load as load_params
 from hanvec.workspace.service import service
-from hanvec.workspace.watcher import tie
+from hanvec.workspace.watcher import settle
 
 if TYPE_CHECKING:
     from hanvec.errors import clean_exit
@@ -88,13 +85,9 @@ def __getattr__(name: str) -> Any:
 
 def prepare() -> None:
     """Set this process up to run flows. Call it before importing Prefect, which reads the environment."""
-    os.environ.update({**NO_TELEMETRY, **os.environ})
-    tie()
+    settle()
     with suppress(HanvecError):  # a download or a connection that needs the proxy reports it
         mend_proxies()
-    # MLflow and Prefect make so many objects that the collector would take a quarter of a short command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     if not (home() / "dvc.yaml").exists():
         return
     if api := service().get("api"):  # its history and automations are the ones that people watch

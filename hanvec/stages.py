@@ -3,20 +3,19 @@
 Each takes its settings from `params.yaml`, and imports only what it runs, so that it starts quickly.
 """
 
-import gc
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hanvec import layout
-from hanvec.errors import HanvecError, clean_exit
+from hanvec.errors import HanvecError, clean_exit, concerning
 from hanvec.io import digests
-from hanvec.io.files import read_json, remove, write_json, write_text
+from hanvec.io.files import read_json, remove, staged, write_json, write_text
 from hanvec.io.funnel import MAIN
 from hanvec.layout import home, work
 from hanvec.workspace import params
+from hanvec.workspace.watcher import settle
 
 if TYPE_CHECKING:
     from hanvec.sources.settings import CorpusSettings
@@ -38,48 +37,46 @@ __all__ = [  # noqa: RUF022 (in the order of the pipeline)
     "track",
 ]
 Folder = str | Path
-NO_TELEMETRY = {"DO_NOT_TRACK": "true", "MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
 
 
 @contextmanager
 def running() -> Iterator[None]:
     """Wrap a stage, so that a fault ends it with one line, and so that it ends if DVC is killed."""
-    from hanvec.workspace.watcher import tie
-
-    os.environ.update({**NO_TELEMETRY, **os.environ})
-    tie()
-    # MLflow makes so many objects that the collector would take a quarter of a short stage's time.
-    gc.set_threshold(50_000)
+    settle()
     with clean_exit():
         yield
-    gc.freeze()
 
 
 def check() -> None:
     """Validate `params.yaml`, write each stage a digest of what it reads, and see that there is room."""
     from hanvec.parallel import workers
     from hanvec.registry.copies import keep_models
-    from hanvec.workspace import schema
-    from hanvec.workspace.inputs import write_inputs
+    from hanvec.workspace import code, schema
+    from hanvec.workspace.inputs import inputs
     from hanvec.workspace.room import require_room
 
     workers()  # refuses a bad HANVEC_WORKERS
     settings = schema.load()
-    schema.write_keys_for_dvc()
+    for key, default in schema.NAMED_BY_DVC.items():
+        params.write_default(key, default, "which is the default, since DVC needs the key")
     layout.sweep_scratch()
     keep_models(layout.MODELS, settings.models)
-    write_inputs(settings)
+    with staged(layout.INPUTS) as folder:
+        for stage, values in inputs(settings).items():
+            write_json(folder / f"{stage}.json", {"inputs": values, "code": code.digest(stage, settings)})
+    params.tokenizer()  # refuses a bad dictionary
     require_room(settings)
 
 
 def download(out: Folder, source: str = MAIN) -> None:
     """Fetch a source's files. A Wikipedia dump without a date is pinned to the newest in `params.yaml`."""
-    from hanvec.sources.fetch.dumps import newest_date
     from hanvec.sources.files import MANIFEST, fetch, withheld_messages
 
     corpus = _corpus()
     if source == MAIN and corpus.kind == "zhwiki" and corpus.date is None:
-        params.pin_date(newest_date())
+        from hanvec.sources.fetch.dumps import newest_date
+
+        params.pin_dump(newest_date(), corpus.layout)
         corpus = _corpus()
         print(f"Pinned corpus.date to {corpus.date}, the newest complete dump.")
     settings = corpus.sources()[source]
@@ -87,7 +84,7 @@ def download(out: Folder, source: str = MAIN) -> None:
         fetch(settings, Path(out), work(), corpus.date, corpus.layout)
     # A date alone means the classic dump wherever there is one, and that may yet appear.
     if corpus.layout is None and read_json(Path(out, MANIFEST)).get("layout") == "export":
-        params.pin_layout("export")
+        params.write("corpus.layout", "export")
         print(f"Pinned corpus.layout to export, since there is no complete classic dump of {corpus.date}.")
 
 
@@ -136,10 +133,9 @@ def extra_source(name: str) -> Iterator[Path]:
     folder = layout.TOKENS.parent / f".extra-{name}"
     remove(folder)  # a run that was killed may have left text that a new guard would remove
     try:
-        yield folder
+        with concerning(f"corpus.extra.{name}"):
+            yield folder
         (folder / "segmented").rename(layout.TOKENS / name / "segmented")  # `hanvec where` quotes from it
-    except HanvecError as error:
-        raise HanvecError(f"corpus.extra.{name}: {error}") from None
     finally:
         remove(folder)
 
@@ -187,12 +183,12 @@ def evaluate(name: str) -> None:
 def report(out: Folder) -> None:
     """Compare the models on one page, and in `metrics/leaderboard.csv`."""
     from hanvec.report.write import write_report
-    from hanvec.scoring.results.summary import mean_score
+    from hanvec.scoring.results.summary import is_readable, mean_score
     from hanvec.scoring.settings import ReportSettings
-    from hanvec.workspace.current import comparable
+    from hanvec.workspace.current import is_current
 
     entries = list(params.section(dict, "models"))
-    names = comparable(entries)
+    names = [name for name in entries if is_current(name) and is_readable(layout.SCORES / name)]
     if not names:
         raise HanvecError("no model is trained on the current text: run `dvc repro`")
     if left_out := [name for name in entries if name not in names]:

@@ -1,18 +1,21 @@
 """How the workspace is doing, for a person and for a monitor."""
 
 import shutil
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from babel.dates import format_timedelta
 from croniter import croniter
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import disk_used, readable_size
 from hanvec.layout import home
-from hanvec.registry.client import has_store
+from hanvec.registry.aligned import unaccepted_space
+from hanvec.registry.client import connect, has_store
 from hanvec.registry.settings import RefreshSettings
-from hanvec.registry.status import standing
+from hanvec.registry.versions import Gone, Registry, created
 from hanvec.workspace import status
 from hanvec.workspace.service import service
 
@@ -25,7 +28,7 @@ def health(settings: RefreshSettings, now: datetime) -> tuple[dict[str, str], li
     """Return the lines of `python -m flows status` by label, and a list of what is wrong."""
     last, running = _last_refresh(), status.live_run()
     try:
-        lines, problems = _registry(settings.name, now)
+        lines, problems = _registry(settings.name, now) if has_store() else ({"Champion": "none yet"}, [])
     except HanvecError as error:
         lines, problems = {"Champion": "unknown"}, [str(error)]
     lines["Last refresh"] = "none yet"
@@ -76,18 +79,23 @@ def _last_refresh() -> dict[str, Any]:
 
 
 def _registry(name: str, now: datetime) -> tuple[dict[str, str], list[str]]:
-    lines = {"Champion": "none yet"}
-    if not has_store():
-        return lines, []
-    found = standing(name)
-    if champion := found.champion:
-        age = _age(now - champion.since)
-        lines["Champion"] = (
-            f"{name} version {champion.version}, promoted {age} ago, in space {champion.space}"
+    """Return the lines on the champion and on a version that waits for a person, and what is wrong."""
+    lines, problem = {"Champion": "none yet"}, None
+    with connect() as client:
+        registry = Registry(client, name, home())
+        champion, versions = registry.champion(), list(registry.versions().values())
+        if champion:
+            age = _age(now - datetime.fromisoformat(champion.tags.get("champion_since", created(champion))))
+            space = champion.tags.get("space", "unknown")
+            lines["Champion"] = f"{name} version {champion.version}, promoted {age} ago, in space {space}"
+            with suppress(Gone):  # the next flow restores it, or says why it cannot
+                problem = unaccepted_space(registry, champion)
+    if versions and versions[-1].tags.get("decision") in ("held", "awaiting approval"):
+        newest = versions[-1]
+        lines["Not promoted"] = (
+            f"version {newest.version}, {newest.tags['decision']}: {newest.tags['reason']}"
         )
-    if waiting := found.waiting:
-        lines["Not promoted"] = f"version {waiting.version}, {waiting.decision}: {waiting.reason}"
-    return lines, [found.problem] if found.problem else []
+    return lines, [problem] if problem else []
 
 
 def _time(entry: dict[str, Any]) -> datetime:
@@ -99,11 +107,4 @@ def _clock(time: datetime, settings: RefreshSettings) -> str:
 
 
 def _age(span: timedelta) -> str:
-    for unit, size in (
-        ("days", timedelta(1)),
-        ("hours", timedelta(hours=1)),
-        ("minutes", timedelta(minutes=1)),
-    ):
-        if span >= 2 * size:
-            return f"{span // size} {unit}"
-    return "a minute"
+    return format_timedelta(span, threshold=2, locale="en")

@@ -21,8 +21,8 @@ PROJECT = (
 )
 # What follows this in .gitignore admits docs/ and tests/, where a workspace may have private text.
 NOT_SHIPPED = b"\n# Only in hanvec's own repository."
-# Once copied, these are the user's alone.
-THE_USERS = ("params.yaml", ".dvc/config")
+# Once copied, these are the user's, and are never replaced.
+THE_USERS = ("params.yaml", ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore")
 # Where an upgrade puts the edited files that it has to replace.
 EDITED = "edited-before-upgrade"
 
@@ -46,10 +46,15 @@ def init(folder: Path, upgrade: bool = False) -> None:
     if not (folder / ".git").exists():
         git(folder, "init", "--quiet")
     shipped = _shipped()
+    ids = {name: _git_id(content) for name, content in shipped.items()}
     for parent in {(folder / name).parent for name in shipped}:
         remove_drafts(parent)
     if upgrade:
-        _upgrade(folder, shipped, known, version)
+        from hanvec.workspace.migrations import migrate
+
+        with chdir(folder):
+            migrate(version)
+        _remove_outdated(folder, known, ids)
     for name, content in shipped.items():
         if not os.path.lexists(folder / name):
             _write(folder / name, content)
@@ -57,44 +62,32 @@ def init(folder: Path, upgrade: bool = False) -> None:
             _add_rules(folder / name, content)
         elif not known and (folder / name).read_bytes() != content:
             warn(f"kept your {folder / name}, which differs from hanvec's own")
-    _track(folder, [*shipped])
-    ids = {name: _git_id(content) for name, content in shipped.items()}
     write_json(folder / MANIFEST, {"version": VERSION, "files": ids if upgrade else ids | known})
-    _track(folder, [MANIFEST])
-    # DVC's experiments need a commit to start from.
+    # DVC's experiments see only what git tracks, and need a commit to start from.
+    if new := git(folder, "ls-files", "--others", "--", MANIFEST, *shipped).split():
+        git(folder, "add", "--force", "--", *new)
     if not git(folder, "rev-parse", "--verify", "--quiet", "HEAD", check=False):
         git(folder, "commit", "-qn", "-m", "Start a hanvec workspace", "--", MANIFEST, *shipped)
     if upgrade:
-        print(f"{folder} is up to date. `git diff HEAD` there shows what changed.")
+        print(f"{folder} has this release's files now. `git diff HEAD` there shows what changed.")
     else:
         print(f"{folder} is a workspace. Set corpus.source in its params.yaml, and run `dvc repro` there.")
 
 
-def _upgrade(folder: Path, shipped: dict[str, bytes], known: dict[str, str], version: int) -> None:
-    """Migrate what the workspace stores, and take away each file that this release changes or drops."""
-    from hanvec.workspace.migrations import migrate
-
-    with chdir(folder):
-        migrate(version)
-    ids = {name: _git_id(content) for name, content in shipped.items()}
-    changed = [name for name in sorted(known.keys() | ids.keys()) if known.get(name) != ids.get(name)]
-    unedited = 0
+def _remove_outdated(folder: Path, old: dict[str, str], new: dict[str, str]) -> None:
+    """Take away each file that this release changes or drops. `old` and `new` have the files' git ids."""
+    changed = [name for name in sorted(old.keys() | new.keys()) if old.get(name) != new.get(name)]
     for name in changed:
-        path = folder / name
-        if name in THE_USERS or name.endswith("ignore") or not path.is_file():
-            continue
-        found = _git_id(path.read_bytes())
-        if found == known.get(name):
-            path.unlink()
-            unedited += 1
-        elif found != ids.get(name):
-            print(f"You had edited {name}. Your copy is now {_set_aside(folder, name)}.")
+        if name not in THE_USERS and (folder / name).is_file():
+            found = _git_id((folder / name).read_bytes())
+            if found == old.get(name):
+                (folder / name).unlink()
+            elif found != new.get(name):
+                print(f"You had edited {name}. Your copy is now {_set_aside(folder, name)}.")
     for parent in sorted({(folder / name).parent for name in changed} - {folder}, reverse=True):
         remove(parent / "__pycache__")
         with suppress(OSError):  # it still holds files
             parent.rmdir()
-    if unedited:
-        print(f"Replaced or removed {unedited} files that you had not edited.")
 
 
 def _set_aside(folder: Path, name: str) -> Path:
@@ -112,12 +105,6 @@ def _add_rules(path: Path, content: bytes) -> None:
     if any(rule not in theirs for rule in ours if rule and not rule.startswith(b"#")):
         _write(path, b"\n".join([*ours, b"", *(line for line in theirs if line and line not in ours), b""]))
         print(f"Put hanvec's rules at the top of {path}. Read them before you add new files there.")
-
-
-def _track(folder: Path, names: list[str]) -> None:
-    """Stage the files that are new to git, since DVC's experiments see only what git tracks."""
-    if new := git(folder, "ls-files", "--others", "--", *names).split():
-        git(folder, "add", "--force", "--", *new)
 
 
 def _shipped() -> dict[str, bytes]:

@@ -1,53 +1,44 @@
 """What each stage reads that DVC cannot watch: the user's own files, and keys that may be left out."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from hanvec.errors import HanvecError, warn
+from hanvec.errors import HanvecError, concerning, warn
 from hanvec.io import digests
-from hanvec.io.files import staged, write_json, write_text
+from hanvec.io.files import write_text
 from hanvec.io.funnel import MAIN
-from hanvec.layout import INPUTS, MODELS, home, user_path, work
+from hanvec.layout import MODELS, home, user_path, work
 from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.registry.locate import find_start
 from hanvec.scoring.benchmarks.gather import objective_sets, user_files
 from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.sources.fetch.local import list_files
-from hanvec.sources.fetch.transfer import fingerprint
 from hanvec.sources.files import withheld_messages
 from hanvec.sources.settings import SourceSettings
 from hanvec.train.settings import ModelSettings
 from hanvec.train.tuning.settings import TuneSettings
-from hanvec.workspace import code, params
+from hanvec.workspace import params
 from hanvec.workspace.schema import Params
 
 
-def write_inputs(settings: Params) -> None:
-    """Write `data/inputs/STAGE.json` for every stage: its settings, and digests of its files and its code."""
-    found = inputs(settings)
-    with staged(INPUTS) as folder:
-        for stage, values in found.items():
-            write_json(folder / f"{stage}.json", {"inputs": values, "code": code.digest(stage, settings)})
-
-
+@concerning(str(params.FILE))
 def inputs(settings: Params) -> dict[str, dict[str, Any]]:
     """Return what each `STAGE` or `STAGE/NAME` reads. A missing file fails here, before any long work."""
     corpus, values = settings.corpus, settings.model_dump(mode="json")
-    with _key("segment.dictionary"):
+    with concerning("segment.dictionary"):
         segment = {name: values[name] for name in ("convert", "segment")}
         segment["dictionary"] = _file(settings.segment.dictionary)
-    with _key("filter.stopwords"):
+    with concerning("filter.stopwords"):
         text = {**segment, "filter": values["filter"], "stopwords": _file(settings.filter.stopwords)}
-    params.tokenizer()
-    with _key("benchmarks"):
+    with concerning("benchmarks"):
         benchmarks = [digests.of_path(file) for file in user_files(settings.benchmarks, home())]
-    with _key("objective"):
+    with concerning("objective"):
         objective = objective_sets(settings.benchmarks, settings.objective, home())
-    with _key("corpus.source"), withheld_messages(corpus, MAIN, home()):
+    with concerning("corpus.source"), withheld_messages(corpus, MAIN, home()):
         source = _source(corpus)
-    with _key("forget"):
+    with concerning("forget"):
         forgotten = corpus.forget_list(home()).digest
     # The entries are also sought as the conversion will spell them.
     forget = forgotten and [forgotten, values["convert"]]
@@ -64,12 +55,12 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
         "report": values["report"],
     }
     for name, extra in corpus.extra.items():
-        with _key(f"corpus.extra.{name}.source"), withheld_messages(extra, name, home()):
+        with concerning(f"corpus.extra.{name}.source"), withheld_messages(extra, name, home()):
             found[f"extra/{name}"] = {**_source(extra), **text, "forget": forget}
     for name, model in settings.models.items():
-        with _key(f"models.{name}"):
+        with concerning(f"models.{name}"):
             model.check_installed()
-            found[f"train/{name}"] = {**values["models"][name], **_starting_points(model, settings)}
+            found[f"train/{name}"] = {**values["models"][name], **_starting_points(model, settings.models)}
             if model.tune:
                 guards = [forget, values["corpus"]["redact"], corpus.min_documents]
                 left_out = [values["benchmarks"], benchmarks]
@@ -77,21 +68,11 @@ def inputs(settings: Params) -> dict[str, dict[str, Any]]:
     return found
 
 
-@contextmanager
-def _key(path: str) -> Iterator[None]:
-    try:
-        yield
-    except HanvecError as error:
-        raise HanvecError(f"{params.FILE}: {path}: {error}") from None
-
-
-def _file(name: str | None) -> str | None:
-    if name is None:
-        return None
-    path = user_path(name)
-    if not path.exists():
-        raise HanvecError(f"{path} does not exist")
-    return digests.of_path(path)
+def _file(name: str | Path | None) -> str | None:
+    """Return the digest of a user's file or folder, if one is named."""
+    if name and not user_path(name).exists():
+        raise HanvecError(f"{user_path(name)} does not exist")
+    return digests.of_path(user_path(name)) if name else None
 
 
 def _source(source: SourceSettings) -> dict[str, Any]:
@@ -108,6 +89,8 @@ def _source(source: SourceSettings) -> dict[str, Any]:
 
 def _remote_file(url: str) -> str:
     """Ask whether a URL's file has changed. A person who is offline may go on with the last answer."""
+    from hanvec.sources.fetch.transfer import fingerprint
+
     last = work() / "digests" / f"url-{digests.of_value(url)}"
     try:
         write_text(last, digests.of_value(fingerprint(url)))
@@ -129,14 +112,15 @@ def _tuning_files(tune: TuneSettings) -> list[object]:
         return [tune.docs and _source(tune.docs), pairs]
 
 
-def _starting_points(model: ModelSettings, settings: Params) -> dict[str, str | None]:
-    for name in settings.models if model.init_from else ():
-        if user_path(model.init_from or "").resolve() == (home() / MODELS / name).resolve():
-            raise HanvecError(
-                f"init_from names {MODELS / name}, which this pipeline itself rewrites. "
-                f"Copy it first (cp -r {MODELS / name} start) and name the copy."
-            )
+def _starting_points(model: ModelSettings, names: Iterable[str]) -> dict[str, str | None]:
+    """Return digests of the model or vectors that training starts from, and of the encoder."""
     start, encoder = model.paths(home())
-    start = find_start(model.init_from, home()) if model.init_from else start
-    found = {"start": _file(str(start)) if start else None}
-    return found | ({"encoder": _file(str(encoder))} if encoder and model.encoder_weight else {})
+    if model.init_from:
+        for own in (MODELS / name for name in names):
+            if user_path(model.init_from).resolve() == user_path(own).resolve():
+                raise HanvecError(
+                    f"init_from names {own}, which this pipeline itself rewrites. "
+                    f"Copy it first (cp -r {own} start) and name the copy."
+                )
+        start = find_start(model.init_from, home())
+    return {"start": _file(start), "encoder": _file(encoder if model.encoder_weight else None)}

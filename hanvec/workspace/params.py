@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from hanvec.errors import HanvecError
+from hanvec.errors import HanvecError, concerning
 from hanvec.io.files import write_text
 from hanvec.layout import home
 from hanvec.settings import parse
@@ -40,10 +40,8 @@ def section(kind: type[T], *keys: str) -> T:
     value = read()
     for key in keys:
         value = value.get(key, {}) if isinstance(value, dict) else {}
-    try:
+    with concerning(str(FILE)):
         return parse(kind, value, ".".join(keys))
-    except HanvecError as error:
-        raise HanvecError(f"{FILE}: {error}") from None
 
 
 def tokenizer() -> "Tokenizer":
@@ -59,24 +57,19 @@ def tokenizer() -> "Tokenizer":
     return Tokenizer.from_settings(settings, home())
 
 
-def pin_date(date: str | None) -> None:
-    """Set `corpus.date`."""
+def pin_dump(date: str | None, layout: str | None) -> None:
+    """Set `corpus.date`, and `corpus.layout` unless it has that value or is rightly left out."""
     write("corpus.date", date or "null")
-
-
-def pin_layout(layout: str | None) -> None:
-    """Set `corpus.layout`, unless it has that value or is rightly left out."""
     if section(dict, "corpus").get("layout") != layout:
         write("corpus.layout", layout or "null")
 
 
-def write_default(path: str, value: str, reason: str) -> list[str]:
-    """Write a key if it is left out, and return the sentence that says so."""
+def write_default(path: str, value: str, reason: str) -> None:
+    """Write a key if it is left out, and say so."""
     *parents, key = path.split(".")
-    if key in section(dict, *parents):
-        return []
-    write(path, value)
-    return [f"Wrote {path}: {value} into {FILE}, {reason}."]
+    if key not in section(dict, *parents):
+        write(path, value)
+        print(f"Wrote {path}: {value} into {FILE}, {reason}.")
 
 
 def write(path: str, value: str) -> None:

@@ -68,14 +68,12 @@ def using_dump(date: str | None, settings: schema.Params, log: Log) -> Iterator[
     pinned = settings.corpus.date
     try:
         if date != pinned:
-            params.pin_date(date)
-            params.pin_layout(None)
+            params.pin_dump(date, None)
         yield
         pinned = date
     finally:
         if date != pinned:
-            params.pin_date(pinned)
-            params.pin_layout(settings.corpus.layout)
+            params.pin_dump(pinned, settings.corpus.layout)
         if settings.refresh.keep_dumps:
             for old in prune(work(), settings.refresh.keep_dumps, pinned):
                 log.info("Removed the dump of %s.", old)

@@ -15,7 +15,7 @@ from ruamel.yaml import YAML, YAMLError
 from hanvec.errors import PREFIX, HanvecError
 from hanvec.io import digests
 from hanvec.io.files import read_json, staged
-from hanvec.layout import INPUTS, home, work
+from hanvec.layout import INPUTS, home
 from hanvec.workspace import dvc_loop, status
 from hanvec.workspace.cache import LOCK, repository
 from hanvec.workspace.git import git_identity
@@ -23,6 +23,8 @@ from hanvec.workspace.status import Log
 from hanvec.workspace.watcher import end_tree, spawn
 
 LONGEST_LINE = 500
+# `dvc.lock` as it was before the stage that is running, or that ended badly.
+BACKUP = Path(".work/dvc.lock.before")
 # DVC's advice to a person at a terminal, and its list of untracked files, which may be private.
 _ADVICE = re.compile(
     r"To (track the changes|enable auto|apply the results)|\s+(git add|dvc config|dvc exp apply) "
@@ -87,7 +89,7 @@ def stage_names(until: Container[str] = ()) -> list[str]:
 
 def run_stage(name: str, log: Log | None = None) -> None:
     """Bring one stage up to date. Each stage that it depends on must be up to date already."""
-    with staged(_backup()) as draft:
+    with staged(BACKUP) as draft:
         draft.write_bytes(LOCK.read_bytes() if LOCK.exists() else b"schema: '2.0'\n")
     try:
         dvc("repro", "--single-item", name, log=log)
@@ -96,12 +98,12 @@ def run_stage(name: str, log: Log | None = None) -> None:
         _repair_dvc_files()
         status.update(unstored=[name, _inputs()])
         raise
-    _backup().unlink()
+    BACKUP.unlink()
 
 
 def recover() -> None:
     """Repair what a stage that ended badly left. Call this before DVC is asked anything else."""
-    if not _backup().exists():
+    if not BACKUP.exists():
         return
     _repair_dvc_files()
     # DVC would delete a finished output that it had not stored, and make it again.
@@ -114,7 +116,7 @@ def recover() -> None:
         except HanvecError:  # the output has gone since, so the stage runs again
             pass
     status.update(unstored=None)
-    _backup().unlink()
+    BACKUP.unlink()
 
 
 def _repair_dvc_files() -> None:
@@ -123,23 +125,18 @@ def _repair_dvc_files() -> None:
     from voluptuous import Invalid
 
     for partial in Path(".dvc/cache").glob("files/md5/*/.*.tmp"):
-        if partial.stat().st_mtime >= _backup().stat().st_mtime:
+        if partial.stat().st_mtime >= BACKUP.stat().st_mtime:
             partial.unlink()
     try:
         COMPILED_LOCKFILE_SCHEMA(YAML(typ="safe").load(LOCK))
     except (OSError, YAMLError, Invalid, ValueError):
-        LOCK.write_bytes(_backup().read_bytes())
+        LOCK.write_bytes(BACKUP.read_bytes())
     # This notes which process is using which output. After a reboot, its ids belong to other programs.
     busy = Path(".dvc/tmp/rwlock")
     with suppress(OSError, ValueError):
         if read_json(busy) and busy.stat().st_mtime > psutil.boot_time():
             return
     busy.unlink(missing_ok=True)
-
-
-def _backup() -> Path:
-    """Return the copy of `dvc.lock` from before the stage that is running, or that ended badly."""
-    return work() / "dvc.lock.before"
 
 
 def _inputs() -> str:

@@ -70,20 +70,12 @@ class Params(Settings):
         return self
 
 
-def write_keys_for_dvc() -> None:
-    """Give each key that `dvc.yaml` names, and `params.yaml` leaves out, its default there."""
-    for path, default in NAMED_BY_DVC.items():
-        for sentence in params.write_default(path, default, "which is the default, since DVC needs the key"):
-            print(sentence)
-
-
 def load() -> Params:
     """Return all of `params.yaml`, checked."""
     settings = params.section(Params)
-    raw = params.read()
-    if raw.get("corpus", {}).get("extra", {}) is None:
+    if params.section(dict, "corpus").get("extra", {}) is None:
         raise HanvecError(f"{params.FILE}: corpus.extra: DVC cannot read it empty. Write `extra: {{}}`.")
-    _refuse_dates(raw, [])
+    _refuse_dates(params.read(), [])
     return settings
 
 
@@ -92,9 +84,6 @@ def _refuse_dates(value: object, keys: list[str]) -> None:
     if isinstance(value, date):
         cure = f"{value:%Y%m%d}" if keys == ["corpus", "date"] else f'"{value}", in quotes'
         raise HanvecError(f"{params.FILE}: {'.'.join(keys)}: DVC cannot read {value}. Write {cure}.")
-    if isinstance(value, list):
-        value = dict(enumerate(value))
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            _refuse_dates(key, keys)
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             _refuse_dates(inner, [*keys, str(key)])

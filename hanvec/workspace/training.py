@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from hanvec import layout
-from hanvec.errors import HanvecError
+from hanvec.errors import concerning
 from hanvec.io import digests
 from hanvec.io.files import link, remove, write_json, write_text
 from hanvec.layout import home, user_path, work
@@ -22,10 +22,8 @@ def train_model(name: str) -> None:
     """Write `models/NAME`, its loss curve and its timing."""
     settings = params.section(ModelSettings, "models", name)
     began, out = time.monotonic(), layout.MODELS / name
-    try:
+    with concerning(f"models.{name}"):
         _train(settings, out, work() / "train" / name)
-    except HanvecError as error:
-        raise HanvecError(f"models.{name}: {error}") from None
     seconds, model = time.monotonic() - began, read_model(out)
     keep_model(out)
     write_json(layout.timing_file(digests.of_path(out)), {"training_seconds": seconds})

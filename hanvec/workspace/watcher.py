@@ -3,6 +3,7 @@
 `python -m hanvec.workspace.watcher MODULE ...` runs a module in that way.
 """
 
+import atexit
 import gc
 import os
 import runpy
@@ -19,6 +20,7 @@ import psutil
 # The id of the flow or service that a child must not outlive.
 PARENT = "TIED_TO_PID"
 POLL_SECONDS = 0.5
+NO_TELEMETRY = {"DO_NOT_TRACK": "true", "MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
 
 
 def spawn(module: str, *arguments: str, env: dict[str, str], output: int | IO[str]) -> subprocess.Popen[str]:
@@ -42,17 +44,19 @@ def spawn(module: str, *arguments: str, env: dict[str, str], output: int | IO[st
 
 def end_tree(pid: int) -> None:
     """Kill a process and all of its descendants, but not this process."""
-    tree = []
     with suppress(psutil.NoSuchProcess):
-        tree = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    for process in tree:
-        with suppress(psutil.NoSuchProcess):
-            if process.pid != os.getpid():
-                process.kill()
+        for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                if process.pid != os.getpid():
+                    process.kill()
 
 
-def tie() -> None:
-    """Tie a stage to DVC, and a child of the flows to its parent. Any other process is left free."""
+def settle() -> None:
+    """Set up a process of the pipeline. A stage is tied to DVC, and a child of the flows to its parent."""
+    os.environ.update({**NO_TELEMETRY, **os.environ})
+    # Imports make so many objects that the collector would take a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if "DVC_STAGE" in os.environ:
         # DVC is the nearest ancestor that is not part of the stage, as the stage's shell is.
         ancestor = psutil.Process()
@@ -60,9 +64,6 @@ def tie() -> None:
             while "DVC_STAGE" in ancestor.environ() and (above := ancestor.parent()):
                 ancestor = above
         end_with(ancestor.pid)
-        if hasattr(os, "register_at_fork"):
-            # The workers of a pool would wait for a killed stage for ever, and hold its pipes open.
-            os.register_at_fork(after_in_child=lambda: end_with(os.getppid()))
     elif PARENT in os.environ:
         end_with(int(os.environ[PARENT]))
 
@@ -84,6 +85,5 @@ def end_with(pid: int, last_words: str = "") -> None:
 
 
 if __name__ == "__main__":
-    tie()
-    gc.set_threshold(50_000)  # imports make many objects, and no garbage
+    settle()
     runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)

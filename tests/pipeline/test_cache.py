@@ -12,7 +12,7 @@ from workspaces import small_disk
 from hanvec import HanvecError
 from hanvec.workspace import reproduce, retention, status
 from hanvec.workspace.git import git, git_identity
-from hanvec.workspace.migrations.operations import adopt_refreshes
+from hanvec.workspace.migrations.files import adopt_refreshes
 from hanvec.workspace.refresh import push
 from hanvec.workspace.reproduce import dvc
 

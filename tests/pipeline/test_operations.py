@@ -109,9 +109,9 @@ def test_what_would_crash_dvc_or_prefect_is_refused_with_the_cure(tmp_path, monk
 def test_pinning_the_layout_changes_no_other_byte(tmp_path, monkeypatch, before, after):
     monkeypatch.chdir(tmp_path)
     params.FILE.write_bytes(before.encode())
-    params.pin_layout(None)
+    params.pin_dump("1", None)
     assert params.FILE.read_bytes() == before.encode()
-    params.pin_layout("export")
+    params.pin_dump("1", "export")
     assert params.FILE.read_bytes() == after.encode()
 
 
@@ -205,9 +205,12 @@ def test_the_users_prefect_profile_is_honoured(space, tmp_path, monkeypatch):
 
 
 SLEEPER = """
-import os, time, hanvec.stages
-with hanvec.stages.running():
-    os.fork(); print('asleep', flush=True); time.sleep(600)
+import time, hanvec.stages, hanvec.parallel
+def sleep(seconds):
+    print('asleep', flush=True); time.sleep(seconds)
+if __name__ == "__main__":
+    with hanvec.stages.running():
+        list(hanvec.parallel.ordered_map(sleep, [600, 600]))
 """
 
 
@@ -218,7 +221,7 @@ def test_nothing_outlives_a_killed_dvc_or_stage(tmp_path, victim):
     (folder / "dvc.yaml").write_text("stages: {train: {cmd: python -m sleeper && true}}")
     (folder / ".dvc").mkdir()
     (folder / ".dvc/config").write_text("[core]\nno_scm = true\ncheck_update = false\n")
-    with background("dvc", "repro", cwd=folder, PYTHONPATH=ROOT) as dvc:
+    with background("dvc", "repro", cwd=folder, PYTHONPATH=ROOT, HANVEC_WORKERS=2) as dvc:
         wait_for(lambda: dvc.log.read_text().count("asleep") == 2)
         processes = family(dvc)
         {"dvc": dvc, "stage": running(dvc, "sleeper")[0]}[victim].kill()

@@ -67,7 +67,7 @@ def test_a_changed_starting_model_changes_the_stages_input(space):
 )
 def test_pinning_a_date_changes_no_other_byte(space, text):
     (space / "params.yaml").write_bytes((text % "null").encode())
-    params.pin_date("20261101")
+    params.pin_dump("20261101", None)
     assert (space / "params.yaml").read_bytes() == (text % "20261101").encode()
 
 
