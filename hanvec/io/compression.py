@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 
 from hanvec.errors import HanvecError
 from hanvec.io import bzip2
@@ -90,7 +90,7 @@ def peek(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     return head, chain([head], pieces)
 
 
-def as_file(pieces: Iterator[bytes]) -> BinaryIO:
+def as_file(pieces: Iterator[bytes]) -> io.BufferedReader:
     """Return a file that reads the pieces. It cannot seek, but it can `peek`."""
     return io.BufferedReader(_Stream(pieces), 1 << 16)
 

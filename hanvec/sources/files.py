@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-import sys
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
@@ -14,12 +13,9 @@ from hanvec.errors import HanvecError
 from hanvec.io.files import read_json, staged, write_json
 from hanvec.io.funnel import public_key
 from hanvec.privacy.messages import filtered_messages
-from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files
-from hanvec.sources.fetch.dumpsite import Part
 from hanvec.sources.fetch.local import list_files
 from hanvec.sources.fetch.starter import write_starter
-from hanvec.sources.fetch.transfer import download
-from hanvec.sources.fetch.web import shown
+from hanvec.sources.fetch.urls import shown
 from hanvec.sources.settings import SourceSettings
 
 MANIFEST = "manifest.json"
@@ -36,18 +32,16 @@ def fetch(
     """
     manifest: dict[str, Any] = {"kind": settings.kind}
     with staged(out) as folder:
-        folder.mkdir()
+        (folder / FILES).mkdir(parents=True)
         if settings.kind == "zhwiki":
-            if date is None:
-                date = newest_date()
-                print(f"the newest complete dump is {date}; corpus.date: {date} pins it", file=sys.stderr)
+            from hanvec.sources.fetch.dumps import fetch_dump, newest_date
+
+            date = date or newest_date()
             parts = fetch_dump(date, store, settings.max_articles, layout)
             manifest |= {"date": date, "layout": parts[0].layout, "parts": [asdict(part) for part in parts]}
         elif settings.kind == "starter":
-            (folder / FILES).mkdir()
             write_starter(folder / FILES)
         elif settings.kind == "url":
-            (folder / FILES).mkdir()
             _fetch_url(settings.source, folder / FILES, store, settings.format == "html")
         write_json(folder / MANIFEST, manifest)
 
@@ -57,6 +51,9 @@ def source_files(settings: SourceSettings, out: Path, store: Path, root: Path) -
     if settings.kind == "local":
         return list_files(root / Path(settings.source).expanduser())
     if settings.kind == "zhwiki":
+        from hanvec.sources.fetch.dumps import part_files
+        from hanvec.sources.fetch.dumpsite import Part
+
         manifest = read_json(out / MANIFEST)
         return part_files([Part(**part) for part in manifest["parts"]], manifest["date"], store)
     return sorted((out / FILES).iterdir())
@@ -74,17 +71,17 @@ def withheld_messages(settings: SourceSettings, name: str, root: Path) -> Abstra
 
 
 def _fetch_url(url: str, folder: Path, store: Path, is_page_wanted: bool) -> None:
+    from hanvec.sources.fetch.transfer import download
+
     # The file keeps its name, whose suffixes tell its format, less what some file system would refuse.
     name = re.sub(r"[^\w.-]", "_", unquote(shown(url).rpartition("/")[2]))[-60:].lstrip(".") or "corpus"
-    file = store / "transfers" / hashlib.sha256(url.encode()).hexdigest()[:16] / name
-    download(url, file)
-    with file.open("rb") as opened:
+    transfer = store / "transfers" / hashlib.sha256(url.encode()).hexdigest()[:16]
+    download(url, transfer / name)
+    shutil.move(transfer / name, folder / name)
+    shutil.rmtree(transfer)
+    with (folder / name).open("rb") as opened:
         is_page = re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", opened.read(1024), re.IGNORECASE)
-    is_refused = is_page and not is_page_wanted
-    if not is_refused:
-        shutil.move(file, folder / name)
-    shutil.rmtree(file.parent)
-    if is_refused:
+    if is_page and not is_page_wanted:
         raise HanvecError(
             f"{shown(url)} is a web page, not a corpus file. Give the file's direct (raw) address; "
             "if it needs a login, download it yourself and give its path. "

@@ -1,15 +1,18 @@
 """The Wikipedia dumps that we keep: `STORE/dumps/DATE/` holds a dump's parts and our record of them."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from hanvec.errors import HanvecError
-from hanvec.io.files import read_json, write_json
-from hanvec.sources.fetch.dumpsite import Part, best_date, list_parts, site
-from hanvec.sources.fetch.head import download_head
+from hanvec.io.files import write_json
+from hanvec.sources.fetch.dumpsite import Part, list_parts, site
+from hanvec.sources.fetch.dumpsite import newest_date as newest_date
+from hanvec.sources.fetch.head import save_head
 from hanvec.sources.fetch.transfer import WrongBytes, bytes_in, download, leftovers, require_space
-from hanvec.sources.fetch.web import Missing, remote_size, shown
+from hanvec.sources.fetch.web import Missing, get, remote_size
 from hanvec.sources.read.mediawiki import count_articles
 
 RECORD = "hanvec-dump.json"
@@ -18,37 +21,17 @@ HEAD_FROM_BYTES = 1 << 20
 HEAD_ARTICLES = 100_000
 
 
-@dataclass
-class _Record:
-    parts: list[Part]  # as the site listed them, so that a stored dump needs no network and never expires
-    ours: list[str]  # the files that we downloaded, which are all that `prune` may delete
-
-    @classmethod
-    def read(cls, folder: Path) -> "_Record":
-        try:
-            record = read_json(folder / RECORD)
-            return cls([Part(**part) for part in record["parts"]], record["ours"])
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return cls([], [])
-
-    def write(self, folder: Path) -> None:
-        write_json(folder / RECORD, asdict(self))
-
-
-def newest_date() -> str:
-    """Return the date of the newest complete dump, as YYYYMMDD. A fresh classic dump comes first."""
-    if date := best_date():
-        return date
-    raise HanvecError(
-        f"{shown(site())} lists no complete zhwiki dump. HANVEC_DUMPS_URL can name a mirror: "
-        "give the address of the folder that holds zhwiki/."
-    )
+class _Record(BaseModel):
+    parts: list[
+        Part
+    ] = []  # as the site listed them, so that a stored dump needs no network and never expires
+    ours: list[str] = []  # the files that we downloaded, which are all that `prune` may delete
 
 
 def fetch_dump(date: str, store: Path, max_articles: int | None, layout: str | None = None) -> list[Part]:
     """Put the dump in the store, or as many of its parts as hold `max_articles`, and return those."""
     folder = store / "dumps" / date
-    stored = stored_parts(date, store, layout)
+    stored = _stored_parts(folder, layout)
     try:
         return _take(stored or list_parts(date, layout), folder, max_articles)
     except (Missing, WrongBytes):
@@ -58,17 +41,13 @@ def fetch_dump(date: str, store: Path, max_articles: int | None, layout: str | N
     return _take(parts, folder, max_articles)
 
 
-def stored_parts(date: str, store: Path, layout: str | None = None) -> list[Part]:
-    """Return the parts of that date's dump as the site once listed them, or none."""
-    return [part for part in _Record.read(store / "dumps" / date).parts if layout in (None, part.layout)]
-
-
 def dump_size(date: str | None, store: Path, layout: str | None = None) -> int:
     """Return the bytes of a dump as the site states them, or 0 if it will not say."""
     with suppress(HanvecError):  # the download will say what is wrong
-        date = date or newest_date()
-        parts = stored_parts(date, store, layout) or list_parts(date, layout)
-        return sum(_size(part, store / "dumps" / date) for part in parts)
+        folder = store / "dumps" / (date or newest_date())
+        return sum(
+            _size(part, folder) for part in _stored_parts(folder, layout) or list_parts(folder.name, layout)
+        )
     return 0
 
 
@@ -88,29 +67,41 @@ def prune(store: Path, keep: int, protect: str | None) -> list[str]:
     folders = sorted((record.parent for record in store.glob(f"dumps/*/{RECORD}")), reverse=True)
     old = [folder for folder in folders[keep:] if folder.name != protect]
     for folder in old:
-        record = _Record.read(folder)
-        for name in {*record.ours, *(part.name for part in record.parts)}:
-            for file in leftovers(folder / name):
-                file.unlink(missing_ok=True)
-        for name in [*record.ours, RECORD]:
-            (folder / name).unlink(missing_ok=True)
+        record = _read_record(folder)
+        names = {*record.ours, *(part.name for part in record.parts)}
+        unfinished = [file for name in names for file in leftovers(folder / name)]
+        for file in (*unfinished, *(folder / name for name in record.ours), folder / RECORD):
+            file.unlink(missing_ok=True)
         with suppress(OSError):  # someone's own files are still in it
             folder.rmdir()
     return sorted(folder.name for folder in old)
 
 
-def _take(parts: list[Part], folder: Path, max_articles: int | None) -> list[Part]:
-    _Record(parts, _Record.read(folder).ours).write(folder)
-    if max_articles is None:
+def _read_record(folder: Path) -> _Record:
+    try:
+        return _Record.model_validate_json((folder / RECORD).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return _Record()
+
+
+def _stored_parts(folder: Path, layout: str | None) -> list[Part]:
+    """Return the parts of a dump as the site once listed them, or none."""
+    return [part for part in _read_record(folder).parts if layout in (None, part.layout)]
+
+
+def _take(parts: list[Part], folder: Path, articles: int | None) -> list[Part]:
+    """Record a dump's parts, and download and return those that hold so many articles, or else all."""
+    write_json(folder / RECORD, _Record(parts=parts, ours=_read_record(folder).ours).model_dump())
+    if articles is None:
         _require_space(parts, folder)
     taken = []
     for part in parts:
-        taken.append(_needed_of(part, folder, max_articles))
+        taken.append(_needed_of(part, folder, articles))
         file = _download(taken[-1], folder)
-        if max_articles is not None and len(taken) < len(parts):
-            max_articles -= count_articles(file, max_articles)
-            if max_articles <= 0:
-                break
+        if articles and len(taken) < len(parts):
+            articles -= count_articles(file, articles)
+        if articles == 0:
+            break
     return taken
 
 
@@ -121,9 +112,7 @@ def _needed_of(part: Part, folder: Path, articles: int | None) -> Part:
     head = replace(part, articles=articles)
     if (folder / head.name).exists():
         return head
-    if (folder / part.name).exists() or 0 < (remote_size(site() + part.path) or 0) < HEAD_FROM_BYTES:
-        return part
-    return head
+    return part if (folder / part.name).exists() or 0 < _size(part, folder) < HEAD_FROM_BYTES else head
 
 
 def _size(part: Part, folder: Path) -> int:
@@ -139,11 +128,12 @@ def _require_space(parts: list[Part], folder: Path) -> None:
 
 
 def _download(part: Part, folder: Path) -> Path:
-    file, record = folder / part.name, _Record.read(folder)
+    file, record, articles = folder / part.name, _read_record(folder), part.articles
     if not file.exists() and part.name not in record.ours:
-        _Record(record.parts, [*record.ours, part.name]).write(folder)
-    if part.articles:
-        download_head(site() + part.path, file, part.articles)
-    elif part.checksum or not file.exists():  # without a checksum, nothing could show it to be damaged
+        write_json(folder / RECORD, record.model_dump() | {"ours": [*record.ours, part.name]})
+    if articles and not file.exists():
+        get(site() + part.path, lambda response: save_head(response, file, articles))
+    # Without a checksum, nothing could show a stored file to be damaged.
+    elif not articles and (part.checksum or not file.exists()):
         download(site() + part.path, file, part.checksum, part.size)
     return file

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
-from hanvec.sources.fetch.web import Refused, read_page, remote_size, shown
+from hanvec.sources.fetch.urls import shown
+from hanvec.sources.fetch.web import Refused, read_page, remote_size
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
-CLASSIC = "/zhwiki/"
-EXPORTS = "/other/mediawiki_content_current/zhwiki/"
-LAYOUTS = {"classic": CLASSIC, "export": EXPORTS}
+LAYOUTS = {"classic": "/zhwiki/", "export": "/other/mediawiki_content_current/zhwiki/"}
 # The export of a month is ready some days before its classic dump, which is smaller and worth the wait.
 CLASSIC_IS_FRESH = datetime.timedelta(days=45)
 # All hold the same pages. Parts let `max_articles` stop early, and multistream files decompress in parallel.
@@ -23,6 +22,8 @@ JOBS = (
     "articlesmultistreamdumprecombine",
     "articlesdumprecombine",
 )
+# The multistream indexes, which are left out, are `.txt`.
+_XML = re.compile(r"\.xml[\w-]*\.bz2$")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Part:
 
     @property
     def layout(self) -> str:
-        return "export" if self.path.startswith(EXPORTS) else "classic"
+        return "export" if self.path.startswith(LAYOUTS["export"]) else "classic"
 
 
 def site() -> str:
@@ -54,19 +55,17 @@ def site() -> str:
     return url
 
 
-def best_date() -> str | None:
-    """Return the newest complete classic dump while that is fresh, or else the newest complete export."""
-    listed = _listed_dates()
+def newest_date() -> str:
+    """Return the date of the newest complete dump, as YYYYMMDD. A fresh classic dump comes first."""
+    listed, day = _listed_dates(), datetime.date.fromisoformat
     classic = next((date for date in listed["classic"] if _parts(date, "classic")), None)
-    for date in listed["export"]:
-        if (
-            classic
-            and datetime.date.fromisoformat(date) - datetime.date.fromisoformat(classic) <= CLASSIC_IS_FRESH
-        ):
-            break
-        if _parts(date, "export"):
-            return date
-    return classic
+    later = [date for date in listed["export"] if not classic or day(date) - day(classic) > CLASSIC_IS_FRESH]
+    if newest := next((date for date in later if _parts(date, "export")), classic):
+        return newest
+    raise HanvecError(
+        f"{shown(site())} lists no complete zhwiki dump. HANVEC_DUMPS_URL can name a mirror: "
+        "give the address of the folder that holds zhwiki/."
+    )
 
 
 def list_parts(date: str, layout: str | None = None) -> list[Part]:
@@ -93,15 +92,14 @@ def _in_order(part: Part) -> str:
 
 def _listed_dates() -> dict[str, list[str]]:
     """Return each layout's dates, newest first. A mirror may carry only one layout, and forbid the other."""
-    listed, refusals = {}, []
+    listed, refusals = {layout: list[str]() for layout in LAYOUTS}, []
+    link = r"""href=["'](?:[^"'>]*/)?(20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])/?["']"""
     for layout, folder in LAYOUTS.items():
         try:
-            listing = read_page(site() + folder) or ""
+            dates = map("".join, re.findall(link, read_page(site() + folder), re.IGNORECASE))
+            listed[layout] = sorted(set(dates), reverse=True)
         except Refused as error:
-            listing = ""
             refusals.append(error)
-        link = r"""href=["'](?:[^"'>]*/)?(20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])/?["']"""
-        listed[layout] = sorted({"".join(date) for date in re.findall(link, listing, re.I)}, reverse=True)
     for refusal in refusals:
         if not any(listed.values()):
             raise refusal
@@ -132,39 +130,31 @@ def _is_served(part: Part) -> bool:
 
 def _classic_parts(date: str) -> list[list[Part]]:
     """Return the files of each finished job, those with checksums first."""
-    url = f"{site()}{CLASSIC}{date}/dumpstatus.json"
-    page = read_page(url)
-    if page is None:
-        return []
+    folder = f"{LAYOUTS['classic']}{date}/"
+    page = read_page(f"{site()}{folder}dumpstatus.json")
     try:
-        jobs = json.loads(page)["jobs"]
+        jobs = json.loads(page)["jobs"] if page else {}
         done = [
             jobs[name].get("files", {}) for name in JOBS if name in jobs and jobs[name]["status"] == "done"
         ]
-        found = [[_part(date, name, files[name]) for name in files if _is_xml(name)] for files in done]
+        found = [[_part(folder + name, files[name]) for name in filter(_XML.search, files)] for files in done]
     except (ValueError, KeyError, TypeError, AttributeError):
-        warn(f"{shown(url)} is not a dump's status file, so that dump counts as incomplete")
+        warn(f"{shown(site())}{folder}dumpstatus.json is no status file, so that dump counts as incomplete")
         return []
     checked = [parts for parts in found if parts and all(part.checksum for part in parts)]
-    if site() == WIKIMEDIA:  # it publishes the checksums a little after the files
-        return checked
-    return checked + [parts for parts in found if parts and parts not in checked]
+    unchecked = [parts for parts in found if parts and parts not in checked]
+    # Wikimedia publishes the checksums a little after the files, and they are worth the wait.
+    return checked if site() == WIKIMEDIA else checked + unchecked
 
 
-def _part(date: str, name: str, file: dict[str, Any]) -> Part:
+def _part(path: str, file: dict[str, Any]) -> Part:
     checksum = next((f"{kind}:{file[kind]}" for kind in ("sha1", "md5") if file.get(kind)), "")
-    return Part(f"{CLASSIC}{date}/{name}", checksum, int(file["size"]) if "size" in file else None)
+    return Part(path, checksum, int(file["size"]) if "size" in file else None)
 
 
 def _export_parts(date: str) -> list[list[Part]]:
     """Return the files of the successor layout, whose checksums appear only when it is complete."""
-    folder = f"{EXPORTS}{date[:4]}-{date[4:6]}-{date[6:]}/xml/bzip2/"
-    page = read_page(f"{site()}{folder}SHA256SUMS") or ""
-    lines = re.findall(r"^([0-9a-fA-F]{64}) [ *]?(?:\./)?(\S+)", page, re.MULTILINE)
-    parts = [Part(folder + name, f"sha256:{digest}") for digest, name in lines if _is_xml(name)]
+    folder = f"{LAYOUTS['export']}{date[:4]}-{date[4:6]}-{date[6:]}/xml/bzip2/"
+    lines = re.findall(r"(?m)^([0-9a-fA-F]{64}) [ *]?(?:\./)?(\S+)", read_page(f"{site()}{folder}SHA256SUMS"))
+    parts = [Part(folder + name, f"sha256:{digest}") for digest, name in lines if _XML.search(name)]
     return [parts] if parts else []
-
-
-def _is_xml(name: str) -> bool:
-    """Leaves out the multistream indexes, which are `.txt`."""
-    return bool(re.search(r"\.xml[\w-]*\.bz2$", name))

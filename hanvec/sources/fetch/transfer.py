@@ -8,9 +8,11 @@ import httpx
 from filelock import FileLock
 
 from hanvec.errors import HanvecError, warn
+from hanvec.io.compression import as_file
 from hanvec.io.files import write_text
 from hanvec.progress import progress
-from hanvec.sources.fetch.web import TryAgain, length, request, shown, with_retries
+from hanvec.sources.fetch.urls import shown
+from hanvec.sources.fetch.web import TryAgain, get, length
 
 
 class WrongBytes(HanvecError):
@@ -26,17 +28,20 @@ def download(url: str, dest: Path, checksum: str | None = None, size: int | None
     dest.parent.mkdir(parents=True, exist_ok=True)
     # Queued experiments share one store, and two writers would interleave their bytes.
     with FileLock(lock):
-        if checksum and dest.is_file() and matches(dest, checksum):
+        if checksum and dest.is_file() and _matches(dest, checksum):
             return
-        for last in (False, True):
-            with_retries(url, lambda: _continue(url, dest, checksum, size), lambda: bytes_in(partial))
+        for _ in range(2):
+            get(
+                url,
+                lambda response: _append(response, url, dest, checksum, size),
+                start=lambda: bytes_in(partial) if version.exists() else 0,
+            )
             version.unlink(missing_ok=True)
-            if not checksum or matches(partial, checksum):
+            if not checksum or _matches(partial, checksum):
                 partial.replace(dest)
                 return
             partial.unlink()
-            if not last:
-                warn(f"{shown(url)} does not match its checksum; downloading it afresh")
+            warn(f"{shown(url)} does not match its checksum, so that copy was deleted")
     raise WrongBytes(
         f"{shown(url)} is damaged: downloaded twice, it does not match its published checksum {checksum}. "
         "Nothing of it was kept. Try again later, or from a mirror."
@@ -46,24 +51,19 @@ def download(url: str, dest: Path, checksum: str | None = None, size: int | None
 def fingerprint(url: str) -> str:
     """Return a value that changes when the file at `url` does: what its headers say, or else its digest."""
 
-    def attempt() -> str:
-        digest = hashlib.sha256()
-        # Not HEAD, for which an address that is signed for GET does not hold.
-        with request(url) as response:
-            if "ETag" in response.headers or "Last-Modified" in response.headers:
-                return _version(response)
-            for chunk in response.iter_raw():
-                digest.update(chunk)
-        return digest.hexdigest()
+    def identify(response: httpx.Response) -> str:
+        if "ETag" in response.headers or "Last-Modified" in response.headers:
+            return _version(response)
+        return hashlib.file_digest(as_file(response.iter_raw()), "sha256").hexdigest()
 
-    return with_retries(url, attempt)
+    return get(url, identify)  # not HEAD, for which an address that is signed for GET does not hold
 
 
-def matches(path: Path, checksum: str) -> bool:
-    algorithm, _, digest = checksum.partition(":")
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, _, digest = checksum.lower().partition(":")
     with path.open("rb") as file:
         found = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False))
-    return found.hexdigest() == digest.lower()
+    return found.hexdigest() == digest
 
 
 def leftovers(dest: Path) -> tuple[Path, Path, Path]:
@@ -84,48 +84,39 @@ def require_space(folder: Path, needed: int, what: str) -> None:
         )
 
 
-def _continue(url: str, dest: Path, checksum: str | None, size: int | None) -> None:
-    """Make one request for the rest of the file."""
+def _append(response: httpx.Response, url: str, dest: Path, checksum: str | None, size: int | None) -> None:
+    """Add an answer's bytes to those that earlier tries left."""
     partial, version, _ = leftovers(dest)
-    have = bytes_in(partial) if version.exists() else 0
+    total = size if length(response) is None else length(response)
+    if size is not None and total != size:
+        raise WrongBytes(
+            f"{shown(url)} is damaged or incomplete: the server has {total:,} bytes, "
+            f"and {size:,} were published. Try again later, or from a mirror."
+        )
+    # Without a checksum, only the headers can tell that the two halves are of the same file.
+    current = checksum or _version(response)
+    if response.status_code == 200:  # the first request, or a server that ignores Range
+        partial.write_bytes(b"")
+        write_text(version, current)
+    have = bytes_in(partial)
+    if response.status_code == 416 and checksum and have == total:
+        return
+    is_aligned = response.headers.get("Content-Range", "bytes 0-").startswith(f"bytes {have}-")
+    if version.read_text("utf-8") != current or not is_aligned:
+        version.unlink()
+        raise TryAgain("the part already here cannot be continued")
     # A file with no published checksum may be a private one, whose name stays out of logs.
     label = dest.name if checksum else "the download"
-    if size is not None:
-        require_space(dest.parent, size - have, label)
-    with request(url, have) as response:
-        total = size if length(response) is None else length(response)
-        if size is not None and total != size:
-            raise WrongBytes(
-                f"{shown(url)} is damaged or incomplete: the server has {total:,} bytes, "
-                f"and {size:,} were published. Try again later, or from a mirror."
-            )
-        # Without a checksum, only the headers can tell that the two halves are of the same file.
-        current = checksum or _version(response)
-        if response.status_code == 200:  # the first request, or a server that ignores Range
-            have = 0
-            partial.write_bytes(b"")
-            write_text(version, current)
-        elif response.status_code == 416 and checksum and have == total:
-            return
-        elif version.read_text("utf-8") != current or not _starts_at(response, have):
-            version.unlink()
-            raise TryAgain("the part already here cannot be continued")
-        if total is not None:
-            require_space(dest.parent, total - have, label)
-        with partial.open("ab") as file, progress(label, total, "B", done=have) as advance:
-            for chunk in response.iter_raw():
-                file.write(chunk)
-                advance(len(chunk))
-                if total is not None and file.tell() > total:
-                    version.unlink()
-                    raise TryAgain(f"the server sent more than the file's {total:,} bytes")
-    if total is not None and bytes_in(partial) < total:
+    require_space(dest.parent, (total or 0) - have, label)
+    with partial.open("ab") as file, progress(label, total, "B", done=have) as advance:
+        for chunk in response.iter_raw():
+            advance(file.write(chunk))
+            if total is not None and file.tell() > total:
+                version.unlink()
+                raise TryAgain(f"the server sent more than the file's {total:,} bytes")
+    if bytes_in(partial) < (total or 0):
         raise TryAgain(f"the transfer ended after {bytes_in(partial):,} of {total:,} bytes")
 
 
 def _version(response: httpx.Response) -> str:
     return repr((response.headers.get("ETag"), response.headers.get("Last-Modified"), length(response)))
-
-
-def _starts_at(response: httpx.Response, start: int) -> bool:
-    return str(response.headers.get("Content-Range")).startswith(f"bytes {start}-")
