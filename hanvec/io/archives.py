@@ -59,12 +59,10 @@ def seekable(path: Path, pieces: Iterator[bytes]) -> IO[bytes]:
 
 def read_whole(path: Path, pieces: Iterator[bytes], limit: int = LARGEST) -> bytes:
     """Return all the pieces, unless they come to more than `limit` bytes."""
-    content = io.BytesIO()
-    for piece in pieces:
-        content.write(piece)
-        if content.tell() > limit:
-            raise too_large(path, "content", limit)
-    return content.getvalue()
+    content = as_file(pieces).read(limit + 1)
+    if len(content) > limit:
+        raise too_large(path, "content", limit)
+    return content
 
 
 @dataclass

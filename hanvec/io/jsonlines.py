@@ -44,8 +44,6 @@ def json_values(pieces: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
                 if error.pos < len(text.rstrip()):  # otherwise, where the record starts says more
                     line += text.count("\n", at, error.pos)
                 raise HanvecError(f"{path}, line {line}: not valid JSON ({_cause(error, is_cut)})") from None
-            if isinstance(value, float) and end == len(text) and piece:
-                break  # more digits may follow
             yield line, value
             line, at = line + text.count("\n", at, end), end
         text = text[at:]

@@ -1,18 +1,17 @@
 """Read a table, a workbook, JSON or Parquet as records with named fields."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hanvec.errors import HanvecError
 from hanvec.io.archives import seekable
-from hanvec.io.cells import Row
+from hanvec.io.cells import Row, cut_saved
 from hanvec.io.compression import peek, plain_name, read_bytes
 from hanvec.io.jsonlines import json_values
-from hanvec.io.tables import SEPARATORS, Table, parse_table
+from hanvec.io.tables import SEPARATORS, Table, as_table, parse_table
 from hanvec.io.text import decode, opening, split_lines
 from hanvec.io.workbooks import as_text, is_workbook, sheet_lines
 
@@ -50,33 +49,26 @@ def read_records(
     encoding: str | None = None,
     names: Collection[str] = (),
     separators: str = SEPARATORS,
-    on_title: Callable[[Row], None] | None = None,
+    on_title: Callable[[Row], object] = lambda row: None,
 ) -> Iterator[Record]:
-    """Yield a file's records. A table's header holds one of `names`; `on_title` gets the rows above it."""
+    """Return a file's records. A table's header holds one of `names`; `on_title` gets the rows above it."""
     head, pieces = peek(read_bytes(path))
     if head.startswith(PARQUET) or plain_name(path).suffix.lower() == ".parquet":
-        yield from parquet_records(path, pieces)
-    elif not is_table(path):
-        yield from json_records(decode(pieces, path, encoding), path)
-    elif is_workbook(path, head):
-        for table in sheet_tables(path, pieces, names).values():
-            yield from (record._replace(line=0) for record in _table_records(table, path, on_title))
-    else:
-        lines = split_lines(decode(pieces, path, encoding), path)
-        yield from _table_records(parse_table(lines, path, names, separators), path, on_title)
-
-
-def column_names(table: Table) -> list[str]:
-    """Return the header, with a number for each column whose name is missing or taken."""
-    widths = Counter(len(row.cells) for row in table.sample)
-    header = table.header or [""] * max(widths, key=widths.__getitem__, default=0)
-    first = {name: n for n, name in reversed(list(enumerate(header)))}
-    return [name if name and first[name] == n else str(n + 1) for n, name in enumerate(header)]
+        return parquet_records(path, pieces)
+    if is_workbook(path, head):
+        sheets = sheet_tables(path, pieces, names).values()
+        return (
+            record._replace(line=0) for table in sheets for record in _table_records(table, path, on_title)
+        )
+    text = decode(pieces, path, encoding)
+    if is_table(path):
+        return _table_records(parse_table(split_lines(text, path), path, names, separators), path, on_title)
+    return json_records(text, path)
 
 
 def too_wide(table: Table, row: Row, path: Path) -> HanvecError:
     return HanvecError(
-        f"{path}, line {row.line}: {len(row.cells)} cells in a table of {len(column_names(table))} columns. "
+        f"{path}, line {row.line}: {len(row.cells)} cells in a table of {len(table.names)} columns. "
         f"Put quotes around a text that holds {table.separator!r}."
     )
 
@@ -84,19 +76,17 @@ def too_wide(table: Table, row: Row, path: Path) -> HanvecError:
 def sheet_tables(path: Path, pieces: Iterator[bytes], names: Collection[str]) -> dict[str, Table]:
     """Return a workbook's tables by the names of their sheets."""
     sheets = sheet_lines(path, pieces).items()
-    return {name: parse_table(lines, path, names, "\t", is_known=True) for name, lines in sheets}
+    return {name: as_table(cut_saved(lines, path, "\t"), names, "\t") for name, lines in sheets}
 
 
-def _table_records(table: Table, path: Path, on_title: Callable[[Row], None] | None) -> Iterator[Record]:
-    names = column_names(table)
-    if on_title:
-        for row in table.above:
-            on_title(row)
+def _table_records(table: Table, path: Path, on_title: Callable[[Row], object]) -> Iterator[Record]:
+    for row in table.above:
+        on_title(row)
     for row in table.rows:
-        if len(row.cells) > len(names):
+        if len(row.cells) > len(table.names):
             raise too_wide(table, row, path)
         if row.cells != table.header:  # files that were joined repeat it
-            yield Record({name: row.cell(n) for n, name in enumerate(names)}, "row", row.number, row.line)
+            yield Record(table.fields(row.cells), "row", row.number, row.line)
 
 
 def parquet_records(path: Path, pieces: Iterator[bytes]) -> Iterator[Record]:
@@ -107,9 +97,8 @@ def parquet_records(path: Path, pieces: Iterator[bytes]) -> Iterator[Record]:
         yield from (Record(row, "row", number) for number, row in enumerate(rows, 1))
 
 
-def json_records(pieces: Iterable[str], path: Path) -> Iterator[Record]:
+def json_records(pieces: Iterator[str], path: Path) -> Iterator[Record]:
     """Yield the records of JSON lines, an array, `{"data": [record, ...]}` or `{id: record, ...}`."""
-    pieces = iter(pieces)
     head = next(pieces, "")
     values = json_values(chain([head], pieces), path)
     first = list(islice(values, 2))
@@ -126,9 +115,8 @@ def _unwrapped(value: Any) -> list[Any]:
     if not isinstance(value, dict):
         return []
     items = list(value.values())
-    if len(items) > MOST_FIELDS and len(set(map(type, items))) == 1:
-        return items
-    if len(items) > 1 and all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items):
+    are_alike = all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items)
+    if (len(items) > 1 and are_alike) or (len(items) > MOST_FIELDS and len(set(map(type, items))) == 1):
         return items
     lists = [item for item in items if isinstance(item, list) and item]
     has_text = any(isinstance(item, str) and not item.isascii() for item in items)

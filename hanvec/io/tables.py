@@ -1,14 +1,14 @@
 """Read users' tables: find the separator, the header and the titles above it."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
-from operator import itemgetter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice, zip_longest
 from pathlib import Path
+from statistics import multimode
 
-from hanvec.io.cells import Row, cut_saved, cut_typed
+from hanvec.io.cells import NO_SEPARATOR, Row, cut_saved, cut_typed
 from hanvec.io.columns import ENDINGS, ID, WORD, column_key, is_number
 from hanvec.io.compression import peek, read_bytes
 from hanvec.io.text import decode, split_lines
@@ -18,7 +18,7 @@ from hanvec.io.workbooks import is_workbook, sheet_lines
 SEPARATORS = "\t;,|"
 # What parts the cells of a list, in groups. A line is cut by the first group that gives enough cells.
 LISTED = ("\t", ",;|，；、\t")
-SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 1 << 20
+SAMPLE_ROWS = 200
 # A header is looked for in this many rows.
 TOP = 20
 # A column's name is seldom longer than this, unless it is in Latin letters.
@@ -30,7 +30,7 @@ _COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=[^\0-\x7f\d][^#]+$|[A-Za-z]++ 
 
 @dataclass
 class Table:
-    separator: str | None  # None for a single column, and for a list
+    separator: str
     above: list[Row]  # titles and notes above the table
     header: list[str] | None
     sample: list[Row]  # the first of `rows`, to judge the columns by
@@ -40,6 +40,18 @@ class Table:
         """Return the place of the first of `names` that the header holds, in any letter case."""
         header = [column_key(cell) for cell in self.header or []]
         return next((header.index(key) for key in map(column_key, names) if key in header), None)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The header, with a number for each column whose name is missing or taken."""
+        header = self.header or [""] * _usual_width(self.sample)
+        first = {name: n for n, name in reversed(list(enumerate(header)))}
+        return [name if name and first[name] == n else str(n + 1) for n, name in enumerate(header)]
+
+    def fields(self, cells: list[str]) -> dict[str, str]:
+        """Return a row's cells by the names of their columns. Those beyond the last go by number."""
+        numbers = map(str, range(len(self.names) + 1, len(cells) + 1))
+        return dict(zip_longest([*self.names, *numbers], cells, fillvalue=""))
 
 
 def read_table(path: Path, encoding: str | None = None, names: Collection[str] = ()) -> Table:
@@ -56,28 +68,48 @@ def table_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def parse_table(
-    lines: Iterable[str],
-    path: Path,
-    names: Collection[str] = (),
-    separators: str = SEPARATORS,
-    is_known: bool = False,
+    lines: Iterable[str], path: Path, names: Collection[str] = (), separators: str = SEPARATORS
 ) -> Table:
-    """Parse a table's lines. Its header is the first row that holds one of `names`, or is unlike the rest.
-
-    With `is_known`, the separator is surely the one given, so uneven rows are no sign of a single column.
-    """
+    """Parse a table's lines with the separator that fits the first of them best."""
     lines = iter(lines)
-    head, size, filled = [], 0, 0
-    for line in lines:
-        head.append(line)
-        size, filled = size + len(line) + 1, filled + bool(line.strip())
-        if filled == SAMPLE_LINES or size > SAMPLE_CHARACTERS:
-            break
-    known = set(map(column_key, names))
-    choices = [separators] if is_known and any(separators in line for line in head) else [*separators, None]
-    _, table = max((_lay_out(head, path, separator, known) for separator in choices), key=itemgetter(0))
-    rows = cut_saved(chain(head, lines), path, table.separator)
-    return replace(table, rows=islice(rows, len(table.above) + bool(table.header), None))
+    head = list(islice(lines, 2 * SAMPLE_ROWS))
+    separator = sample_table(head, path, names, separators).separator
+    return as_table(cut_saved(chain(head, lines), path, separator), names, separator)
+
+
+def sample_table(head: list[str], path: Path, names: Collection[str], separators: str) -> Table:
+    """Cut a file's first lines at each separator, and at none, and return the table that fits best."""
+
+    def fit(table: Table) -> float:
+        """Return the share of rows that have the usual width. A known name counts for more than that."""
+        is_named = table.column(names) is not None
+        if table.separator == NO_SEPARATOR:
+            return 0.55 + is_named
+        rows = [Row(0, table.header), *table.sample] if table.header else table.sample
+        width = _usual_width(rows)
+        has_empty_column = table.separator in SEPARATORS and "".join(head[:1]).rstrip().endswith(
+            table.separator
+        )
+        if not rows or not (width > 1 or has_empty_column or (is_named and len(table.names) > 1)):
+            return 0
+        return sum(len(row.cells) == width for row in rows) / len(rows) + 1.6 * is_named
+
+    tables = (
+        as_table(cut_saved(head, path, one, whole=False), names, one) for one in separators + NO_SEPARATOR
+    )
+    return max(tables, key=fit)
+
+
+def as_table(rows: Iterator[Row], names: Collection[str], separator: str) -> Table:
+    """Find the header: the first row that holds one of `names`, or else a full one unlike the rest."""
+    head = list(islice(rows, SAMPLE_ROWS))
+    width = _usual_width(head)
+    named = _named_row(head, set(map(column_key, names)), width)
+    widest = next((place for place, row in enumerate(head[:TOP]) if len(row.cells) >= width), 0)
+    start = widest if named is None else named
+    header = head[start].cells if named is not None or _is_header(head[start:]) else None
+    sample = head[start + bool(header) :]
+    return Table(separator, head[:start], header, sample, chain(sample, rows))
 
 
 def _heads_words(cells: list[str]) -> bool:
@@ -112,31 +144,17 @@ def parse_list(
     for place, header in enumerate(row.cells for row in rows[:-1][:TOP]):
         if _filled(header) >= width and is_header(header):
             body = [row for row in rows[place:] if row.cells != header]  # files that were joined repeat it
-            return Table(None, rows[:place], header, body[:SAMPLE_LINES], iter(body))
-    return Table(None, [], None, rows[:SAMPLE_LINES], iter(rows))
+            return Table(NO_SEPARATOR, rows[:place], header, body[:SAMPLE_ROWS], iter(body))
+    return Table(NO_SEPARATOR, [], None, rows[:SAMPLE_ROWS], iter(rows))
 
 
-def _lay_out(head: list[str], path: Path, separator: str | None, known: set[str]) -> tuple[float, Table]:
-    """Cut the first lines at a separator, and rate the fit. A known name counts for more than even rows."""
-    rows = list(cut_saved(head, path, separator, whole=False))
-    widths = Counter(len(row.cells) for row in rows)
-    width = max(widths, key=lambda width: (widths[width], width), default=0)
-    named = _named_row(rows, known, width, least=2 if separator else 1)
-    widest = next((place for place, row in enumerate(rows[:TOP]) if len(row.cells) >= width), 0)
-    start = widest if named is None else named
-    header = rows[start].cells if named is not None or _is_header(rows[start:]) else None
-    table = Table(separator, rows[:start], header, rows[start + bool(header) :], iter(()))
-    if not separator:
-        return 0.55 + (named is not None), table
-    has_empty_column = separator in SEPARATORS and "".join(head[:1]).rstrip().endswith(separator)
-    if not rows or (width < 2 and named is None and not has_empty_column):
-        return 0, table
-    even = sum(len(row.cells) == width for row in rows[start:]) / len(rows[start:])
-    return even + 1.6 * (named is not None), table
+def _usual_width(rows: list[Row]) -> int:
+    return max(multimode(len(row.cells) for row in rows), default=0)
 
 
-def _named_row(rows: list[Row], known: set[str], width: int, least: int) -> int | None:
+def _named_row(rows: list[Row], known: set[str], width: int) -> int | None:
     """Return the place of the first row that holds a known name and can be the header."""
+    least = 1 + any(len(row.cells) > 1 for row in rows)
     full = next((place for place, row in enumerate(rows[:TOP]) if _filled(row.cells) >= width), 0)
     for place, row in enumerate(rows[: min(TOP, full + 4)]):
         cells = row.cells

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.compression import SUFFIXES, read_bytes
+from hanvec.io.compression import SUFFIXES, peek, read_bytes
 
 # The longest line or page, in bytes of UTF-8.
 LIMIT = 16_000_000
@@ -45,10 +45,6 @@ class NotText(HanvecError):
     ) -> None:
         super().__init__(f"{path} {cause}")
         self.path, self.cause, self.reason = path, cause, reason
-
-
-class BadBytes(HanvecError):
-    """Bytes that are not valid in the file's encoding."""
 
 
 def too_long(where: str, what: str, limit: int = LIMIT) -> HanvecError:
@@ -94,33 +90,29 @@ def split_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
         yield rest
 
 
-def _say_encoding(path: Path, encoding: str) -> None:
-    warn(f"{path} is not UTF-8, and is read as {encoding}. If that is wrong, name its encoding.")
-
-
 def decode(
     pieces: Iterator[bytes],
     path: Path,
     encoding: str | None = None,
-    on_guess: Callable[[Path, str], object] = _say_encoding,
-    on_bad: Callable[[Path, int], None] | None = None,
+    remark: Callable[[Path, str], object] = lambda path, message: warn(f"{path}: {message}"),
+    on_bad: Callable[[str, int], object] | None = None,
 ) -> Iterator[str]:
     """Turn the bytes of the file `path` into text, with a line feed for every kind of line end.
 
-    `on_guess` is told a detected encoding other than UTF-8. Bytes that the encoding does not allow are an
-    error, unless there is an `on_bad`: then they become U+FFFD, and it is told how many there were.
+    `remark` is told of a detected encoding other than UTF-8. Bytes that the encoding does not allow are an
+    error, unless there is an `on_bad`: then they become U+FFFD, and it is told the fault and their number.
     """
+    head, pieces = peek(pieces)
+    if _SOGOU.match(head):
+        raise NotText(path, "is a Sogou dictionary (.scel). Export it as text, with one term a line.")
+    if _BINARY.match(head):
+        raise NotText(path)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder, line = None, 1
-    for number, piece in enumerate(chain(filter(None, pieces), [b""])):
-        if not number and _SOGOU.match(piece):
-            raise NotText(path, "is a Sogou dictionary (.scel). Export it as text, with one term a line.")
-        if not number and _BINARY.match(piece):
-            raise NotText(path)
+    for piece in chain(filter(None, pieces), [b""]):
         # ASCII reads the same in every candidate, so the choice waits for the first other byte.
         if not decoder and (first := _NOT_ASCII.search(piece)):
-            while len(piece) < first.start() + SAMPLE and (more := next(pieces, None)) is not None:
-                piece += more
+            piece += next(pieces, b"")
             sample = piece[first.start() & ~1 :][:SAMPLE]
             taken = superset(encoding, sample) if encoding else detect(sample)
             _refuse_binary(sample.decode(taken or "latin-1", "replace"), pieces, path)
@@ -131,18 +123,19 @@ def decode(
                     "are damaged. Name it, such as utf-8 or gbk, with the `encoding` setting (--encoding)."
                 )
             if not encoding and taken != "utf-8":
-                on_guess(path, taken)
+                remark(path, f"not UTF-8, and read as {taken}. If that is wrong, name the encoding.")
             encoding, decoder = taken, codecs.getincrementaldecoder(taken)(_MARK_BAD)
         text = decoder.decode(piece, final=not piece) if decoder else piece.decode()
         text = newlines.decode(text.replace("\ufeff", ""), final=not piece)
         if _BAD in text:
+            number = line + text.count("\n", 0, text.index(_BAD))
+            fault = (
+                f"{path}, line {number}: not valid {encoding}. The file is damaged or incomplete, "
+                "or in another encoding, which the `encoding` setting can name."
+            )
             if not on_bad:
-                line += text.count("\n", 0, text.index(_BAD))
-                raise BadBytes(
-                    f"{path}, line {line}: not valid {encoding}. The file is damaged or incomplete, "
-                    "or in another encoding, which the `encoding` setting can name."
-                )
-            on_bad(path, text.count(_BAD))
+                raise HanvecError(fault)
+            on_bad(fault, text.count(_BAD))
         line += text.count("\n")
         yield text.replace(_BAD, "\ufffd")
 
@@ -163,11 +156,9 @@ def detect(sample: bytes) -> str | None:
 
 def superset(name: str, sample: bytes = b"") -> str:
     """Return the codec for an encoding that a user named."""
-    try:
-        "".encode(name)
-    except LookupError:
-        raise HanvecError(f"unknown encoding {name!r}; try utf-8, utf-16, gbk or big5") from None
-    name = codecs.lookup(name).name
+    from hanvec.settings import Encoding, parse
+
+    name = codecs.lookup(parse(Encoding, name)).name
     if name == "utf-16" and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16-le"
     return SUPERSETS.get(name, name)

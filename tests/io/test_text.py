@@ -29,7 +29,7 @@ def read(tmp_path, data, encoding=None):
 )
 def test_a_detected_encoding_is_right_and_said(tmp_path, capsys, text, encoding, said):
     assert read(tmp_path, text.encode(encoding)) == text
-    assert f"a.txt is not UTF-8, and is read as {said}." in capsys.readouterr().err
+    assert f"a.txt: not UTF-8, and read as {said}." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
 
-from hanvec.io.archives import LARGEST
+from hanvec.io.archives import LARGEST, read_whole
 from hanvec.io.text import UNOPENED, NotText, opening, too_large
 from hanvec.sources.read.markup import strip_tags
 
@@ -64,9 +64,9 @@ def epub_chapters(package: zipfile.ZipFile, path: Path) -> list[bytes]:
     return [package.read(name) for name in names]
 
 
-def archived_pages(content: bytes, path: Path) -> list[Any]:
+def archived_pages(data: Iterator[bytes], path: Path) -> list[Any]:
     """Return the bytes of each page of HTML in an `.mht` file."""
-    parts = email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n")).walk()
+    parts = email.message_from_bytes(read_whole(path, data).lstrip(b"\xef\xbb\xbf \r\n")).walk()
     if pages := [part.get_payload(decode=True) for part in parts if part.get_content_type() == "text/html"]:
         return pages
     raise NotText(path, "holds no web page.")

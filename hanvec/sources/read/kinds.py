@@ -9,7 +9,6 @@ from hanvec.io.text import NotText
 from hanvec.io.workbooks import is_workbook
 from hanvec.sources.read import blocks, mediawiki
 
-HEAD = 1 << 16
 BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
     **dict.fromkeys(JSON, "json"),

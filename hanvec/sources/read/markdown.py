@@ -27,7 +27,7 @@ def markdown_paragraphs(source: str, path: Path) -> Iterator[tuple[int, str]]:
 
     def plain(text: str) -> str:
         if not _MARKED.search(text):
-            return joined([part for part in text.split("\n") if part.strip()] or [""])
+            return joined(text.split("\n"))
         page = "".join(spans.renderInline(text[at : at + PIECE], links) for at in range(0, len(text), PIECE))
         return "\n".join(html_paragraphs(page, path))
 

@@ -10,6 +10,7 @@ from hanvec.text.unwrap import joint
 
 # How deep elements may be nested.
 DEEPEST = 5000
+_BREAK = "\u2029"  # Unicode's paragraph separator
 # fmt: off
 _BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div",
@@ -42,61 +43,51 @@ def html_paragraphs(source: str, path: Path) -> list[str]:
     """Return what a reader sees of a page, less its menus and blocks of code."""
     from lxml import etree
 
-    if not source.strip():
-        return []
-    parser = etree.HTMLParser(target=_Paragraphs(path), huge_tree=True, encoding="utf-8")
-    paragraphs = etree.fromstring(source.encode(errors="replace"), parser)
+    parser = etree.HTMLParser(target=_Text(path), huge_tree=True, encoding="utf-8")
+    text = etree.fromstring(source.encode(errors="replace") or b" ", parser)
     for fault in parser.error_log.filter_from_fatals():
         raise NotText(path, f"cannot be read as HTML from line {fault.line} on: {fault.message.strip()}")
-    return paragraphs
+    return [joined(paragraph.split("\n")) for paragraph in text.split(_BREAK) if paragraph.strip()]
 
 
-class _Paragraphs:
-    """Takes the events of lxml's parser, so that no tree is built."""
+class _Text:
+    """Takes the events of lxml's parser, so that no tree is built. `_BREAK` parts the text's paragraphs."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.found: list[str] = []
         self.pieces: list[str] = []
-        self.depth = self.hidden = self.preformatted = 0  # how many such elements are open
+        self.modes = ["prose"]  # for each open element: "prose", "pre" or "hidden"
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self.depth += 1
-        if self.depth > DEEPEST:
+        if len(self.modes) > DEEPEST:
             raise NotText(self.path, f"nests its tags past the limit of {DEEPEST:,}.", UNOPENED)
-        is_code = tag == "code" and self.preformatted
+        mode = "pre" if tag == "pre" and self.modes[-1] == "prose" else self.modes[-1]
         is_styled_away = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
-        if self.hidden or tag in _HIDDEN or is_code or (is_styled_away and tag not in ("html", "body")):
-            self.hidden += 1
-        elif tag in _BLOCKS:
-            self.close()
-            self.preformatted += tag == "pre"
+        if (
+            tag in _HIDDEN
+            or (tag, mode) == ("code", "pre")
+            or (is_styled_away and tag not in ("html", "body"))
+        ):
+            mode = "hidden"
+        self.modes.append(mode)
+        if mode != "hidden" and tag in _BLOCKS:
+            self.pieces.append(_BREAK)
 
     def end(self, tag: str) -> None:
-        self.depth -= 1
-        if self.hidden:
-            self.hidden -= 1
-        elif tag in _BLOCKS:
-            self.close()
-            self.preformatted -= tag == "pre"
+        if self.modes.pop() != "hidden" and tag in _BLOCKS:
+            self.pieces.append(_BREAK)
 
     def data(self, text: str) -> None:
-        if not self.hidden:
-            self.pieces.append(text)
+        if self.modes[-1] != "hidden":
+            self.pieces.append(text.replace("\n", _BREAK) if self.modes[-1] == "pre" else text)
 
-    def close(self) -> list[str]:
-        lines = [line for line in "".join(self.pieces).split("\n") if line.strip()]
-        self.pieces.clear()
-        if self.preformatted:
-            self.found += lines
-        elif lines:
-            self.found.append(joined(lines))
-        return self.found
+    def close(self) -> str:
+        return "".join(self.pieces)
 
 
 def joined(lines: list[str]) -> str:
     """Join the lines of one paragraph. A line break between Han characters stands for no space."""
-    lines = [line.strip() for line in lines]
+    lines = [line.strip() for line in lines if line.strip()] or [""]
     return lines[0] + "".join(joint(before[-1], line[0]) + line for before, line in pairwise(lines))
 
 

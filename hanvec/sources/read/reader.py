@@ -12,7 +12,7 @@ from hanvec.io.compression import peek
 from hanvec.io.funnel import Tally
 from hanvec.io.records import json_records, parquet_records, sheet_tables
 from hanvec.io.tables import parse_table
-from hanvec.io.text import BadBytes, NotText, decode, split_lines
+from hanvec.io.text import NotText, decode, split_lines
 from hanvec.sources.read import (
     blocks,
     chats,
@@ -59,8 +59,7 @@ class Reader:
             case "pdf":
                 yield from self._pdf(data, path)
             case "mht":
-                saved = documents.archived_pages(read_whole(path, data), path)
-                yield from self._lines(self._pages_of_html(saved, path), path)
+                yield from self._lines(self._web_pages(documents.archived_pages(data, path), path), path)
             case "package" | "docx" | "epub":
                 yield from self._lines(self._package(data, path, depth), path)
             case _:
@@ -68,13 +67,9 @@ class Reader:
         fields.check(path)
 
     def _text(self, pieces: Iterator[str], path: Path, kind: str | None, fields: Fields) -> Iterator[Page]:
-        head = ""
-        while len(head) <= kinds.HEAD and (piece := next(pieces, None)) is not None:
-            head += piece
+        head = next(pieces)
         pieces = chain([head], pieces)
-        lines, first = split_lines(pieces, path), head[: kinds.HEAD].split("\n")
-        if len(head) > kinds.HEAD and len(first) > 2:
-            first.pop()  # it is cut
+        lines = split_lines(pieces, path)
         match kind or kinds.by_start(head, path):
             case "dump":
                 return mediawiki.read_articles(pieces, path, self.tally, 1 << 18)
@@ -91,7 +86,7 @@ class Reader:
                 return self._lines(self._html(_whole(pieces, path), path), path)
             case "markdown" | "subtitles" as marked:
                 return self._marked_up(_whole(pieces, path), path, marked)
-            case None if rows.is_table(first, path, fields.header_names, fields.named):
+            case None if rows.is_table(head, path, fields.header_names, fields.named):
                 table = parse_table(lines, path, fields.header_names, rows.TXT_SEPARATORS)
                 return fields.pages(rows.records(table, path, self.tally, has_prose=True), path)
         if fields.named:
@@ -101,18 +96,13 @@ class Reader:
         return self._lines(lines, path, "line")
 
     def _decoded(self, data: Iterator[bytes], path: Path) -> Iterator[str]:
-        def on_guess(path: Path, encoding: str) -> None:
-            self.remark(path, f"not UTF-8, and read as {encoding}. If that is wrong, name the encoding.")
-
-        def on_bad(path: Path, count: int) -> None:
+        def on_bad(fault: str, count: int) -> None:
+            if self.settings.errors == "strict":
+                raise HanvecError(f"{fault} To read on, set `errors: replace` (--errors replace).")
             self.tally.notes["bad bytes replaced"] += count
             self.remark(path, "bytes that are not valid were replaced. The funnel counts them.")
 
-        replaces = self.settings.errors == "replace"
-        try:
-            yield from decode(data, path, self.settings.encoding, on_guess, on_bad if replaces else None)
-        except BadBytes as error:
-            raise HanvecError(f"{error} To read on, set `errors: replace` (--errors replace).") from None
+        return decode(data, path, self.settings.encoding, self.remark, on_bad)
 
     def _marked_up(self, source: str, path: Path, kind: str) -> Iterator[Page]:
         if kind == "markdown":
@@ -128,7 +118,7 @@ class Reader:
         self._count_markup(source, paragraphs)
         return paragraphs
 
-    def _pages_of_html(self, contents: Iterable[bytes], path: Path) -> list[str]:
+    def _web_pages(self, contents: Iterable[bytes], path: Path) -> list[str]:
         sources = ("".join(self._decoded(iter([content]), path)) for content in contents)
         return [paragraph for source in sources for paragraph in self._html(source, path)]
 
@@ -139,7 +129,7 @@ class Reader:
     def _package(self, data: Iterator[bytes], path: Path, depth: int) -> list[str]:
         with seekable(path, data) as file, documents.open_package(file, path) as package:
             if documents.EPUB_INDEX in package.namelist():
-                return self._pages_of_html(documents.epub_chapters(package, path), path)
+                return self._web_pages(documents.epub_chapters(package, path), path)
             return word_paragraphs(package, path, self.tally, partial(self._embedded, path, depth + 1))
 
     def _embedded(self, path: Path, depth: int, name: str, content: bytes) -> list[str]:

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
 from pathlib import Path
 
-from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
-from hanvec.io.records import Record, column_names, too_wide
-from hanvec.io.tables import Table, parse_table
+from hanvec.io.records import Record, too_wide
+from hanvec.io.tables import Table, sample_table
 from hanvec.sources.read.fields import LOOSE
 from hanvec.text.letters import count_characters
 
@@ -16,13 +14,10 @@ from hanvec.text.letters import count_characters
 TXT_SEPARATORS = "\t;,"
 
 
-def is_table(lines: list[str], path: Path, names: list[str], named: list[str]) -> bool:
-    """Whether the first lines of a text file are a table throughout, as Excel's "Unicode text" is."""
-    try:
-        table = parse_table(lines, path, names, TXT_SEPARATORS)
-    except HanvecError:  # a quote that is never closed
-        return False
-    width = len(column_names(table))
+def is_table(head: str, path: Path, names: list[str], named: list[str]) -> bool:
+    """Whether the start of a text file is a table throughout, as Excel's "Unicode text" is."""
+    table = sample_table(head.split("\n", 400)[:400], path, names, TXT_SEPARATORS)
+    width = len(table.names)
     # A spreadsheet leaves out no separator, but our rows lose their empty last cells.
     fitting = sum(len(row.cells) > 1 for row in table.sample)
     if width < 2 or fitting < 0.9 * len(table.sample) or any("。" in row.cells[-1] for row in table.above):
@@ -36,26 +31,21 @@ def records(table: Table, path: Path, tally: Tally, has_prose: bool = False) -> 
     """Yield a table's rows, and count its titles and header."""
     for cells in (*(row.cells for row in table.above), table.header or []):
         tally.skip("titles and headers", " ".join(cells), characters=count_characters("".join(cells)))
-    names, separator = column_names(table), table.separator or ""
     lengths: Counter[int] = Counter()
     for row in table.sample:
         lengths.update({place: len(cell.encode(errors="replace")) for place, cell in enumerate(row.cells)})
     # Only where the text comes last is it plain that a separator too many is a part of it.
-    last = len(names) - 1
+    last, join = len(table.names) - 1, table.separator.join
     ends_in_text = max(lengths, key=lengths.__getitem__, default=0) >= last
     for row in table.rows:
         cells = row.cells
         if cells == table.header:  # files that were joined repeat it
             tally.skip("titles and headers", characters=count_characters("".join(cells)))
-        elif has_prose and (len(cells) == 1 or ("。" in cells[0] and len(cells) != len(names))):
-            yield Record({LOOSE: separator.join(cells)}, "row", row.number)
-        elif len(cells) <= len(names):
-            yield Record(dict(zip_longest(names, cells, fillvalue="")), "row", row.number)
-        elif ends_in_text:
-            cells = [*cells[:last], separator.join(cells[last:])]
-            yield Record(dict(zip(names, cells, strict=True)), "row", row.number)
-        elif table.header and separator != "\t":
+        elif has_prose and (len(cells) == 1 or ("。" in cells[0] and len(cells) != last + 1)):
+            yield Record({LOOSE: join(cells)}, "row", row.number)
+        elif len(cells) > last + 1 and ends_in_text:
+            yield Record(table.fields([*cells[:last], join(cells[last:])]), "row", row.number)
+        elif len(cells) > last + 1 and table.header and table.separator != "\t":
             raise too_wide(table, row, path)
         else:
-            numbers = map(str, range(len(names) + 1, len(cells) + 1))
-            yield Record(dict(zip([*names, *numbers], cells, strict=True)), "row", row.number)
+            yield Record(table.fields(cells), "row", row.number)
