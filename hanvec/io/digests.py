@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import distributions
 from pathlib import Path
 
 from hanvec.io import syntax
@@ -74,6 +74,4 @@ def _of_source(file: Path) -> str:
 
 @cache
 def _version(library: str) -> str | None:
-    with suppress(PackageNotFoundError):
-        return version(library)
-    return None
+    return next((found.version for found in distributions(name=library)), None)

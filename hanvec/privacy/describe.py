@@ -18,14 +18,13 @@ def describe_guards(guards: Mapping[str, Mapping[str, int]]) -> list[str]:
             f"{forget['characters']:,} characters in all."
         )
     if rare := guards.get("min_documents"):
-        sentence = (
+        sentences.append(
             f"min_documents removed {rare['tokens']:,} tokens of {rare['words']:,} words that were in fewer "
             f"than {rare['least']:,} of the source's {rare['documents']:,} documents."
         )
         if rare.get("undecided"):
-            sentence += (
+            sentences[-1] += (
                 f" Another {rare['undecided']:,} such tokens count only where their word passes a model's "
                 "min_count in a source without this guard."
             )
-        sentences.append(sentence)
     return sentences

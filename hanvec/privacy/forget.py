@@ -66,10 +66,8 @@ class ForgetList:
 
     def is_within(self, digest: str | None) -> bool:
         """Return whether the list with that digest is known to have had every entry of this one."""
-        if digest == self.digest:
-            return True
         if not digest or not self.history or not (self.history / f"{digest}.json").exists():
-            return False
+            return digest == self.digest
         return set(self._marks(digest)) <= set(read_json(self.history / f"{digest}.json"))
 
     def remember(self) -> None:

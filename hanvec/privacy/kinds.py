@@ -42,16 +42,17 @@ def _checked(value: object) -> object:
 
 
 def _entry(entry: object) -> list[str | dict[str, str]]:
-    if entry is True:
-        return [ALL]
-    if isinstance(entry, dict) and entry:
-        return [{PATTERN: _pattern(pattern)} for pattern in entry.values()]
-    if not isinstance(entry, str):
-        raise ValueError(f"expected true, or a list of kinds and patterns, not {entry!r}")
-    # Mere words are a kind, rightly or wrongly spelt: as a pattern, a typing error would redact nothing.
-    if re.fullmatch(r"(?:[^\W\d]|[ ,，、-])+", entry):
-        return [_kind(word) for word in re.split("[,，、]", entry) if word.strip()]
-    return [{PATTERN: _pattern(entry)}]
+    match entry:
+        case True:
+            return [ALL]
+        case dict() if entry:
+            return [_pattern(pattern) for pattern in entry.values()]
+        # Mere words are a kind, rightly or wrongly spelt: as a pattern, a typing error would redact nothing.
+        case str() if re.fullmatch(r"(?:[^\W\d]|[ ,，、-])+", entry):
+            return [_kind(word) for word in re.split("[,，、]", entry) if word.strip()]
+        case str():
+            return [_pattern(entry)]
+    raise ValueError(f"expected true, or a list of kinds and patterns, not {entry!r}")
 
 
 def _kind(word: str) -> str:
@@ -64,21 +65,20 @@ def _kind(word: str) -> str:
     )
 
 
-def _pattern(pattern: object) -> str:
+def _pattern(pattern: object) -> dict[str, str]:
     if not isinstance(pattern, str) or not pattern:
         raise ValueError(f"a pattern must be a regular expression in quotes, not {pattern!r}")
     try:
-        re.compile(pattern)
+        return {PATTERN: re.compile(pattern).pattern}
     except (re.error, RecursionError, OverflowError) as error:
         raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
-    return pattern
 
 
 Redaction = Annotated[bool | list[str | dict[str, str]], BeforeValidator(_checked)]
 
 
 def kinds_and_patterns(redact: Redaction) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if isinstance(redact, bool):
-        redact = [ALL] if redact else []
-    kinds = tuple(kind for kind in KINDS if kind in redact or ALL in redact)
-    return kinds, tuple(entry[PATTERN] for entry in redact if isinstance(entry, dict))
+    """Return the kinds that a checked key names, in their own order, and its patterns."""
+    entries = [ALL] if redact is True else redact or []
+    kinds = tuple(kind for kind in KINDS if kind in entries or ALL in entries)
+    return kinds, tuple(entry[PATTERN] for entry in entries if isinstance(entry, dict))

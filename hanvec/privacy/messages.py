@@ -27,13 +27,8 @@ def without_source(message: str, files: Sequence[Path]) -> str:
 @contextmanager
 def filtered_messages(blank: Callable[[str], str], note: str) -> Iterator[None]:
     """Pass stderr and any error of the block through `blank`. `note` follows a message that it changes."""
-
-    def filtered(message: str) -> str:
-        blanked = blank(message) if message.startswith("warning: ") else message
-        return message if blanked == message else f"{blanked} {note}".rstrip()
-
     try:
-        with redirect_stderr(cast(TextIO, _Filtered(sys.stderr, filtered))):
+        with redirect_stderr(cast(TextIO, _Filtered(sys.stderr, blank, note))):
             yield
     except (HanvecError, OSError) as error:
         blanked = blank(describe(error))
@@ -43,11 +38,14 @@ def filtered_messages(blank: Callable[[str], str], note: str) -> Iterator[None]:
 
 
 class _Filtered:
-    def __init__(self, stream: TextIO, filtered: Callable[[str], str]) -> None:
-        self._stream, self._filtered = stream, filtered
+    """A stream whose warnings go through `blank`."""
+
+    def __init__(self, stream: TextIO, blank: Callable[[str], str], note: str) -> None:
+        self._stream, self._blank, self._note = stream, blank, note
 
     def write(self, text: str) -> int:
-        return self._stream.write(self._filtered(text))
+        blanked = self._blank(text) if text.startswith("warning: ") else text
+        return self._stream.write(text if blanked == text else f"{blanked} {self._note}".rstrip())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -142,9 +142,9 @@ def find_private(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -
     for group, (cue, (before, after)) in _CUES.items():
         found = re.finditer(f"{cue}[!-~]*+", joined) if set(group) & set(kinds) else ()
         windows = merged((max(place(m.start()) - before, 0), place(m.end()) + after) for m in found)
-        for kind in (kind for kind in group if kind in kinds):
-            for pattern, (start, end) in product(_PATTERNS[kind], windows):
-                yield from ((kind, span) for span in _matches(pattern, plain[start:end], start, True))
+        chosen = [(kind, pattern) for kind in group if kind in kinds for pattern in _PATTERNS[kind]]
+        for (kind, pattern), (start, end) in product(chosen, windows):
+            yield from ((kind, span) for span in _matches(pattern, plain[start:end], start, True))
     for pattern in patterns:
         for sought, form in dict.fromkeys([(pattern, text), (_plain_pattern(pattern), plain)]):
             for document in re.finditer(f"[^{BARRIER}]+", form):

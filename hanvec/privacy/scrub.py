@@ -33,20 +33,17 @@ class Scrubber:
         cls, redact: Redaction, forget: ForgetList | None = None, script: ConvertSettings | None = None
     ) -> "Scrubber":
         """Build the scrubber for a source's `redact` key and the workspace's `forget` lists."""
-        script, entries = script or ConvertSettings(), set[str]()
-        if forget:
-            entries = {*forget.entries, *convert(script, "\n".join(forget.entries)).splitlines()}
-        return cls(*kinds_and_patterns(redact), ForgetList(tuple(sorted(entries))), script)
+        script, entries = script or ConvertSettings(), forget.entries if forget else ()
+        converted = convert(script, "\n".join(entries)).splitlines() if entries else []
+        return cls(*kinds_and_patterns(redact), ForgetList(tuple(sorted({*entries, *converted}))), script)
 
     def __bool__(self) -> bool:
         return bool(self.kinds or self.patterns or self.forget)
 
     def guards(self) -> dict[str, Counter[str]]:
         """Return the guards that are on, with nothing removed yet."""
-        guards = {}
-        if self.kinds or self.patterns:
-            kinds = [*self.kinds, PATTERN] if self.patterns else self.kinds
-            guards["redact"] = Counter(dict.fromkeys([*kinds, "characters"], 0))
+        kinds = [*self.kinds, PATTERN] if self.patterns else self.kinds
+        guards = {"redact": Counter(dict.fromkeys([*kinds, "characters"], 0))} if kinds else {}
         if self.forget:
             guards[_FORGET] = Counter(mentions=0, characters=0)
         return guards
@@ -66,8 +63,6 @@ class Scrubber:
         A space stands in for what is cut, so that its neighbours do not join into a word.
         """
         stored = [line for lines in documents for line in lines]
-        if not stored:
-            return []
         own = BARRIER.join("\n".join(map(without_hints, lines)) for lines in documents if lines)
         text = f"{before}\n{own}\n{after}"
         spans = self._counted_spans(text, range(len(before) + 1, len(before) + 1 + len(own)), tally)

@@ -25,7 +25,7 @@ _NOT_BREAK = re.compile(f"[^\n{BARRIER}]+")
 
 _HAN = (*range(0x3400, 0xA000), *range(0x20000, 0x2A6E0))
 # In Chinese these end a clause. Their ASCII twins can be part of an address.
-_PUNCTUATION = "，；！"
+_STOPS = "，；！"
 _LOOKALIKES = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\u30fc", "-"),
     **dict.fromkeys("•‧・∙⋅", "·"),
@@ -42,13 +42,12 @@ def searchable(text: str) -> str:
 @cache
 def plain_form() -> Translation:
     """Build the mapping to Simplified and narrow, with one kind of space, hyphen and dot. Case stays."""
-    forms = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xA0, 0x10000)}
-    forms = {code: form for code, form in forms.items() if len(form) == 1 and form != chr(code)}
-    forms |= {ord(char): form for char, form in _LOOKALIKES.items()}
-    for char in _PUNCTUATION:
-        del forms[ord(char)]
+    narrow = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xA0, 0x10000)}
+    narrow = {
+        code: form for code, form in narrow.items() if len(form) == 1 and chr(code) not in form + _STOPS
+    }
     # The two converters know different variants, and a name must be found whichever of them will run.
-    forms = _simplified("opencc") | _simplified("zhconv") | forms
+    forms = _simplified("opencc") | _simplified("zhconv") | narrow | str.maketrans(_LOOKALIKES)
     return Translation({code: _last(form, forms) for code, form in forms.items()})
 
 

@@ -22,11 +22,9 @@ def without_private_words(
     is_strict = bool(forget or "min_documents" in guards or PATTERN in redacted)
     words = [*tokenizer.dictionary, *tokenizer.stopwords, *(word for word, _ in tokenizer.frequencies)]
     private = {word for word, shown in zip(words, scrubber.blank(words), strict=True) if shown != word}
-    for term, token in zip(tokenizer.dictionary, tokenizer.words([*tokenizer.dictionary]), strict=True):
-        if token in counted:
-            private.discard(term)
-        elif is_strict:
-            private.add(term)
+    tokens = zip(tokenizer.dictionary, tokenizer.words([*tokenizer.dictionary]), strict=True)
+    counting = {term for term, token in tokens if token in counted}
+    private = (private.union(tokenizer.dictionary) if is_strict else private) - counting
     private.update(words[place] for place in forget.among(words))
     return replace(
         tokenizer,

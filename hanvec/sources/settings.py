@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -85,12 +86,10 @@ class SourceSettings(Settings):
         """Fill in the keys whose default depends on other keys."""
         if not isinstance(values, dict):
             return values
-        if values.get("public") is None:
-            source = values.get("source", cls.model_fields["source"].default)
-            values = {**values, "public": source in ("starter", "zhwiki")}
-        if values.get("redact") is None:
-            values = {**values, "redact": values["public"] is not True}
-        return values
+        source, public = values.get("source", cls.model_fields["source"].default), values.get("public")
+        public = source in ("starter", "zhwiki") if public is None else public
+        redact = public is not True if values.get("redact") is None else values["redact"]
+        return {**values, "public": public, "redact": redact}
 
     @property
     def digest(self) -> str:
@@ -109,19 +108,19 @@ class SourceSettings(Settings):
     @field_validator("text_field", mode="before")
     @classmethod
     def _columns_by_number(cls, value: object) -> object:
-        fields = value if isinstance(value, list | tuple) else [value]
-        if value is not None and not (fields and all(type(f) in (str, int) and f != "" for f in fields)):
-            raise ValueError(f"expected a field's name or number, or a list of them, not {value!r}")
-        if isinstance(value, list | tuple):
-            return list(map(str, value))
-        return None if value is None else str(value)
+        match value:
+            case None:
+                return None
+            case str() | int() if str(value) and not isinstance(value, bool):
+                return str(value)
+            case [_, *_] if all(type(name) in (str, int) and name != "" for name in value):
+                return list(map(str, value))
+        raise ValueError(f"expected a field's name or number, or a list of them, not {value!r}")
 
     @property
     def kind(self) -> Literal["starter", "zhwiki", "url", "local"]:
-        if self.source == "starter":
-            return "starter"
-        if self.source == "zhwiki":
-            return "zhwiki"
+        if self.source in ("starter", "zhwiki"):
+            return "starter" if self.source == "starter" else "zhwiki"
         return "url" if self.source.lower().startswith(("http://", "https://")) else "local"
 
 
@@ -183,11 +182,9 @@ class CorpusSettings(SourceSettings):
     def _eight_digits(cls, value: object) -> str | None:
         if value is None:
             return None
-        if parts := re.fullmatch(r"(\d{4})([-/.]?)(\d\d)\2(\d\d)", str(value).strip()):
-            try:
-                return f"{datetime.date(int(parts[1]), int(parts[3]), int(parts[4])):%Y%m%d}"
-            except ValueError:
-                pass
+        digits = re.sub(r"^(\d{4})([-/.])(\d\d)\2", r"\1\3", str(value).strip())
+        with suppress(ValueError):
+            return f"{datetime.date.fromisoformat(digits):%Y%m%d}"
         raise ValueError(f"expected a date such as 20261101, not {str(value)!r}")
 
     @field_validator("extra", mode="before")

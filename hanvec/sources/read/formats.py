@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from hanvec.errors import warn
@@ -32,25 +33,20 @@ def read_pages(
         if error.reason != HIDDEN:
             reader.remark(error.path, f"left out, as it {error.cause}")
 
-    def read(path: Path, pieces: Iterator[bytes]) -> Iterator[Page]:
-        tally.taken["files"] += 1
-        tally.given["files"] += 1
-        try:
-            for page in reader.pages(pieces, path):
-                is_raw = page.title is not None or settings.format == "text"
-                yield page if is_raw else without_codes(page, tally)
-        except NotText as error:
-            tally.taken["files"] -= 1
-            tally.given["files"] -= 1
-            skip(error)
-
+    visible = [file for file in files if len(files) == 1 or not file.name.startswith((".", "~$"))]
+    tally.skip(HIDDEN, files=len(files) - len(visible))
     try:
-        for file in files:
-            if len(files) > 1 and file.name.startswith((".", "~$")):
-                skip(NotText(file, reason=HIDDEN))
-                continue
-            for path, pieces in files_in(file, advance, skip):
-                yield from read(path, pieces)
+        for path, pieces in chain.from_iterable(files_in(file, advance, skip) for file in visible):
+            tally.taken["files"] += 1
+            tally.given["files"] += 1
+            try:
+                for page in reader.pages(pieces, path):
+                    is_raw = page.title is not None or settings.format == "text"
+                    yield page if is_raw else without_codes(page, tally)
+            except NotText as error:
+                tally.taken["files"] -= 1
+                tally.given["files"] -= 1
+                skip(error)
     finally:  # `max_articles` may stop the reading
         for message, paths in remarks.items():
             more = f" and {len(paths) - NAMED:,} more" if len(paths) > NAMED else ""

@@ -52,18 +52,17 @@ def read_layer(file: IO[bytes], path: Path) -> tuple[list[list[Line]], int]:
     except ImportError:
         cause = "needs a reader that is not installed: pip install 'hanvec[documents]'"
         raise NotText(path, cause, "documents with no reader installed") from None
-    with opening(path, "a PDF"):
-        pages, scans = [], 0
-        with closing(pypdfium2.PdfDocument(file)) as document:
-            for number, page in enumerate(document, 1):
-                with closing(page):
-                    text = page.get_textpage()
-                    glyphs = list(_glyphs(text))
-                    if _is_scan(page, text, glyphs):
-                        scans += 1
-                    else:
-                        pages.append(list(_lines(text, glyphs, number, page.get_mediabox())))
-        return pages, scans
+    pages, scans = [], 0
+    with opening(path, "a PDF"), closing(pypdfium2.PdfDocument(file)) as document:
+        for number, page in enumerate(document, 1):
+            with closing(page):
+                text = page.get_textpage()
+                glyphs = list(_glyphs(text))
+                if _is_scan(page, text, glyphs):
+                    scans += 1
+                else:
+                    pages.append(list(_lines(text, glyphs, number, page.get_mediabox())))
+    return pages, scans
 
 
 def _glyphs(text: Any) -> Iterator[_Glyph]:
@@ -89,13 +88,10 @@ def _is_scan(page: Any, text: Any, glyphs: list[_Glyph]) -> bool:
     # A font with no table of its characters gives numbers that only look like text.
     if 2 * sum(raw.FPDFText_HasUnicodeMapError(text.raw, glyph.place) for glyph in sample) > len(sample):
         return True
-    if len(glyphs) > STAMP:
-        return False
-    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = picture.get_bounds()
-        if not glyphs or (right - left) * (top - bottom) > math.prod(page.get_size()) / 2:
-            return True
-    return False
+    pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(glyphs) <= STAMP else ()
+    bounds = (picture.get_bounds() for picture in pictures)
+    areas = ((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    return any(not glyphs or area > math.prod(page.get_size()) / 2 for area in areas)
 
 
 def _lines(text: Any, glyphs: list[_Glyph], page: int, box: tuple[float, ...]) -> Iterator[Line]:
@@ -109,19 +105,15 @@ def _lines(text: Any, glyphs: list[_Glyph], page: int, box: tuple[float, ...]) -
     return chain(body, across)
 
 
-def _runs(text: Any, glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
-    """Yield the glyphs of each line."""
-    run: list[_Glyph] = []
-    size = 0.0
+def _runs(text: Any, glyphs: list[_Glyph]) -> list[list[_Glyph]]:
+    """Return the glyphs of each line."""
+    runs, size = list[list[_Glyph]](), 0.0
     for glyph in glyphs:
-        if run and (abs(glyph.y - run[0].y) > 0.8 * size or glyph.x < run[-1].x - 2 * size):
-            yield run
-            run = []
-        if not run:
+        if not runs or abs(glyph.y - runs[-1][0].y) > 0.8 * size or glyph.x < runs[-1][-1].x - 2 * size:
+            runs.append([])
             size = _size(text, glyph)
-        run.append(glyph)
-    if run:
-        yield run
+        runs[-1].append(glyph)
+    return runs
 
 
 def _line(text: Any, run: list[_Glyph], page: int, width: float, is_across: bool = False) -> Line:
