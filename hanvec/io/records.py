@@ -38,6 +38,21 @@ class Record(NamedTuple):
         """Return a field as a cell would hold it, or "" if it is missing or nested."""
         return as_text(self.fields.get(name or ""))
 
+    def texts(self) -> dict[str, str]:
+        """Return every string by its path, such as `data.text`. A list's strings are its lines."""
+        found: dict[str, list[str]] = {}
+        pending = list(reversed(self.fields.items()))
+        while pending:
+            name, value = pending.pop()
+            match value:
+                case str():
+                    found.setdefault(name, []).append(value)
+                case list() | tuple():
+                    pending += ((name, item) for item in reversed(value))
+                case dict():
+                    pending += ((f"{name[-200:]}.{key}", item) for key, item in reversed(value.items()))
+        return {name: "\n".join(values) for name, values in found.items()}
+
 
 def is_table(path: Path) -> bool:
     """Whether a file's name is not that of JSON or Parquet."""

@@ -25,7 +25,7 @@ TOP = 20
 NAME = 8
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w .()/-]*", re.ASCII)
 # `# note`, `#注释`, `#my terms`, `// note` and `word  # note`, but not `#1机组`, `#if` or `#话题#`.
-_COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=[^\0-\x7f\d][^#]+$|[A-Za-z]++ ++[A-Za-z])|//).*|[ \t]# .*')
+COMMENT = re.compile(r'^\s*+"?(?:#[ \u3000#]|#(?=[^\0-\x7f\d][^#]+$|[A-Za-z]++ ++[A-Za-z])|//).*|[ \t]# .*')
 
 
 @dataclass
@@ -132,8 +132,7 @@ def parse_list(
     """
     rows = []
     for number, line in enumerate(lines, 1):
-        if "#" in line or "//" in line:
-            line = _COMMENT.sub("", line)
+        line = COMMENT.sub("", line) if "#" in line or "//" in line else line
         for group in separators:
             if group == separators[-1] or any(map(line.__contains__, group)):
                 cells = cut_typed(line.replace("\u200b", ""), group)

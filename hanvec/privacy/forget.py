@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -97,7 +98,9 @@ def read_forget_file(path: Path, encoding: str | None = None) -> tuple[str, ...]
 
 @lru_cache(maxsize=4)
 def _finder(forget: ForgetList) -> Phrases:
-    return Phrases(entry for entry in _bare(forget.entries) if len(entry) > 1)
+    """Build the finder of a list. An accent may be a character of its own, in the list or in the text."""
+    spellings = (unicodedata.normalize(form, entry) for entry in forget.entries for form in ("NFC", "NFD"))
+    return Phrases(entry for entry in _bare({*forget.entries, *spellings}) if len(entry) > 1)
 
 
 def _bare(entries: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import Field, field_validator, model_validator
 
@@ -120,7 +120,7 @@ class SourceSettings(Settings):
     @property
     def kind(self) -> Literal["starter", "zhwiki", "url", "local"]:
         if self.source in ("starter", "zhwiki"):
-            return "starter" if self.source == "starter" else "zhwiki"
+            return cast(Literal["starter", "zhwiki"], self.source)
         return "url" if self.source.lower().startswith(("http://", "https://")) else "local"
 
 

@@ -15,6 +15,7 @@ from hanvec import HanvecError
 from hanvec.io.funnel import Tally
 from hanvec.io.records import read_records
 from hanvec.io.tables import table_lines
+from hanvec.privacy.forget import read_forget_file
 from hanvec.sources.read.formats import read_pages
 from hanvec.sources.settings import SourceSettings
 
@@ -153,3 +154,8 @@ def test_a_word_list_may_be_a_workbook_and_a_workbooks_name_may_hold_text(tmp_pa
     path = workbook(tmp_path / "a.xlsx", {"一": [["青石河", 100]], "二": [["北湾\n学院"]]})
     assert list(table_lines(path)) == ["青石河\t100", "北湾 学院"]
     assert texts(save(tmp_path / "a.xls", ["问题", "回答"], [row[4:] for row in ROWS])) == EXPECTED
+
+
+def test_each_sheet_of_a_forget_list_has_its_own_column_of_names(tmp_path):
+    sheets = {"一": [["姓名", "部门"], ["欧阳青岚", "销售"]], "二": [["部门", "姓名"], ["财务", "陈砚书"]]}
+    assert read_forget_file(workbook(tmp_path / "a.xlsx", sheets)) == ("欧阳青岚", "陈砚书")

@@ -14,7 +14,7 @@ from hanvec.corpus.encode import Source, encode
 from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.io.funnel import Tally
 from hanvec.io.shards import map_shards, read_shard_bytes
-from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.privacy.kinds import KINDS
 from hanvec.privacy.origin import folder_is_tainted, is_tainted
 from hanvec.privacy.scrub import Scrubber
@@ -129,6 +129,7 @@ def test_a_mistyped_guard_is_refused(values, message):
         "# 名单\r\n\r\n 歐陽青嵐 \r\n陳 硯 書\r\nADA　QUILL # why",
         "欧阳青岚、陈砚书，Ada Quill",
         "欧阳青岚 陈砚书\nAda Quill",
+        "<b>欧阳青岚</b>&nbsp;\n陈砚书\nAda Quill",
         '离职名单\n\n序号,姓名,性别\n1,欧阳青岚,女\n2,"陈砚书",男\nAda Quill\n',
         "名单,,\n序号,姓名,性别\n1,**欧阳青岚**,女\n2,陈砚书,男\n3,,\nAda Quill,,",
         "Name\n1. 欧阳青岚\n2、陈砚书\n- Ada Quill",
@@ -136,6 +137,13 @@ def test_a_mistyped_guard_is_refused(values, message):
         "姓名：欧阳青岚/ 陈砚书（已离职）\nAda Quill (HR)",
         '["欧阳青岚", "陈砚书", "Ada Quill"]',
         "欧阳青岚 12 # 被告人\n陈砚书 3 nr\nAda Quill",
+        json.dumps(["欧阳青岚", "陈砚书", "Ada Quill"], indent=1),
+        '{"id": 1, "Name": "欧阳青岚", "why": "left"}\n{"name": "陈砚书"}\n{"a": {"姓名": ["Ada Quill"]}}',
+        '{"note": "leavers", "names": ["欧阳青岚", "陈砚书", "Ada Quill"]}',
+        "---\nnames: [欧阳青岚, 陈砚书]\nforget:\n  - Ada Quill\n",
+        "| 部门 | 姓名 |\n|---|:-:|\n| 销售、售后 | 欧阳青岚 |\n| 财务 | 陈砚书 |\n| 人事 | Ada Quill |",
+        '备注,姓名,性别\n"已离职，\n勿联系",欧阳青岚、陈砚书,女\n# 调岗,孟星遥,男\n调\t岗,Ada Quill,女',
+        "序号，姓名，性别\n1，欧阳青岚、陈砚书，女\n2，Ada Quill，女",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
@@ -144,6 +152,25 @@ def test_a_list_is_read_as_people_type_it(tmp_path, text, encoding):
     forget = CorpusSettings(forget="list.txt").forget_list(tmp_path)
     assert len(forget.entries) == 3
     assert forget.blank("欧阳青岚和陳硯書，ada quill，不是陈书") == "***和***，***，不是陈书"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"陈砚书": "left"}', "a field `name`"),
+        ('# list\n{"name": "陈砚书"}', "line 1: not valid JSON"),
+        ("部门,姓名\n销售,售后,陈砚书\n人事,柳听澜", "line 2: 3 cells"),
+    ],
+)
+def test_a_list_whose_names_cannot_be_told_is_refused(tmp_path, text, message):
+    (tmp_path / "list.txt").write_text(text, "utf-8")
+    with pytest.raises(HanvecError, match=message):
+        read_forget_file(tmp_path / "list.txt")
+
+
+@pytest.mark.parametrize(("listed", "written"), [("Jos\u00e9", "Jose\u0301"), ("Jose\u0301", "Jos\u00e9")])
+def test_an_accent_matches_however_it_is_stored(listed, written):
+    assert ForgetList((listed,)).blank(f"和{written}说") == "和***说"
 
 
 def test_no_message_quotes_the_list(tmp_path):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from hanvec.errors import HanvecError
 from hanvec.io.columns import ENDINGS, TEXT, column_key, find_column
@@ -59,7 +58,7 @@ class Fields:
         """Yield a page for each record, with a line or more for each of its texts."""
         records, chosen, file = iter(records), {LOOSE}, str(path)
         while block := list(islice(records, BLOCK)):
-            texts = [_texts(record.fields) for record in block]
+            texts = [record.texts() for record in block]
             columns = defaultdict(list)
             for name, text in (field for fields in texts for field in fields.items()):
                 columns[name].append(text)
@@ -114,21 +113,6 @@ def wiki_page(page: Page, tally: Tally) -> Page:
     if lines[0].strip() == page.title:
         tally.skip("titles and headers", characters=count_characters(lines.pop(0)))
     return page._replace(text="\n\n".join(lines))
-
-
-def _texts(fields: dict[str, Any]) -> dict[str, str]:
-    """Return every string of a record by its path, such as `data.text`. A list's strings are its lines."""
-    found: dict[str, list[str]] = {}
-    pending = list(reversed(fields.items()))
-    while pending:
-        name, value = pending.pop()
-        if isinstance(value, str):
-            found.setdefault(name, []).append(value)
-        elif isinstance(value, list | tuple):
-            pending += ((name, item) for item in reversed(value))
-        elif isinstance(value, dict):
-            pending += ((f"{name[-200:]}.{key}", item) for key, item in reversed(value.items()))
-    return {name: "\n".join(values) for name, values in found.items()}
 
 
 def _find(name: str, columns: list[str]) -> list[str]:
