@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from hanvec.errors import HanvecError
-from hanvec.io import bzip2
 
 CHUNK = 1 << 20
 # A bz2 file of this many bytes goes to the fast decoder.
@@ -50,6 +49,8 @@ def read_bytes(path: Path, advance: Advance = bool) -> Generator[bytes, None, No
         raise HanvecError(f"{path}: {error.strerror}") from None
     with file, damage_of(path):
         if re.match(SIGNATURES["bz2"], file.peek(10)) and path.stat().st_size >= LARGE:
+            from hanvec.io import bzip2
+
             yield from bzip2.decompress(file, CHUNK, advance)
             yield from _decompress("bz2", pieces_of(file, advance))
         else:
@@ -130,10 +131,13 @@ def _decompress(kind: str, pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _decompressor(kind: str) -> Any:
-    if kind == "zst":
-        import zstandard
+    match kind:
+        case "gz":
+            return zlib.decompressobj(31)
+        case "bz2":
+            return bz2.BZ2Decompressor()
+        case "xz":
+            return lzma.LZMADecompressor(lzma.FORMAT_XZ)
+    import zstandard
 
-        return zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj()
-    if kind == "gz":
-        return zlib.decompressobj(31)
-    return bz2.BZ2Decompressor() if kind == "bz2" else lzma.LZMADecompressor(lzma.FORMAT_XZ)
+    return zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj()

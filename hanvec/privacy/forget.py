@@ -12,13 +12,12 @@ import numpy as np
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.files import read_json, write_json
-from hanvec.privacy.entries import read_entries
+from hanvec.privacy.messages import BLANK
 from hanvec.privacy.spelling import BARRIER, Span, cut, merged, searchable
 from hanvec.text.letters import LATIN, fold_long
 from hanvec.text.phrases import Phrases, from_codes, to_codes
 
 LONGEST = 200
-BLANK = "***"
 
 # What may stand inside a name without making it another, as in 张 三 or 约翰·史密斯. `_` is a folded space.
 _GAPS = to_codes("_·-.\n")
@@ -82,6 +81,8 @@ class ForgetList:
 
 def read_forget_file(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """Read a list's entries: one a line, several on a line, or a table's column of names."""
+    from hanvec.privacy.entries import read_entries
+
     if not path.exists() or path.is_dir():
         raise HanvecError(f"forget: there is no file {path}")
     found = list(read_entries(path, encoding))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TextIO, cast
 
 from hanvec.errors import HanvecError, describe
-from hanvec.privacy.forget import BLANK
 
+BLANK = "***"
 # Our own messages are in English, so any other letter comes from the source.
 _QUOTED = re.compile(r"[^\W\0-\x7f]+")
 # A member of an archive, up to where the message goes on.

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hanvec.io.funnel import Tally
-from hanvec.privacy.forget import BLANK, ForgetList
+from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.kinds import KINDS, PATTERN, Redaction, kinds_and_patterns
+from hanvec.privacy.messages import BLANK
 from hanvec.privacy.redact import find_private
 from hanvec.privacy.spelling import BARRIER, Span, cut
 from hanvec.text.convert import convert

@@ -5,14 +5,16 @@ import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from pydantic import Field, field_validator, model_validator
 
 from hanvec.io.funnel import MAIN
-from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.privacy.kinds import Redaction
 from hanvec.settings import Encoding, Name, Settings
+
+if TYPE_CHECKING:
+    from hanvec.privacy.forget import ForgetList
 
 Format = Literal["text", "table", "json", "html", "markdown", "subtitles", "docx", "pdf", "epub"]
 
@@ -156,8 +158,10 @@ class CorpusSettings(SourceSettings):
         """Return the path of each `forget` list, as it is written."""
         return list(dict.fromkeys(source.forget for source in self.sources().values() if source.forget))
 
-    def forget_list(self, root: Path) -> ForgetList:
+    def forget_list(self, root: Path) -> "ForgetList":
         """Read all the `forget` lists as one. `root` is the workspace."""
+        from hanvec.privacy.forget import ForgetList, read_forget_file
+
         files = {source.forget: source.forget_encoding for source in self.sources().values() if source.forget}
         lists = (read_forget_file(root / Path(name).expanduser(), files[name]) for name in files)
         forget = ForgetList(tuple(sorted(set().union(*lists))), root / ".work" / "forget")
