@@ -44,7 +44,7 @@ def _open_folder(path: Path) -> tuple[Model, Tokenizer]:
     model = read_model(path)
     try:
         return model, Tokenizer.load(path, model.info["text"])
-    except (HanvecError, KeyError, TypeError, ValueError) as error:
+    except (HanvecError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, f"its text settings cannot be read ({error})") from None
 
 

@@ -96,10 +96,8 @@ class Vectors:
     def why_unknown(self, word: str) -> str:
         """Name the setting that kept a word from the model, or else the part of it that the model lacks."""
         # A vectors file does not say how its text was filtered.
-        lost = self.tokenizer.lost(word) if "text" in self.model.info else []
-        if lost:
-            return f"{lost[0].reason} ({lost[0].token[:20]!r})"
-        return self._composed(self.spelling(word)).fault
+        dropped = self.tokenizer.why_dropped(word) if "text" in self.model.info else ""
+        return dropped or self._composed(self.spelling(word)).fault
 
     def similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
         """Return the `n` words nearest to `word`, with their cosines."""

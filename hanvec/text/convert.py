@@ -4,14 +4,12 @@ import json
 import re
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
-from itertools import accumulate, pairwise
-from pathlib import Path
+from importlib.metadata import distribution
+from itertools import accumulate, compress, count, pairwise
 
-from hanvec.errors import HanvecError
 from hanvec.io.funnel import Tally
 from hanvec.text.hints import SEPARATOR, Hint, split_hints, without_hints
-from hanvec.text.letters import count_characters
+from hanvec.text.letters import count_in_lines
 from hanvec.text.particle import mend_particle
 from hanvec.text.phrases import Phrases, Translation
 from hanvec.text.settings import ConvertSettings
@@ -22,24 +20,15 @@ _CUT = SEPARATOR[0]
 
 def convert(settings: ConvertSettings, text: str) -> str:
     """Convert text to Simplified, each line as it would be alone. A line's hints are applied and removed."""
-    if SEPARATOR not in text:
-        return _convert_plain(settings, text)
     stored = text.split("\n")
-    lines = _convert_plain(settings, "\n".join(map(without_hints, stored))).split("\n")
-    for place, line in enumerate(stored):
-        if SEPARATOR in line and settings.engine != "none":
-            written, hints = split_hints(line)
-            hints = [hint for hint in hints if hint.regional is None or settings.locale == "zh-cn"]
-            if hints:
-                lines[place] = _convert_around(settings, written, hints)
-    return "\n".join(lines)
+    return "\n".join(_convert_lines(settings, stored, list(map(without_hints, stored))))
 
 
 def convert_step(settings: ConvertSettings, paragraphs: list[str], tally: Tally) -> list[str]:
     """Convert some paragraphs, and count the changes."""
-    converted = convert(settings, "\n".join([*paragraphs, ""])).split("\n")[:-1]
     plain = list(map(without_hints, paragraphs))
-    taken, given = count_characters("".join(plain)), count_characters("".join(converted))
+    converted = _convert_lines(settings, paragraphs, plain)
+    taken, given = count_in_lines(plain), count_in_lines(converted)
     tally.taken["characters"] += taken
     tally.given["characters"] += given
     # Negative where the mainland's words are the longer ones.
@@ -48,18 +37,26 @@ def convert_step(settings: ConvertSettings, paragraphs: list[str], tally: Tally)
     return converted
 
 
-def _convert_plain(settings: ConvertSettings, text: str) -> str:
+def _convert_lines(settings: ConvertSettings, stored: list[str], plain: list[str]) -> list[str]:
+    """Convert all the `plain` lines at once, and then again those that are `stored` with hints that apply."""
     if settings.engine == "none":
-        return text
-    return mend_particle(_engine(settings)(text))
+        return plain
+    engine = (_zhconv if settings.engine == "zhconv" else _opencc)(settings.locale)
+    lines = mend_particle(engine("\n".join([*plain, ""]))).split("\n")[:-1]
+    for place in compress(count(), map(str.__ne__, stored, plain)):
+        written, hints = split_hints(stored[place])
+        hints = [hint for hint in hints if hint.regional is None or settings.locale == "zh-cn"]
+        if hints:
+            lines[place] = _convert_around(engine, written, hints)
+    return lines
 
 
-def _convert_around(settings: ConvertSettings, line: str, hints: list[Hint]) -> str:
+def _convert_around(engine: Callable[[str], str], line: str, hints: list[Hint]) -> str:
     """Convert what lies between the hinted spans, and put in each span what the page asks for."""
     starts, ends = [0, *(hint.end for hint in hints)], [*(hint.start for hint in hints), len(line)]
     between = _CUT.join(line[start:end] for start, end in zip(starts, ends, strict=True))
     pieces = [""] * (2 * len(hints) + 1)
-    pieces[::2] = _engine(settings)(between).split(_CUT)
+    pieces[::2] = engine(between).split(_CUT)
     pieces[1::2] = (hint.regional or line[hint.start : hint.end] for hint in hints)
     # The rules for 著 read its neighbours, so they see the whole line, but they may not change a span.
     mended = mend_particle("".join(pieces))
@@ -68,20 +65,11 @@ def _convert_around(settings: ConvertSettings, line: str, hints: list[Hint]) -> 
     return "".join(pieces)
 
 
-def _engine(settings: ConvertSettings) -> Callable[[str], str]:
-    if settings.engine == "zhconv":
-        return _zhconv(settings.locale)
-    return _opencc(settings.locale)
-
-
 @cache
 def _zhconv(locale: str) -> Callable[[str], str]:
     """Build a converter on zhconv's tables, with its longest match from the left. Every 著 stays."""
     # Importing zhconv would load pkg_resources, which is slow and warns.
-    spec = find_spec("zhconv")
-    if not spec or not spec.origin:
-        raise HanvecError("convert.engine is zhconv, which is missing: pip install zhconv")
-    tables = json.loads(Path(spec.origin).with_name("zhcdict.json").read_bytes())
+    tables = json.loads(distribution("zhconv").locate_file("zhconv/zhcdict.json").read_text(encoding="utf-8"))
     table: dict[str, str] = tables["zh2Hans"] | (tables["zh2CN"] if locale == "zh-cn" else {})
     table |= {old: new.replace("着", "著") for old, new in table.items() if "著" in old}
     characters = Translation({ord(old): new for old, new in table.items() if len(old) == 1})

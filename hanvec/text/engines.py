@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 # The text, and whether to guess unknown words. Spaces come back as tokens.
@@ -21,24 +21,23 @@ _WINDOW = 400
 _LONG_RUN = re.compile(f"(?<![{CHARACTERS}])([{CHARACTERS}]{{{_WINDOW},}})")
 
 
-# Either engine has `cut`, `has_word`, `suggest_freq` and `add_word`.
-_Engine = Any
-
-
 def build_engine(name: str, words: list[str], frequencies: Mapping[str, int], splits: frozenset[str]) -> Cut:
     """Build an engine in which `words` compete with its own, and which never gives a word of `splits`."""
-    engine = _Jieba() if name == "jieba" else _rjieba(shared=not words and not splits)
     splits = frozenset(word for word in splits if len(word) > 1)
-    _forget(engine, splits)
-    if _are_counts(engine, frequencies):
+    # Either engine has `cut`, `has_word`, `suggest_freq` and `add_word`.
+    engine: Any = _Jieba() if name == "jieba" else _rjieba(shared=not words and not splits)
+    for word in sorted(filter(engine.has_word, splits)):
+        engine.add_word(word, 0, None)
+        # rjieba would otherwise have no way past this character but the forgotten word.
+        if not engine.has_word(word[0]):
+            engine.add_word(word[0], 1, None)
+    # The scale of counts in another corpus would let 上新 break 以上新能源.
+    if len({frequency for word, frequency in frequencies.items() if engine.has_word(word)}) >= COUNTED:
         frequencies = {}
     # Short words go first, so that a long one is weighed against the pieces that it would really fall into.
     for word in sorted(words, key=len):
-        if word in frequencies:
-            frequency = min(frequencies[word], _MOST_FREQUENT)
-            engine.add_word(word, max(frequency, engine.suggest_freq(word)), None)
-        else:
-            engine.add_word(word, None, None)
+        given = min(frequencies.get(word, 0), _MOST_FREQUENT)
+        engine.add_word(word, max(given, engine.suggest_freq(word)), None)
     if not splits:
         return engine.cut
 
@@ -52,20 +51,7 @@ def build_engine(name: str, words: list[str], frequencies: Mapping[str, int], sp
     return cut
 
 
-def _forget(engine: _Engine, words: Collection[str]) -> None:
-    for word in sorted(filter(engine.has_word, words)):
-        engine.add_word(word, 0, None)
-        # rjieba would otherwise have no way past this character but the forgotten word.
-        if not engine.has_word(word[0]):
-            engine.add_word(word[0], 1, None)
-
-
-def _are_counts(engine: _Engine, frequencies: Mapping[str, int]) -> bool:
-    """Return whether these are counts in another corpus, whose scale would let 上新 break 以上新能源."""
-    return len({frequency for word, frequency in frequencies.items() if engine.has_word(word)}) >= COUNTED
-
-
-def _rjieba(shared: bool) -> _Engine:
+def _rjieba(shared: bool) -> Any:
     import rjieba
 
     # The module has the same functions, on an engine that it has built already and that nobody may change.
@@ -88,7 +74,7 @@ class _Jieba:
     def suggest_freq(self, segment: str) -> int:
         return int(self._engine.suggest_freq(segment))
 
-    def add_word(self, word: str, freq: int | None, tag: None) -> None:
+    def add_word(self, word: str, freq: int, tag: None) -> None:
         # As in rjieba, the new frequency replaces the old one in the total.
         old = self._engine.FREQ.get(word, 0)
         if freq == 0:

@@ -8,7 +8,7 @@ import numpy as np
 from hanvec.errors import warn
 from hanvec.io.funnel import Tally
 from hanvec.text import letters
-from hanvec.text.letters import fold, folding
+from hanvec.text.letters import fold, fold_long
 from hanvec.text.mixed import foreign_runs
 from hanvec.text.phrases import Phrases, from_codes, to_codes
 from hanvec.text.spaced import ANY_HAN, BASIC, DIGIT, FOREIGN, LATIN, SIGN, SPACE, Spaced
@@ -34,9 +34,10 @@ class Filter:
         if keep != "chinese":
             self._terms = {} if self._folds else self._terms | {token: token for token in tokens}
         self._spaces = {fold(term): term.count(" ") for term in terms if " " in term}
-        self._term_finder = _whole_tokens(set(map(fold, tokens)))
         stopped = set(map(fold, stopwords)).difference(map(fold, terms)) if stopwords else set()
-        self._stop_finder = _whole_tokens(stopped)
+        # The spaces make a finder match whole tokens only.
+        self._term_finder = Phrases(f" {fold(token)} " for token in tokens)
+        self._stop_finder = Phrases(f" {word} " for word in stopped)
 
     def spelling(self, token: str) -> str:
         """Return the token as a vocabulary would hold it."""
@@ -52,10 +53,10 @@ class Filter:
         if in_context and self._keep == "chinese":
             reasons[(reasons == 0) & _are_foreign(spaced, breaks)] = _REASONS.index(FOREIGN_TEXT)
         if self._folds:
-            codes = folding().table.take(codes)
+            codes = fold_long.table.take(codes)
 
-        if self._term_finder or self._stop_finder:
-            padded = from_codes(np.where(spaced.spaces, np.uint32(ord(" ")), folding().table.take(codes)))
+        if self._term_finder.phrases or self._stop_finder.phrases:
+            padded = from_codes(np.where(spaced.spaces, np.uint32(ord(" ")), fold_long.table.take(codes)))
             stopped = _numbers(self._stop_finder, padded, starts)
             reasons[stopped[reasons[stopped] == 0]] = _REASONS.index(STOP_WORD)
             for number in _numbers(self._term_finder, padded, starts).tolist():
@@ -105,13 +106,9 @@ def _reason(keep: str, bits: int) -> str:
     return PUNCTUATION
 
 
-def _whole_tokens(words: set[str]) -> Phrases | None:
-    return Phrases(f" {word} " for word in words) if words else None
-
-
-def _numbers(finder: Phrases | None, text: str, starts: np.ndarray) -> np.ndarray:
+def _numbers(finder: Phrases, text: str, starts: np.ndarray) -> np.ndarray:
     """Return which of the tokens that begin at `starts` the finder knows."""
-    return np.searchsorted(starts, [space + 1 for space, _ in finder.find(text)] if finder else [])
+    return np.searchsorted(starts, [space + 1 for space, _ in finder.find(text)] if finder.phrases else [])
 
 
 def _join(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, breaks: np.ndarray) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import cache
 
 from hanvec.text.phrases import Translation
 
@@ -20,6 +19,10 @@ _INVISIBLE = (
 # Both blocks of radicals, and both of compatibility ideographs. PDFs use them for ordinary characters.
 _LOOK_ALIKES = "\u2e80-\u2fd5\uf900-\ufaff\U0002f800-\U0002fa1d"
 _NOT_PLAIN = re.compile(f"[{_LOOK_ALIKES}{_INVISIBLE}]")
+# With all white space but " " and the line feed, spelt out since a class of ranges is searched fastest.
+_NOT_TIDY = re.compile(
+    f"[{_LOOK_ALIKES}{_INVISIBLE}\t\v\f\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+)
 _LOOK_ALIKE = re.compile(f"[{_LOOK_ALIKES}]")
 # Unicode's Equivalent_Unified_Ideograph for the radicals' supplement, which NFKC leaves alone. `_` is none.
 _SUPPLEMENT = (
@@ -38,33 +41,18 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _WIDE_WORD = re.compile(
     "[０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％＋＃]*(?:[．－＆][０-９Ａ-Ｚａ-ｚ][０-９Ａ-Ｚａ-ｚ％]*)*"
 )
-
-
-def _folds() -> dict[int, str]:
-    folds = {code: chr(code).lower() for code in (*range(0x530), *range(0x1E00, 0x1F00))}
-    folds |= {wide: folds[narrow] for wide, narrow in _NARROW.items()}
-    folds |= dict.fromkeys(map(ord, " \t\u00a0\u2009\u202f\u3000"), "_")
-    folds |= dict.fromkeys(map(ord, "\u2010\u2011\u2013"), "-") | dict.fromkeys(map(ord, "•‧・"), "·")
-    return {code: char for code, char in folds.items() if len(char) == 1 and char != chr(code)}
-
-
-# One character for one, so that a place in folded text is the same place in the original.
-_FOLDS = _folds()
+# One character for one, so that a place in folded text is the same in the original. İ would become two.
+_FOLDS = {code: chr(code).lower() for code in (*range(0x530), *range(0x1E00, 0x1F00)) if chr(code) != "İ"}
+_FOLDS |= {wide: _FOLDS[narrow] for wide, narrow in _NARROW.items()}
+_FOLDS |= dict.fromkeys(map(ord, " \t\u00a0\u2009\u202f\u3000"), "_")
+_FOLDS |= dict.fromkeys(map(ord, "\u2010\u2011\u2013"), "-") | dict.fromkeys(map(ord, "•‧・"), "·")
+# Does as `fold`, but quicker for a whole shard.
+fold_long = Translation(_FOLDS)
 
 
 def fold(text: str) -> str:
     """Return the form under which spellings count as one: narrow, in lower case, with `_` for a space."""
     return text.translate(_FOLDS)
-
-
-def fold_long(text: str) -> str:
-    """Do as `fold`, but quicker for a whole shard."""
-    return folding()(text)
-
-
-@cache
-def folding() -> Translation:
-    return Translation(_FOLDS)
 
 
 def narrow_words(text: str) -> str:
@@ -78,6 +66,8 @@ def plain(text: str) -> str:
 
 
 def _ordinary(match: re.Match[str]) -> str:
+    if match[0].isspace():
+        return "\n" if match[0].splitlines() == [""] else " "
     if not _LOOK_ALIKE.match(match[0]):
         return ""
     return _EQUIVALENTS.get(match[0]) or unicodedata.normalize("NFKC", match[0])
@@ -85,8 +75,8 @@ def _ordinary(match: re.Match[str]) -> str:
 
 def lines_of(text: str) -> list[str]:
     """Return the lines that are not blank, in `plain` characters and with single spaces."""
-    lines = (" ".join(line.split()) for line in plain(text).splitlines())
-    return list(filter(None, lines))
+    tidy = re.sub("  +", " ", _NOT_TIDY.sub(_ordinary, text))
+    return list(filter(None, map(str.strip, tidy.split("\n"))))
 
 
 def unspaced(segmented: str) -> str:
@@ -95,4 +85,10 @@ def unspaced(segmented: str) -> str:
 
 
 def count_characters(text: str) -> int:
+    """Return how many characters are not white space."""
     return sum(map(len, text.split()))
+
+
+def count_in_lines(lines: list[str]) -> int:
+    """Do as `count_characters`, several times as fast, for lines whose only white space is the space."""
+    return sum(len(line) - line.count(" ") for line in lines)

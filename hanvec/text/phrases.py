@@ -30,9 +30,9 @@ class Phrases:
     """A set of strings of two characters or more."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._phrases = set(phrases)
+        self.phrases = set(phrases)
         lengths: dict[str, set[int]] = {}
-        for phrase in self._phrases:
+        for phrase in self.phrases:
             lengths.setdefault(phrase[:2], set()).add(len(phrase))
         self._lengths = {head: sorted(sizes, reverse=True) for head, sizes in lengths.items()}
         self._heads = np.zeros(_SLOTS, bool)
@@ -43,7 +43,7 @@ class Phrases:
         # Python looks only at the few places whose first two characters hash as some phrase's do.
         for start in np.flatnonzero(self._heads.take(_pairs(text))).tolist():
             for length in self._lengths.get(text[start : start + 2], ()):
-                if start + length <= len(text) and text[start : start + length] in self._phrases:
+                if start + length <= len(text) and text[start : start + length] in self.phrases:
                     yield start, start + length
 
 

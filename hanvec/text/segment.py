@@ -21,7 +21,7 @@ _INSIDE_WORD = re.compile(rf"(?<=[{LATIN}0-9])[{LATIN}0-9]|(?<=[0-9]\.)[0-9]|(?<
 
 
 class Segmenter:
-    """An engine with a dictionary's terms.
+    """An engine that has a dictionary's terms, and has forgotten the words of `without`.
 
     Terms of Han characters alone join the engine's dictionary, where they compete with its words. It would
     cut the others at a symbol or a space, so they are taken out before it sees the text.
@@ -32,18 +32,14 @@ class Segmenter:
         settings: SegmentSettings,
         terms: tuple[str, ...],
         without: frozenset[str],
-        frequencies: Frequencies = (),
+        frequencies: Frequencies,
     ) -> None:
-        competing, forced = list[str](), list[str]()
-        for term in terms:
-            if settings.terms == "compete" and _CAN_COMPETE.fullmatch(term):
-                competing.append(term)
-            elif len(term) > 1:
-                forced.append(term)
+        competing = list(filter(_CAN_COMPETE.fullmatch, terms)) if settings.terms == "compete" else []
+        forced = {term for term in terms if len(term) > 1}.difference(competing)
         splits = without.union(word for word, frequency in frequencies if frequency == 0)
         self._cut = build_engine(settings.engine, competing, dict(frequencies), splits)
         self._hmm = settings.hmm
-        self._unspaced = unspaced_terms(settings, forced)
+        self._unspaced = unspaced_terms(settings, terms)
         self._terms = Phrases([*map(fold, forced), *self._unspaced]) if forced else None
 
     def __call__(self, paragraphs: list[str]) -> list[str]:
@@ -62,7 +58,7 @@ class Segmenter:
 
     def _spaced(self, text: str) -> str:
         # Neither engine looks past a space.
-        parts = [" ".join(self._cut(part, self._hmm)) for part in text.split()]
+        parts = [" ".join(self._cut(part, self._hmm)) for part in text.split(" ") if part]
         if _HAS_ACCENT.search(text):
             # Both engines cut café at the accent.
             parts = [_AT_ACCENT.sub("", part) for part in parts]
@@ -99,12 +95,5 @@ def unspaced_terms(settings: SegmentSettings, terms: Sequence[str]) -> dict[str,
     }
 
 
-@lru_cache(maxsize=4)
-def segmenter(
-    settings: SegmentSettings,
-    terms: tuple[str, ...],
-    without: frozenset[str] = frozenset(),
-    frequencies: Frequencies = (),
-) -> Segmenter:
-    """Return the segmenter for these settings, built once a process. It forgets the words of `without`."""
-    return Segmenter(settings, terms, without, frequencies)
+# Builds each segmenter once a process.
+segmenter = lru_cache(maxsize=4)(Segmenter)

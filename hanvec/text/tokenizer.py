@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.files import read_json, write_json, write_text
@@ -12,7 +12,7 @@ from hanvec.io.funnel import Tally
 from hanvec.settings import parse
 from hanvec.text.convert import convert, convert_step
 from hanvec.text.filter import STOP_WORD, Filter
-from hanvec.text.letters import count_characters, fold, lines_of, narrow_words, plain
+from hanvec.text.letters import count_in_lines, fold, lines_of, narrow_words, plain
 from hanvec.text.mixed import MOST_WORDS, join_mixed_words
 from hanvec.text.segment import Frequencies, Segmenter, segmenter, unspaced_terms
 from hanvec.text.settings import ConvertSettings, TextSettings
@@ -26,13 +26,6 @@ Stage = Literal["convert", "segment", "filter"]
 _DICTIONARY, _STOPWORDS, _FREQUENCIES = "dictionary.txt", "stopwords.txt", "frequencies.txt"
 # A worker gets the tokenizer anew with each shard, and builds its filter once.
 _built_filter = lru_cache(maxsize=4)(Filter)
-
-
-class Lost(NamedTuple):
-    """A token that the filter drops, and why, in words that name the key."""
-
-    token: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -62,17 +55,19 @@ class Tokenizer:
         terms = tuple(word for word, frequency in given.items() if frequency != 0)
         frequencies = tuple((word, frequency) for word, frequency in given.items() if frequency is not None)
         stopped = tuple(dict.fromkeys(word for word in _converted(settings.convert, stopwords) if word))
-        _warn_if_both(terms, stopped)
+        folded = set(map(fold, stopped))
+        if stopped and (both := [term for term in terms if fold(term) in folded]):
+            shown = ", ".join(both[:5]) + (f" and {len(both) - 5:,} more" if len(both) > 5 else "")
+            warn(f"these stop words are kept, since they are also terms of the dictionary: {shown}")
         return cls(settings, terms, stopped, frequencies if segment.terms == "compete" else ())
 
     @classmethod
     def load(cls, folder: Path, text: dict[str, Any]) -> "Tokenizer":
         """Load the tokenizer of a model's folder. `text` is that key of its `model.json`."""
+        if text.get("segment", {}).get("dictionary"):
+            # Format 1 has no key `terms`, and means `force`.
+            text = text | {"segment": {"terms": "force"} | text["segment"]}
         settings = parse(TextSettings, text, f"{folder / 'model.json'}: text")
-        # Format 1 has no such key, and means `force`.
-        if "terms" not in settings.segment.model_fields_set and settings.segment.dictionary:
-            segment = settings.segment.model_copy(update={"terms": "force"})
-            settings = settings.model_copy(update={"segment": segment})
 
         def words(name: str, used: object) -> tuple[str, ...]:
             return tuple((folder / name).read_text(encoding="utf-8-sig").splitlines()) if used else ()
@@ -141,18 +136,14 @@ class Tokenizer:
         """Return each of `cut`'s tokens as it leaves the filter, or None. Each is judged by itself."""
         return [word or None for word in self._filter(tokens, Tally("filter"), in_context=False)]
 
-    def lost(self, text: str) -> list[Lost]:
-        """Return the tokens of a query that carry meaning, and that the filter drops."""
-        tokens = [
-            token for token in dict.fromkeys(self.cut([text], signs=True)[0].split()) if has_meaning(token)
-        ]
-        lost = []
-        for token in (token for token, word in zip(tokens, self.kept(tokens), strict=True) if not word):
-            tally = Tally("filter")
-            self._filter([token], tally, in_context=False)
-            reason = f"filter.keep: {self.settings.filter.keep} drops {next(iter(tally.dropped))}"
-            lost.append(Lost(token, "filter.stopwords lists it" if STOP_WORD in tally.dropped else reason))
-        return lost
+    def why_dropped(self, text: str) -> str:
+        """Name the setting that drops a word, number or sign of the text, and that token, if any does."""
+        tally, tokens = Tally("filter"), self.cut([text], signs=True)[0].split()
+        self._filter(list(filter(has_meaning, tokens)), tally, in_context=False)
+        for reason, token in tally.examples.items():
+            by_keep = f"filter.keep: {self.settings.filter.keep} drops {reason}"
+            return f"{'filter.stopwords lists it' if reason == STOP_WORD else by_keep} ({token[:20]!r})"
+        return ""
 
     def word(self, word: str) -> str:
         """Return a query as the vocabulary would hold it. It is neither cut nor dropped."""
@@ -167,10 +158,10 @@ class Tokenizer:
 
     def _segment_step(self, segmented: bool, paragraphs: list[str], tally: Tally) -> list[str]:
         # The `_` in a term stands for a space, and is no more a character than that was.
-        taken = given = sum(map(count_characters, paragraphs))
+        taken = given = count_in_lines(paragraphs)
         if segmented:
             spaced = [" ".join(without_tags(narrow_words(paragraph)).split()) for paragraph in paragraphs]
-            given = sum(map(count_characters, spaced))
+            given = count_in_lines(spaced)
             tally.drop("part-of-speech tags", characters=taken - given)
         else:
             spaced = self._segmenter(paragraphs)
@@ -220,10 +211,3 @@ def _converted(settings: ConvertSettings, words: list[str]) -> list[str]:
     if not words:
         return []
     return narrow_words(convert(settings, plain("\n".join(words)))).split("\n")
-
-
-def _warn_if_both(terms: tuple[str, ...], stopwords: tuple[str, ...]) -> None:
-    stopped = set(map(fold, stopwords))
-    if stopped and (both := [term for term in terms if fold(term) in stopped]):
-        shown = ", ".join(both[:5]) + (f" and {len(both) - 5:,} more" if len(both) > 5 else "")
-        warn(f"these stop words are kept, since they are also terms of the dictionary: {shown}")

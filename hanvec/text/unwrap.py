@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
+from operator import itemgetter
 from statistics import median_high
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,9 @@ FULL = 0.8
 BLOCK = 500
 # How many characters of a block are looked at to tell whether it is spaced out.
 SAMPLE = 8000
+# Stands for a line break between two Latin words. `read_pages` makes it a space, or nothing inside what
+# `redact` will cut.
+SOFT_SPACE = "\u205f"
 
 # Han with its radicals, kana and full-width punctuation: no space belongs beside them.
 _WIDE = f"{HAN}\u2e80-\u2fd5\u3001-\u303f\u3040-\u30ff\uff01-\uff60—…“”‘’·"
@@ -49,11 +53,30 @@ class _Line(NamedTuple):
 _MEASURES: list[Callable[[_Line], int]] = [lambda line: line.width, lambda line: len(line.text)]
 
 
-class _Margin(NamedTuple):
-    """Where a document's lines are broken. Some programs count columns, and some characters."""
+class _Layout(NamedTuple):
+    """Where a block's lines are broken, in columns and in characters, as programs count one or the other."""
 
     columns: int
     characters: int
+    indent: int  # the least of any line
+    is_marked: bool  # whether paragraphs are indented or set apart
+
+    def is_full(self, line: _Line, following: _Line) -> bool:
+        """Return whether the line ended for lack of room."""
+        # A long English word or address moves down whole, and leaves its room empty.
+        room = len(_UNBREAKABLE.findall(following.text[:100])[0])
+        fill = max((line.width + room) / self.columns, (len(line.text) + room) / self.characters)
+        return fill >= FULL and NARROWEST <= line.width <= 1.3 * self.columns
+
+    def goes_on(self, line: _Line, following: _Line) -> bool:
+        """Return whether a full line's paragraph goes on in the next."""
+        if following.is_item or _MARKER.match(following.text):
+            return False
+        is_indented = _width(following.indent) > self.indent
+        if FINISHED.search(line.text[-8:]):
+            return self.is_marked and not is_indented and not following.gap
+        # In mid-sentence, a blank line is a page break or double spacing, and a plain indent is a list's.
+        return not (is_indented and "\u3000" in following.indent)
 
 
 class Unwrapper:
@@ -68,7 +91,7 @@ class Unwrapper:
         self._is_on = self._always or (mode == "auto" and not segmented)
         self._segmented, self._notes = segmented, (tally or Tally("extract")).notes
         # A record may be too short to show its margin, which the records before it have shown.
-        self._margin: _Margin | None = None
+        self._margin: list[int] = []
 
     def text(self, text: str) -> str:
         """Return a record's text with a paragraph a line."""
@@ -81,52 +104,35 @@ class Unwrapper:
         if not self._is_on:
             yield from enumerate(lines, 1)
             return
-        first, pieces = 0, list[str]()
-        for line, continues in self._judged(_measured(lines)):
-            if continues:
-                pieces.append(" " if self._segmented else joint(pieces[-1][-1], line.text[0]))
-                self._notes[JOINED] += 1
-            else:
-                if pieces:
-                    yield first, "".join(pieces)
-                first, pieces = line.number, []
-            pieces.append(line.text)
-        if pieces:
-            yield first, "".join(pieces)
+        for first, pieces in groupby(self._pieces(_measured(lines)), itemgetter(0)):
+            yield first, "".join(text for _, text in pieces)
 
-    def _judged(self, lines: Iterator[_Line]) -> Iterator[tuple[_Line, bool]]:
-        """Yield each line, and whether it goes on from the one before it."""
-        before: list[_Line] = []
+    def _pieces(self, lines: Iterator[_Line]) -> Iterator[tuple[int, str]]:
+        """Yield the number of the line where each line's paragraph starts, and what the line adds to it."""
+        first, last = 0, None
         while block := self._closed(list(islice(lines, BLOCK))):
-            seen = before + block
-            before, margin = block[-1:], self._find_margin(seen)
-            if not margin:
-                yield from ((line, False) for line in block)
-                continue
-            indent = min(_width(line.indent) for line in seen)
-            # Where paragraphs are indented or set apart, a full stop at the margin does not end one.
-            marks = sum(line.gap or _width(line.indent) > indent for line in seen)
-            is_marked = 0 < marks <= 0.6 * len(seen) and any(not FINISHED.search(line.text) for line in seen)
-            if len(seen) == len(block):
-                yield block[0], False
-            for line, following in pairwise(seen):
-                yield (
-                    following,
-                    _is_full(line, following, margin) and _goes_on(line, following, indent, is_marked),
-                )
+            layout = self._find_layout([last, *block] if last else block)
+            for line in block:
+                if layout and last and layout.is_full(last, line) and layout.goes_on(last, line):
+                    self._notes[JOINED] += 1
+                    yield first, (" " if self._segmented else joint(last.text[-1], line.text[0])) + line.text
+                else:
+                    first = line.number
+                    yield first, line.text
+                last = line
 
     def _closed(self, block: list[_Line]) -> list[_Line]:
         """Return the block without the spaces that OCR has left in it."""
         sample = "\n".join(line.text[:SAMPLE] for line in block[:100])[:SAMPLE]
         if self._segmented or not (self._always or _is_spaced(sample)):
             return block
-        texts = [close_spaces(line.text) for line in block]
+        texts = [_close_spaces(line.text) for line in block]
         self._notes[CLOSED] += sum(len(line.text) for line in block) - sum(map(len, texts))
         pairs = zip(block, texts, strict=True)
         return [line._replace(text=text, width=_width(line.indent + text)) for line, text in pairs]
 
-    def _find_margin(self, lines: list[_Line]) -> _Margin | None:
-        """Return the margin at which the lines stop in mid-sentence, if they do."""
+    def _find_layout(self, lines: list[_Line]) -> _Layout | None:
+        """Return the lines' layout, if they stop at one margin in mid-sentence."""
         cut = [
             line
             for line, after in pairwise(lines)
@@ -134,21 +140,24 @@ class Unwrapper:
         ]
         is_prose = len(cut) >= max(2, 0.2 * len(lines)) and _is_prose(lines, cut)
         if self._always or (is_prose and any(_share_a_margin(cut, lines, measure) for measure in _MEASURES)):
-            self._margin = _Margin(*(median_high(map(measure, cut or lines)) for measure in _MEASURES))
-        elif not self._margin or all(abs(line.width - self._margin.columns) > 2 for line in cut):
+            self._margin = [median_high(map(measure, cut or lines)) for measure in _MEASURES]
+        elif not self._margin or all(abs(line.width - self._margin[0]) > 2 for line in cut):
             return None
-        return self._margin
+        indent = min(_width(line.indent) for line in lines)
+        marks = sum(line.gap or _width(line.indent) > indent for line in lines)
+        is_marked = 0 < marks <= 0.6 * len(lines) and any(not FINISHED.search(line.text) for line in lines)
+        return _Layout(self._margin[0], self._margin[1], indent, is_marked)
 
 
-def close_spaces(text: str) -> str:
+def _close_spaces(text: str) -> str:
     """Remove the spaces between Han characters, and those inside the numbers of a spaced-out line."""
-    if is_spaced_out(text):
+    if _is_spaced_out(text):
         text = _SPACE_IN_NUMBER.sub("", text)
         text = re.sub(f"(?<=[{_WIDE}]) (?=[!-~])|(?<=[!-~]) (?=[{_WIDE}])", "", text)
     return _INNER_SPACE.sub("", text)
 
 
-def is_spaced_out(text: str) -> bool:
+def _is_spaced_out(text: str) -> bool:
     """Return whether nearly all of the text's Han characters stand alone."""
     alone = len(_LONE_HAN.findall(text))
     return alone >= 4 and alone >= 0.7 * len(_IS_HAN.findall(text))
@@ -169,39 +178,18 @@ def _width(text: str) -> int:
     return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
-def _goes_on(line: _Line, following: _Line, indent: int, is_marked: bool) -> bool:
-    """Return whether a full line's paragraph goes on in the next. `indent` is the block's least."""
-    if following.is_item or _MARKER.match(following.text):
-        return False
-    is_indented = _width(following.indent) > indent
-    if FINISHED.search(line.text[-8:]):
-        return is_marked and not is_indented and not following.gap
-    # In mid-sentence, a blank line is a page break or double spacing, and a plain indent is a list's.
-    return not (is_indented and "\u3000" in following.indent)
-
-
-def _is_full(line: _Line, following: _Line, margin: _Margin) -> bool:
-    """Return whether the line ended for lack of room."""
-    # A long English word or address moves down whole, and leaves its room empty.
-    room = len(_UNBREAKABLE.findall(following.text[:100])[0])
-    fill = max((line.width + room) / margin.columns, (len(line.text) + room) / margin.characters)
-    return fill >= FULL and NARROWEST <= line.width <= 1.3 * margin.columns
-
-
 def joint(last: str, first: str) -> str:
     """Return what a line break between two characters stands for: a space, in scripts that have them."""
     if _IS_WIDE.match(last) or _IS_WIDE.match(first) or last == "-" or (last + first).isdigit():
         return ""
-    return " "
+    return SOFT_SPACE
 
 
 def _is_spaced(sample: str) -> bool:
     """Return whether spaces cut words apart. Lists have far fewer, and segmented text has whole words."""
-    if sample.count(" ") < 8:
+    if sample.count(" ") < 8 or len(_INNER_SPACE.findall(sample)) < max(8, len(_IS_HAN.findall(sample)) / 3):
         return False
-    if len(_INNER_SPACE.findall(sample)) < max(8, len(_IS_HAN.findall(sample)) / 3):
-        return False
-    if is_spaced_out(sample):
+    if _is_spaced_out(sample):
         return True
     import rjieba
 

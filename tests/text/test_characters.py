@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanvec.io.funnel import Tally
-from hanvec.text.letters import count_characters, lines_of
+from hanvec.text.letters import count_characters, count_in_lines, lines_of, plain
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.unwrap import CLOSED, JOINED, Unwrapper
@@ -42,6 +42,13 @@ def test_look_alikes_become_ordinary_characters_in_text_terms_and_queries(tmp_pa
     assert words.word("汽\u2f9e") == "汽车"
 
 
+@given(st.text(st.sampled_from("a经 \n\u200b\u2f64") | st.characters(categories=["Z", "Cc"]), max_size=12))
+def test_lines_are_cut_and_spaced_as_python_would(text):
+    lines = (" ".join(line.split()) for line in plain(text).splitlines())
+    assert lines_of(text) == list(filter(None, lines))
+    assert count_in_lines(lines_of(text)) == count_characters(plain(text))
+
+
 @pytest.mark.parametrize("width", [10, 14, 22, 25])
 @pytest.mark.parametrize("layout", [{"indent": "　　"}, {"indent": "    "}, {"between": "\n\n"}])
 def test_wrapped_paragraphs_are_restored(width, layout):
@@ -68,7 +75,8 @@ def test_a_poem_in_a_wrapped_book_stays_and_a_short_record_follows_the_long_ones
 def test_double_spacing_english_and_line_numbers():
     assert list(unwrap(wrapped(24, "　　", "\n\n", "\n\n").split("\n")))[2] == (9, PARAGRAPHS[2])
     mixed = "名字来自英文的 machine\nlearning，已经是 well-\nknown 的方法，发布于 20\n19 年。"
-    assert unwrap_text(mixed) == "名字来自英文的 machine learning，已经是 well-known 的方法，发布于 2019 年。"
+    joined = "名字来自英文的 machine learning，已经是 well-known 的方法，发布于 2019 年。"
+    assert lines_of(unwrap_text(mixed)) == [joined]
     assert unwrap_text("经济 发展 得 很 快 ， 许多\n年轻人 回来", segmented=True).count(" ") == 8
 
 

@@ -6,7 +6,7 @@ from hanvec.io.funnel import Tally
 from hanvec.text.filter import FOREIGN_TEXT
 from hanvec.text.settings import TextSettings
 from hanvec.text.signs import has_meaning, signed
-from hanvec.text.tokenizer import Lost, Tokenizer
+from hanvec.text.tokenizer import Tokenizer
 
 CHINESE = Tokenizer(TextSettings())
 HAN = Tokenizer(TextSettings(filter={"keep": "han"}), stopwords=("的",))
@@ -53,11 +53,9 @@ def test_other_settings_and_given_breaks_join_nothing():
 
 
 def test_what_a_query_loses_is_named_with_its_key():
-    assert HAN.lost("维生素A的作用。") == [
-        Lost("A", "filter.keep: han drops Latin words"),
-        Lost("的", "filter.stopwords lists it"),
-    ]
-    assert CHINESE.lost("维生素A，CT") == []
+    assert HAN.why_dropped("维生素A。") == "filter.keep: han drops Latin words ('A')"
+    assert HAN.why_dropped("维生素的作用。") == "filter.stopwords lists it ('的')"
+    assert CHINESE.why_dropped("维生素A，CT") == CHINESE.why_dropped("。") == ""
     assert CHINESE.kept(["CT", "5G", "5", "，"]) == ["ct", "5g", None, None]
 
 
