@@ -4,14 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from hanvec.layout import BENCHMARKS, scratch, user_path
+from hanvec.layout import BENCHMARKS, user_path
 from hanvec.model.folder import Model
 from hanvec.model.space import Alignment, OtherSpace, fit_alignment
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.origin import is_tainted
 from hanvec.registry.settings import RefreshSettings
+from hanvec.scoring.benchmarks.sets import read_benchmarks
 from hanvec.scoring.results.compare import compare
-from hanvec.scoring.score import write_scores
+from hanvec.scoring.results.scores import read_results
+from hanvec.scoring.score import score
+from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlist import read_dictionary
 
@@ -99,14 +102,14 @@ class Gate:
             return None
         return alignment
 
-    def check_scores(self, scores: Path, rival: Path, title: str) -> float:
-        """Compare the model's `scores` with the model in `rival`, and return its mean lead over that.
+    def check_scores(self, scores: Path, rival: Model, title: str) -> float:
+        """Compare the model's `scores` with those of `rival`, and return its mean lead over that.
 
         The rival is scored afresh, so that both face today's benchmarks. The first one's figures are kept.
         """
-        with scratch("rival") as place:
-            write_scores(rival, BENCHMARKS, place / "scores")
-            results = compare(scores, place / "scores", together=True)
+        space = Lookup(rival)
+        theirs = [score(space, benchmark) for benchmark in read_benchmarks(BENCHMARKS)]
+        results = compare(read_results(scores), theirs, together=True)
         for result in results:
             figure = (
                 f"on {result.items:,} items: "

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from hanvec.scoring.results.summary import average, mean_estimate, read_scores
+from hanvec.scoring.results.scores import read_results
+from hanvec.scoring.results.summary import average, mean_estimate
 
 # The mean over the sets of each kind. MLflow sorts by name, hence the numbers, and takes no `@`.
 MEANS = {
@@ -17,7 +18,7 @@ MEANS = {
 
 def main_scores(results: Path) -> dict[str, float]:
     """Return the mean of each kind of benchmark, the score that ranks models, and each set's main score."""
-    scored = read_scores(results)
+    scored = read_results(results)
     found = {
         title: average([one.estimate for one in scored if one.kind == kind and one.estimate])
         for kind, title in MEANS.items()

@@ -105,14 +105,16 @@ def _check_scores(gate: Gate, registry: Registry, scores: Path, champion: ModelV
 
     Against the champion alone, losses that are each too small to detect would add up.
     """
-    lead = gate.check_scores(scores, home() / ALIGNED, "the champion")
+    lead = gate.check_scores(scores, read_model(home() / ALIGNED), "the champion")
     if not champion:
         return
     mark = gate.figures["compared_with"] = str(champion.version)
     best = registry.versions().get(champion.tags.get("best_in_space", mark))
     if best and str(best.version) != mark and registry.has_files(best):
         mark = str(best.version)
-        lead = gate.check_scores(scores, registry.folder(best), f"version {mark}, the best of this space")
+        lead = gate.check_scores(
+            scores, read_model(registry.folder(best)), f"version {mark}, the best of this space"
+        )
     if lead < 0:
         gate.figures["best_in_space"] = mark
 

@@ -2,8 +2,8 @@
 
 from itertools import permutations
 
-from hanvec.scoring.results.compare import Comparison, compare_results, overall
-from hanvec.scoring.results.outcomes import Result
+from hanvec.scoring.results.compare import Comparison, compare, overall
+from hanvec.scoring.results.scores import Scored
 from hanvec.scoring.results.summary import in_mean, lacking, mean_estimate, ranking
 
 BASELINE = "baseline"
@@ -14,8 +14,8 @@ MOST_RIVALS = 8
 class Standings:
     """The ranking, and the verdicts `by_set` and `overall` for each pair of a model and its rival."""
 
-    def __init__(self, results: dict[str, list[Result]]) -> None:
-        self.scored = {name: [result.scored for result in found] for name, found in results.items()}
+    def __init__(self, results: dict[str, list[Scored]]) -> None:
+        self.scored = results
         self.order = ranking(self.scored)
         # For each set, every model's scores on it, in the models' order.
         self.on_set = list(zip(*(self.scored[name] for name in self.order), strict=True))
@@ -27,7 +27,7 @@ class Standings:
         self.rivals = self.order[:MOST_RIVALS]
         pairs = {*permutations(self.rivals, 2), *((name, self.reference) for name in results)}
         self.by_set: dict[tuple[str, str], list[Comparison]] = {
-            (new, old): compare_results(results[new], results[old]) for new, old in pairs if new != old
+            (new, old): compare(results[new], results[old]) for new, old in pairs if new != old
         }
         self.overall = {pair: overall(found, results[pair[0]]) for pair, found in self.by_set.items()}
 

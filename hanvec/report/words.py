@@ -63,7 +63,7 @@ def word_data(folders: dict[str, Path], chosen: list[str] | None) -> dict[str, A
         "listed": len(listed),
         "groups": ["your report.words"] if chosen else [*GROUPS, "common words that stand in"],
         "known": {"bits": _bloom_filter(vocabulary), "hashes": HASHES},
-        **_other_spellings(vocabulary, space.tokenizer),
+        **_other_spellings(vocabulary, space.served.tokenizer),
     }
 
 

@@ -14,7 +14,7 @@ from hanvec.report.description import describe
 from hanvec.report.standings import Standings
 from hanvec.report.templates import render
 from hanvec.report.words import word_data
-from hanvec.scoring.results.outcomes import read_results
+from hanvec.scoring.results.scores import read_results
 from hanvec.scoring.settings import ReportSettings
 
 

@@ -13,8 +13,7 @@ from hanvec.model.query import Vectors
 from hanvec.model.read import read_vectors
 from hanvec.scoring.benchmarks.gather import Named, gather
 from hanvec.scoring.benchmarks.sets import Half
-from hanvec.scoring.results.compare import Comparison, against_counting, compare_results, overall
-from hanvec.scoring.results.outcomes import Result
+from hanvec.scoring.results.compare import Comparison, against_counting, compare, overall
 from hanvec.scoring.results.scores import MEASURES, TITLES, Scored, estimate
 from hanvec.scoring.results.summary import in_mean, mean_estimate, percent, show
 from hanvec.scoring.results.terminal import table_text
@@ -70,7 +69,7 @@ def evaluate(
     whole = gather(benchmarks, None, Path(), store, public=True)
     sets = [with_counting(one.half(rows) if rows else one) for one in whole]
 
-    def results_of(vectors: Any) -> list[Result]:
+    def results_of(vectors: Any) -> list[Scored]:
         space = Lookup(_as_model(vectors, encoding), top)
         tuning = space.model.info.get("tuning", {})
         for one in whole if tuning.get("helped") and tuning.get("pairs") else ():
@@ -80,9 +79,9 @@ def evaluate(
 
     results, comparisons = results_of(model), []
     if against is not None:
-        comparisons = compare_results(results, results_of(against))
+        comparisons = compare(results, results_of(against))
         comparisons.append(overall(comparisons, results))
-    return Evaluation([result.scored for result in results], comparisons)
+    return Evaluation(results, comparisons)
 
 
 def _as_model(vectors: Any, encoding: str | None) -> Model:

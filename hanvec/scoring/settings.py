@@ -1,5 +1,6 @@
 """Which benchmarks score the models, and what the report shows."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,8 +9,6 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 from hanvec.settings import Encoding, Settings
 
 Kind = Literal["analogy", "similarity", "sentences", "retrieval", "topics"]
-MAX_BENCHMARKS = 100
-MAX_WORDS = 500
 
 
 def _two_names(value: Any) -> Any:
@@ -18,9 +17,6 @@ def _two_names(value: Any) -> Any:
     if names and len(names) != 2:
         raise ValueError("name two columns, such as `question,answer`")
     return names
-
-
-PairFields = Annotated[tuple[str, str] | None, BeforeValidator(_two_names)]
 
 
 class BenchmarkSettings(Settings):
@@ -54,7 +50,7 @@ class BenchmarkSettings(Settings):
     label_field: str | None = Field(
         None, description="The column that holds the labels, the ratings, or the passages' relevance."
     )
-    pair_fields: PairFields = Field(
+    pair_fields: Annotated[tuple[str, str] | None, BeforeValidator(_two_names)] = Field(
         None,
         description="The two columns that hold a pair's sentences, or a question and its passage, "
         "such as `[问题, 答案]`.",
@@ -76,7 +72,7 @@ def _as_list(value: Any) -> Any:
 
 Benchmarks = Annotated[
     list[BenchmarkSettings],
-    Field(max_length=MAX_BENCHMARKS),
+    Field(max_length=100),
     BeforeValidator(_as_list),
     Field(description="What scores the models: `builtin`, `public`, or a list of names and files."),
 ]
@@ -105,11 +101,9 @@ Objective = Annotated[
 
 
 class ReportSettings(Settings):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     words: list[str] | None = Field(
         None,
-        max_length=MAX_WORDS,
+        max_length=500,
         description="The words of the 3-D view and the neighbour lists; by default 100 everyday words.",
     )
     projector_words: int = Field(
@@ -120,7 +114,4 @@ class ReportSettings(Settings):
     @classmethod
     def _split(cls, value: Any) -> Any:
         """Split the words. YAML takes `[北京，上海]` or `北京 上海` for one string."""
-        entries = [value] if isinstance(value, str) else value
-        if not isinstance(entries, list) or not all(isinstance(entry, str | int) for entry in entries):
-            return value
-        return " ".join(map(str, entries)).translate(str.maketrans(",，、;；", "     ")).split() or None
+        return re.findall(r"[^\s,，、;；]+", " ".join(_as_names(value) or [])) or None

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from hanvec.scoring.results.compare import compare_results
+from hanvec.scoring.results.compare import compare
 from hanvec.scoring.results.correlation import spearman
-from hanvec.scoring.results.intervals import accuracy_interval, correlation_interval, new_items
-from hanvec.scoring.results.outcomes import Result
-from hanvec.scoring.results.summary import Scored
+from hanvec.scoring.results.intervals import estimate_correlation, estimate_mean, new_items
+from hanvec.scoring.results.scores import Scored
 
 TRIALS = 1000
 LAYOUTS = {
@@ -44,7 +43,7 @@ def simulated(layout, rng, models):
         else:
             # A search may also be half right.
             items["value"] = np.where(own > 0.5, 1, 0.5 * (own > 0) * (kind == "retrieval"))
-        yield Result(Scored("s", kind, "", "", "", {}), items)
+        yield Scored("s", kind, "", {}, items)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -52,13 +51,13 @@ def test_intervals_cover_the_truth(layout):
     rng, hits = np.random.RandomState(0), 0
     for _ in range(TRIALS):
         (result,) = simulated(layout, rng, 1)
-        items = result.items
-        if result.scored.kind != "similarity":
-            truth = ndtr(-0.5) if result.scored.kind == "analogy" else (ndtr(-0.5) + 0.5) / 2
-            low, high = accuracy_interval(items["value"], items)
+        items = result.outcomes
+        if result.kind != "similarity":
+            truth = ndtr(-0.5) if result.kind == "analogy" else (ndtr(-0.5) + 0.5) / 2
+            _, low, high = estimate_mean(items["value"], items)
         else:
             truth = 6 / np.pi * np.arcsin(0.6 / 2)
-            low, high = correlation_interval(*spearman(items["value"], items["rating"]), items)
+            _, low, high = estimate_correlation(spearman(items["value"], items["rating"]), items)
         hits += low <= truth <= high
     print(f"{layout}: {hits / TRIALS:.1%} covered")
     assert 0.93 <= hits / TRIALS <= 0.97
@@ -68,13 +67,13 @@ def test_intervals_cover_the_truth(layout):
 def test_equal_models_are_seldom_called_different(layout):
     rng = np.random.RandomState(1)
     pairs = (simulated(layout, rng, 2) for _ in range(TRIALS))
-    rate = np.mean([compare_results([new], [old])[0].verdict != "cannot tell" for new, old in pairs])
+    rate = np.mean([compare([new], [old])[0].verdict != "cannot tell" for new, old in pairs])
     print(f"{layout}: {rate:.1%} called different")
     assert 0.03 <= rate <= 0.07
 
 
 def test_a_real_difference_is_found_on_the_items_that_both_cover():
     new, old = simulated("independent questions", np.random.RandomState(2), 2)
-    old.items["value"][:100], new.items["value"][250:] = 0, np.nan
-    (found,), (reverse,) = compare_results([new], [old]), compare_results([old], [new])
+    old.outcomes["value"][:100], new.outcomes["value"][250:] = 0, np.nan
+    (found,), (reverse,) = compare([new], [old]), compare([old], [new])
     assert (found.verdict, reverse.verdict, found.items) == ("better", "worse", 250)

@@ -14,7 +14,7 @@ from hanvec.scoring.benchmarks.rows import Analogy, Labelled, Pair
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.correlation import pearson, spearman
 from hanvec.scoring.score import score
-from hanvec.scoring.scorers import lookup as spaces
+from hanvec.scoring.scorers import analogy
 from hanvec.scoring.scorers.analogy import solve
 from hanvec.scoring.scorers.lookup import Lookup
 
@@ -37,7 +37,7 @@ def test_analogies_are_answered_as_by_gensim(seed, block):
     model, rng = random_model(seed), np.random.RandomState(seed)
     questions = np.array([rng.choice(60, 3, replace=False) for _ in range(20)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spaces, "BLOCK", block)
+        patch.setattr(analogy, "BLOCK", block)
         found = solve(Lookup(model), questions)
     for answers, method in zip(
         found, (keyed(model).most_similar, keyed(model).most_similar_cosmul), strict=True
@@ -51,7 +51,7 @@ def test_accuracy_equals_gensims(tmp_path):
     model, rng = random_model(0, 12), np.random.RandomState(0)
     rows = [[*(f"w{n}" for n in rng.choice(14, 4, replace=False)), f"s{i // 200}"] for i in range(400)]
     (tmp_path / "q").write_text("".join(f": {row[4]}\n{' '.join(row[:4])}\n" for row in rows))
-    scores = score(Lookup(model), Benchmark("q", "analogy", list(map(Analogy._make, rows)))).scored.scores
+    scores = score(Lookup(model), Benchmark("q", "analogy", list(map(Analogy._make, rows)))).scores
     assert 0 < scores["accuracy"] == keyed(model).evaluate_word_analogies(tmp_path / "q")[0]
     assert (
         scores["accuracy_all"] == keyed(model).evaluate_word_analogies(tmp_path / "q", dummy4unknown=True)[0]
@@ -95,7 +95,7 @@ def test_topics_beside_one_hot(tmp_path):
     ]
     scores = score(
         Lookup(read_model(model.folder)), Benchmark("t", "topics", list(map(Labelled._make, rows)))
-    ).scored.scores
+    ).scores
     assert scores["accuracy"] == scores["coverage"] == 1
     assert 0.5 < scores["one_hot_accuracy"] < 1
     assert 0.5 < scores["tfidf"] == pytest.approx(1 - scores["lead"])

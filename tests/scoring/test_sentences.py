@@ -22,7 +22,8 @@ from hanvec.scoring.benchmarks.gather import gather, objective_sets
 from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.scoring.benchmarks.rows import Question
 from hanvec.scoring.benchmarks.sets import ROWS, Benchmark, read_benchmarks, write_benchmarks
-from hanvec.scoring.results.compare import against_counting, compare, compare_results
+from hanvec.scoring.results.compare import against_counting, compare
+from hanvec.scoring.results.scores import read_results
 from hanvec.scoring.results.summary import leaderboard, mean_estimate, mean_score
 from hanvec.scoring.score import score, with_counting, write_scores
 from hanvec.scoring.scorers.lookup import Lookup
@@ -56,7 +57,7 @@ def test_sentences_are_scored_on_the_vectors_that_are_served(model):
     first, second = (Vectors(model.folder).embed([row[side] for row in rows]) for side in (0, 1))
     lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
     cosines = (first * second).sum(axis=1) / np.maximum(lengths, 1e-9)
-    scored = score(Lookup(model), benchmark("s", "sentences", rows)).scored
+    scored = score(Lookup(model), benchmark("s", "sentences", rows))
     assert scored.estimate.value == pytest.approx(stats.spearmanr(cosines, [r[2] for r in rows]).statistic)
     assert scored.coverage == 40 / 41
     assert against_counting(scored).difference == pytest.approx(scored.estimate.value - scored.counting.value)
@@ -78,27 +79,27 @@ def test_neither_a_tie_nor_a_question_without_a_vector_wins_by_the_files_order()
 
 
 def test_vectors_find_what_shares_no_word_and_counting_what_the_model_lacks(model):
-    scored = score(Lookup(model), SEARCH).scored
+    scored = score(Lookup(model), SEARCH)
     assert (scored.estimate.value, scored.counting.value, scored.coverage) == (1, 0, 1)
     assert against_counting(scored).low > 0
     rows = [[f"型號X{n}", [n], [1.0]] for n in range(30)]
     codes = benchmark("codes", "retrieval", rows, passages=[f"电脑型号ｘ{n}" for n in range(30)])
-    scored = score(Lookup(model), codes).scored
+    scored = score(Lookup(model), codes)
     assert (scored.estimate.value, scored.counting.value, scored.coverage) == (0, 1, 0)
     assert against_counting(scored).high < 0
 
 
 def test_anyones_vectors_and_their_first_words_are_scored_too(model):
     foreign = Model(WORDS, np.ones(60, int), BY_TOPIC.astype(np.float32))
-    assert score(Lookup(foreign), SEARCH).scored.estimate.value == 1
-    assert score(Lookup(model, top=30), SEARCH).scored.coverage == 0.5
+    assert score(Lookup(foreign), SEARCH).estimate.value == 1
+    assert score(Lookup(model, top=30), SEARCH).coverage == 0.5
 
 
 def test_texts_without_a_word_give_no_score_and_no_fault(model):
     pairs = benchmark("s", "sentences", [["？", "！", n] for n in range(4)])
-    assert score(Lookup(model), pairs).scored.counting is None
+    assert score(Lookup(model), pairs).counting is None
     search = benchmark("r", "retrieval", [["？", [0], [1.0]]], passages=["！", "。"])
-    assert score(Lookup(model), search).scored.counting.value == 0
+    assert score(Lookup(model), search).counting.value == 0
 
 
 def test_recall_of_highly_rated_pairs_that_share_no_character(model):
@@ -112,7 +113,7 @@ def test_recall_of_highly_rated_pairs_that_share_no_character(model):
     ]
     vectors = BY_TOPIC.astype(np.float32)
     vectors[WORDS.index("北京"), 5] = vectors[WORDS.index("电脑"), 2] = -0.5
-    scores = score(Lookup(replace(model, vectors=vectors)), benchmark("p", "similarity", rows)).scored.scores
+    scores = score(Lookup(replace(model, vectors=vectors)), benchmark("p", "similarity", rows)).scores
     assert (scores["distant_pairs"], scores["distant_recall"]) == (3, pytest.approx(2 / 3))
 
 
@@ -132,7 +133,10 @@ def test_the_objective_ranks_the_models_and_alone_decides(tmp_path, model):
         assert read_benchmarks(tmp_path / "sets") == sets
         for name, folder in folders.items():
             write_scores(folder, tmp_path / "sets", results[name])
-        verdicts = [(found.verdict, found.decides) for found in compare(*results.values(), together=True)]
+        verdicts = [
+            (found.verdict, found.decides)
+            for found in compare(*map(read_results, results.values()), together=True)
+        ]
         return [row[0] for row in leaderboard(results)[1]], verdicts
 
     assert standings(None) == (["noise", "topical"], [("worse", True), ("better", True)])
@@ -146,10 +150,10 @@ def test_an_objective_of_search_ranks_and_compares_by_that_score(model):
     plain, searched = (
         score(Lookup(model), replace(codes, objective=True, by_search=by)) for by in (False, True)
     )
-    assert plain.scored.search == searched.scored.search == searched.scored.estimate
-    assert (plain.scored.estimate.value, mean_estimate([searched.scored]).value) == (0, 1)
-    assert compare_results([searched], [plain])[0].difference == 1
-    assert [against_counting(searched.scored, by).verdict for by in (False, True)] == ["worse", "cannot tell"]
+    assert plain.search == searched.search == searched.estimate
+    assert (plain.estimate.value, mean_estimate([searched]).value) == (0, 1)
+    assert compare([searched], [plain])[0].difference == 1
+    assert [against_counting(searched, by).verdict for by in (False, True)] == ["worse", "cannot tell"]
 
 
 @pytest.mark.parametrize(
@@ -237,5 +241,5 @@ def test_the_public_sets_and_their_published_scores_by_counting(shared, tmp_path
     monkeypatch.setenv("HANVEC_MIRROR", str(shared / "data/benchmarks"))
     pairs, search = gather("public-sentences", None, tmp_path, tmp_path)
     assert (len(pairs.rows), len(search.rows), len(search.passages)) == (1361, 3219, 848)
-    assert score(Lookup(model), pairs).scored.counting.value == pytest.approx(0.681, abs=0.01)
+    assert score(Lookup(model), pairs).counting.value == pytest.approx(0.681, abs=0.01)
     assert np.mean(with_counting(search).counting) == pytest.approx(0.985, abs=0.003)

@@ -78,7 +78,8 @@ def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]
             for entry in NAMES[name]:
                 origin = "public" if entry.files else "model-labelled"
                 found[entry.name] = Listed(
-                    entry, Benchmark(entry.name, entry.kind, [], origin, entry.credit, True)
+                    entry,
+                    Benchmark(entry.name, entry.kind, [], origin=origin, credit=entry.credit, public=True),
                 )
         elif path.exists():
             key = path, settings.kind, settings.label_field, settings.text_field, settings.pair_fields

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,21 +16,28 @@ ROWS = {"analogy": Analogy, "similarity": Pair, "sentences": Pair, "retrieval": 
 
 
 @dataclass(frozen=True)
-class Benchmark:
-    """A set of test items. Its `rows` are the `ROWS` of its kind."""
+class Description:
+    """What a benchmark and a model's scores on it both say of the set."""
 
     name: str
     kind: Kind
-    rows: list[Any]
+    _: KW_ONLY
     origin: str = "your own"  # or "model-labelled" or "public"
     credit: str = ""
     # Whether what is written about it may quote it.
     public: bool = False
-    # What the questions of a retrieval set search.
-    passages: list[str] = field(default_factory=list)
     # Whether the `objective` setting names this set, and whether it names its score by `search`.
     objective: bool = False
     by_search: bool = False
+
+
+@dataclass(frozen=True)
+class Benchmark(Description):
+    """A set of test items. Its `rows` are the `ROWS` of its kind."""
+
+    rows: list[Any]
+    # What the questions of a retrieval set search.
+    passages: list[str] = field(default_factory=list)
     # Each item's outcome by TF-IDF or BM25. It is the same for every model, so it is worked out once.
     counting: list[float] = field(default_factory=list)
     # Its name in whatever is published, where a private file's name must not be.

@@ -1,15 +1,13 @@
 """Is one model better than another? Both are judged on the very same items, those that both cover."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
 from hanvec.errors import HanvecError
 from hanvec.scoring.results.correlation import spearman
 from hanvec.scoring.results.intervals import LEVEL, margin
-from hanvec.scoring.results.outcomes import Result, read_results
 from hanvec.scoring.results.scores import MEASURES, Estimate, Scored, estimate
 from hanvec.scoring.results.summary import average, in_mean
 
@@ -25,45 +23,35 @@ class Comparison:
     high: float
     verdict: str  # "better", "worse" or "cannot tell"
     # False for a set that `objective` leaves out.
-    decides: bool = True
+    decides: bool
 
     def __str__(self) -> str:
         return f"{self.verdict} {self.difference:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
 
 
-def compare(new: Path, old: Path, together: bool = False) -> list[Comparison]:
-    """Compare two results folders on each benchmark.
+def compare(new: Sequence[Scored], old: Sequence[Scored], together: bool = False) -> list[Comparison]:
+    """Compare two models on each benchmark.
 
     With `together`, 5% is the chance of any false verdict among the sets that decide, and not the chance
     of each (Bonferroni).
     """
-    return compare_results(read_results(new), read_results(old), together)
-
-
-def compare_results(new: Sequence[Result], old: Sequence[Result], together: bool = False) -> list[Comparison]:
-    by_digest = {result.scored.digest: result for result in old}
-    if by_digest.keys() != {result.scored.digest for result in new}:
+    earlier = {one.digest: one.outcomes["value"] for one in old}
+    if earlier.keys() != {one.digest for one in new}:
         raise HanvecError("the two models were scored on different benchmarks: score both on the same ones")
-    named = sum(result.scored.objective for result in new)
+    named = sum(one.objective for one in new)
     verdicts = (named or len(new)) if together else 1
-    level = 1 - (1 - LEVEL) / verdicts
     comparisons = []
-    for result in new:
-        one, before = result.scored, by_digest[result.scored.digest].items["value"]
-        both = int(np.sum(~np.isnan(result.items["value"] + before)))
-        comparison = judge(
-            one.name, both, difference(one.kind, result.items, result.items["value"], before, level)
-        )
-        comparisons.append(replace(comparison, decides=one.objective or not named))
+    for one in new:
+        after, before = one.outcomes["value"], earlier[one.digest]
+        found = difference(one.kind, one.outcomes, after, before, 1 - (1 - LEVEL) / verdicts)
+        both = int(np.sum(~np.isnan(after + before)))
+        comparisons.append(judge(one.name, both, found, decides=one.objective or not named))
     return comparisons
 
 
-def overall(comparisons: Sequence[Comparison], results: Sequence[Result]) -> Comparison:
+def overall(comparisons: Sequence[Comparison], results: Sequence[Scored]) -> Comparison:
     """Compare the mean scores, from the comparisons on the benchmarks of `results`."""
-    counted = in_mean([result.scored for result in results])
-    found = [
-        c for c, result in zip(comparisons, results, strict=True) if c.items and result.scored in counted
-    ]
+    found = [c for c, one in zip(comparisons, results, strict=True) if c.items and one in in_mean(results)]
     return judge("mean", sum(c.items for c in found), average([(c.difference, c.low, c.high) for c in found]))
 
 
@@ -85,12 +73,12 @@ def difference(
     return Estimate(mean, max(mean - half, -most), min(mean + half, most))
 
 
-def judge(benchmark: str, items: int, found: Estimate | None) -> Comparison:
+def judge(benchmark: str, items: int, found: Estimate | None, decides: bool = True) -> Comparison:
     """Give the verdict on a difference: better or worse only if its interval excludes 0."""
     if not found:
-        return Comparison(benchmark, 0, 0.0, -1.0, 1.0, "cannot tell")
+        return Comparison(benchmark, 0, 0.0, -1.0, 1.0, "cannot tell", decides)
     verdict = "better" if found.low > 0 else "worse" if found.high < 0 else "cannot tell"
-    return Comparison(benchmark, items, found.value, float(found.low), float(found.high), verdict)
+    return Comparison(benchmark, items, found.value, float(found.low), float(found.high), verdict, decides)
 
 
 def against_counting(one: Scored, search: bool = False) -> Comparison:

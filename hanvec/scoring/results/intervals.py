@@ -9,13 +9,11 @@ summed over the items that share a part.
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-from scipy.special import stdtrit
 
 from hanvec.scoring.results.correlation import Correlation
 from hanvec.scoring.results.scores import Estimate
 
 LEVEL = 0.95
-Interval = tuple[float, float]
 
 # A row for each row of a benchmark. `value` is 1 or 0 for right or wrong, a cosine, or a question's nDCG.
 # It is NaN for an item that is not scored. `search` is a question's nDCG by vectors and BM25 together.
@@ -24,7 +22,7 @@ ITEM = np.dtype(
 )
 
 
-def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Iterable[str] = ()) -> np.ndarray:
+def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Sequence[str] = ()) -> np.ndarray:
     """Return items that are not yet covered, with their parts and sections numbered."""
     items = np.zeros(len(parts), ITEM)
     items["value"] = np.nan
@@ -35,47 +33,43 @@ def new_items(parts: Sequence[tuple[Hashable, Hashable]], sections: Iterable[str
 
 
 def estimate_mean(values: np.ndarray, items: np.ndarray) -> Estimate | None:
-    """Return the mean of outcomes that lie between 0 and 1, with its interval."""
+    """Return the mean of outcomes that lie between 0 and 1.
+
+    Its interval is Wilson's, for as many independent items as these are worth (Korn and Graubard).
+    """
     if not len(values):
         return None
-    values = values.astype(float)
-    return Estimate(float(values.mean()), *accuracy_interval(values, items))
-
-
-def estimate_correlation(found: Correlation | None, items: np.ndarray) -> Estimate | None:
-    return Estimate(found.value, *correlation_interval(*found, items)) if found else None
-
-
-def accuracy_interval(right: np.ndarray, items: np.ndarray) -> Interval:
-    """Return Wilson's interval for as many independent items as these are worth (Korn and Graubard)."""
-    share = float(right.mean())
-    variance, freedom = _variance(right, items)
+    share = float(values.mean())
+    variance, freedom = _variance(values, items)
     worth = _independent(items)
     critical = _critical(np.inf, LEVEL)
     if 0 < share < 1 and worth >= 3:
-        distinct = len(np.unique(_couples(items)))
         shrink = (critical / _critical(freedom, LEVEL)) ** 2
-        worth = max(min(share * (1 - share) / max(variance, 1e-300) * shrink, distinct), min(worth, 3))
+        worth = max(
+            min(share * (1 - share) / max(variance, 1e-300) * shrink, _distinct(items)), min(worth, 3)
+        )
     spread = critical**2 / worth
     half = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = (share + spread / 2 + np.array([-half, half])) / (1 + spread)
-    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+    return Estimate(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 
-def correlation_interval(correlation: float, influences: np.ndarray, items: np.ndarray) -> Interval:
-    """Return the interval by Fisher's scale, no narrower than for independent normal pairs."""
-    distinct = len(np.unique(_couples(items)))
+def estimate_correlation(found: Correlation | None, items: np.ndarray) -> Estimate | None:
+    """Return a correlation with its interval by Fisher's scale, no narrower than for independent pairs."""
+    if not found:
+        return None
+    distinct = _distinct(items)
     if distinct <= 3:
-        return -1.0, 1.0
+        return Estimate(found.value, -1.0, 1.0)
     # A few pairs in perfect order are no proof of a perfect model.
-    capped = float(np.clip(correlation, 1 / distinct - 1, 1 - 1 / distinct))
-    variance, freedom = _variance(influences, items)
+    capped = float(np.clip(found.value, 1 / distinct - 1, 1 - 1 / distinct))
+    variance, freedom = _variance(found.influences, items)
     half = max(
         _critical(freedom, LEVEL) * np.sqrt(variance) / (1 - capped**2),
         _critical(np.inf, LEVEL) / np.sqrt(distinct - 3),
     )
     low, high = np.tanh(np.arctanh(capped) + np.array([-half, half]))
-    return min(float(low), correlation), max(float(high), correlation)
+    return Estimate(found.value, min(float(low), found.value), max(float(high), found.value))
 
 
 def margin(differences: np.ndarray, items: np.ndarray, level: float) -> float:
@@ -125,11 +119,14 @@ def _independent(items: np.ndarray) -> float:
     return max(min(len(np.unique(items["parts"])) / 2, len(items)), 1)
 
 
-def _couples(items: np.ndarray) -> np.ndarray:
-    return items["parts"][:, 0].astype(np.int64) << 32 | items["parts"][:, 1]
+def _distinct(items: np.ndarray) -> int:
+    """Count the items that differ in a part."""
+    return len(np.unique(items["parts"][:, 0].astype(np.int64) << 32 | items["parts"][:, 1]))
 
 
 def _critical(freedom: float, level: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and the `benchmarks` stage needs no interval
+
     return float(stdtrit(freedom, (1 + level) / 2))
 
 

@@ -1,8 +1,15 @@
-"""One model's scores on one benchmark, and what each kind of benchmark measures. Imports no arrays."""
+"""One model's scores on one benchmark, what each kind of benchmark measures, and the folder of scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from hanvec.io.files import read_json, staged, write_json
+from hanvec.scoring.benchmarks.sets import Description
+
+FILE = "scores.json"
 # The figures by key, as `docs/evaluation.md` lists them. A score `NAME` has `NAME_low` and `NAME_high` too.
 Scores = dict[str, Any]
 
@@ -44,18 +51,13 @@ TITLES = {
 
 
 @dataclass(frozen=True)
-class Scored:
-    """One model's scores on one benchmark. The other fields are the benchmark's own."""
+class Scored(Description):
+    """One model's scores on the benchmark that has this `digest`."""
 
-    name: str
-    kind: str
-    origin: str
-    credit: str
     digest: str
     scores: Scores
-    objective: bool = False
-    by_search: bool = False
-    public: bool = False
+    # Each item's outcome, as an `intervals.ITEM`. Comparisons pair these up.
+    outcomes: np.ndarray = field(compare=False)
 
     @property
     def measure(self) -> str:
@@ -108,3 +110,17 @@ def with_interval(name: str, found: Estimate | None) -> Scores:
 
 def coverage(covered: int, items: int) -> Scores:
     return {"coverage": covered / max(items, 1), "covered": covered, "items": items}
+
+
+def write_results(results: list[Scored], out: Path) -> None:
+    with staged(out) as folder:
+        write_json(
+            folder / FILE, [{k: v for k, v in vars(one).items() if k != "outcomes"} for one in results]
+        )
+        for number, one in enumerate(results):
+            np.save(folder / f"{number}.npy", one.outcomes)
+
+
+def read_results(folder: Path) -> list[Scored]:
+    entries = enumerate(read_json(folder / FILE))
+    return [Scored(**entry, outcomes=np.load(folder / f"{number}.npy")) for number, entry in entries]

@@ -1,17 +1,11 @@
-"""Scores in brief: as one mean, and as a ranking. Imports no arrays."""
+"""Scores in brief: as one mean, and as a ranking."""
 
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hanvec.io.files import read_json
-from hanvec.scoring.results.scores import Estimate, Scored
-
-FILE = "scores.json"
-
-
-def read_scores(results: Path) -> list[Scored]:
-    return [Scored(**entry) for entry in read_json(results / FILE)]
+from hanvec.scoring.results.scores import FILE, Estimate, Scored, read_results
 
 
 def is_readable(results: Path) -> bool:
@@ -56,13 +50,13 @@ def ranking(models: Mapping[str, Sequence[Scored]]) -> list[str]:
 
 
 def mean_score(results: Path) -> float | None:
-    mean = mean_estimate(read_scores(results))
+    mean = mean_estimate(read_results(results))
     return mean.value if mean else None
 
 
 def leaderboard(results: dict[str, Path]) -> tuple[list[str], list[list[str]]]:
     """Return a header and a row for each model, best first. Each score stands beside its coverage."""
-    models = {name: read_scores(folder) for name, folder in results.items()}
+    models = {name: read_results(folder) for name, folder in results.items()}
     sets = {one.title: one for scored in models.values() for one in scored}
     rows = []
     for name in ranking(models):

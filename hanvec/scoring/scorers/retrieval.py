@@ -1,6 +1,6 @@
 """Retrieval: each question ranks all of a set's passages, and its own should come first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -23,11 +23,19 @@ MISTAKES = 3
 RANKED = np.dtype([("ndcg", float), ("recall", float), ("mrr", float), ("first", np.int64)])
 
 
-def score_retrieval(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
+def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
     """Score every question, by vectors and by `search`. One that has no vector is not covered."""
     questions, passages = benchmark.rows, benchmark.passages
     index = Index.of(space.served, passages)
-    ranked, searched = rank_by_search(index, benchmark, [0, index.weight])
+    parts = []
+    with threadpool_limits(1):  # so that every sum is the same on any number of cores
+        for chunk in _chunks(benchmark):
+            texts = [question.text for question in chunk.rows]
+            cosines = index.vectors.embedded(texts, normalize=True).vectors @ index.rows.T
+            parts.append(
+                [rank(cosines, chunk), rank(mix(cosines, index.bm25.scores(texts), index.weight), chunk)]
+            )
+    ranked, searched = np.hstack(parts)
     covered = ranked["first"] >= 0
     items = new_items([(question.text, question.passages[0]) for question in questions])
     items["value"], items["search"] = ranked["ndcg"], searched["ndcg"]
@@ -45,23 +53,11 @@ def score_retrieval(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.nda
     return scores, items
 
 
-def rank_by_search(index: Index, benchmark: Benchmark, weights: Sequence[float]) -> np.ndarray:
-    """Rank as `search` would with each of these weights, and return a row of `RANKED` for each weight."""
-    parts = []
-    with threadpool_limits(1):  # so that every sum is the same on any number of cores
-        for chunk in _chunks(benchmark):
-            texts = [question.text for question in chunk.rows]
-            cosines = index.vectors.embedded(texts, normalize=True).vectors @ index.rows.T
-            bm25 = index.bm25.scores(texts)
-            parts.append([rank(mix(cosines, bm25, weight), chunk) for weight in weights])
-    return np.hstack(parts)
-
-
-def rank_by_bm25(benchmark: Benchmark) -> np.ndarray:
-    """Rank by BM25 alone. The texts are cut in one way, whatever the model."""
+def by_counting(benchmark: Benchmark) -> np.ndarray:
+    """Return each question's nDCG by BM25 alone. The texts are cut in one way, whatever the model."""
     bm25 = Bm25.of(Tokenizer(TextSettings()), benchmark.passages)
     parts = [rank(bm25.scores([row.text for row in chunk.rows]), chunk) for chunk in _chunks(benchmark)]
-    return np.hstack(parts)
+    return np.hstack(parts)["ndcg"]
 
 
 def rank(scores: np.ndarray, benchmark: Benchmark) -> np.ndarray:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hanvec.model.neighbours import unit
-from hanvec.progress import progress
+from hanvec.model.search import batches
 from hanvec.scoring.benchmarks.rows import Pair
+from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.scores import Scores, coverage
 from hanvec.scoring.scorers.counting import tfidf
 from hanvec.scoring.scorers.lookup import Lookup
@@ -18,17 +19,20 @@ BATCH = 2048
 DECIMALS = 6
 
 
-def score_sentences(space: Lookup, pairs: Sequence[Pair]) -> tuple[Scores, np.ndarray]:
+def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
     """Score every pair. One with a text that has no vector is not covered, and its cosine is 0."""
-    items, covered = rated_items(pairs), 0
-    with progress("sentences", len(pairs), "pairs") as advance:
-        for start in range(0, len(pairs), BATCH):
-            firsts, seconds, _ = zip(*pairs[start : start + BATCH], strict=True)
-            first, second = (unit(space.served.embed(texts)).astype(float) for texts in (firsts, seconds))
-            items["value"][start : start + BATCH] = (first * second).sum(axis=1).round(DECIMALS)
-            covered += int(np.sum(first.any(axis=1) & second.any(axis=1)))
-            advance(len(first))
-    return correlations(pairs, items) | coverage(covered, len(pairs)), items
+    items, cosines, covered = rated_items(benchmark.rows), [], 0
+    for pairs in batches(benchmark.rows, "sentences", BATCH):
+        firsts, seconds, _ = zip(*pairs, strict=True)
+        first, second = (unit(space.served.embed(texts)).astype(float) for texts in (firsts, seconds))
+        cosines += (first * second).sum(axis=1).tolist()
+        covered += int(np.sum(first.any(axis=1) & second.any(axis=1)))
+    items["value"] = np.round(cosines, DECIMALS)
+    return correlations(benchmark.rows, items) | coverage(covered, len(items)), items
+
+
+def by_counting(benchmark: Benchmark) -> np.ndarray:
+    return tfidf_cosines(benchmark.rows)
 
 
 def tfidf_cosines(pairs: Sequence[Pair]) -> np.ndarray:

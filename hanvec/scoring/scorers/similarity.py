@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from hanvec.scoring.benchmarks.rows import Pair
+from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.correlation import pearson, ranks, spearman
 from hanvec.scoring.results.intervals import estimate_correlation, estimate_mean, new_items
 from hanvec.scoring.results.scores import Scores, coverage, with_interval
-from hanvec.scoring.scorers.lookup import BLOCK, UNKNOWN, Lookup, spread
+from hanvec.scoring.scorers.lookup import UNKNOWN, Lookup, spread
 
+# Pairs compared at a time.
+BATCH = 1024
 MISTAKES = 5
 # A pair is highly rated from this far up its set's scale.
 HIGH = 2 / 3
@@ -17,20 +20,22 @@ HIGH = 2 / 3
 MOST_DISTANT = 1000
 
 
-def score_similarity(space: Lookup, rated: Sequence[Pair]) -> tuple[Scores, np.ndarray]:
-    """Score the pairs whose two words the model has. Returns the scores, and each item's outcome."""
-    words = [word for pair in rated for word in (pair.first, pair.second)]
+def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
+    """Score the pairs whose two words the model has."""
+    words = [word for pair in benchmark.rows for word in (pair.first, pair.second)]
     rows = space.rows(words).reshape(-1, 2)
     covered = np.flatnonzero((rows != UNKNOWN).all(axis=1))
-    items = rated_items(rated)
-    for first in range(0, len(covered), BLOCK):
-        chosen = covered[first : first + BLOCK]
+    items = rated_items(benchmark.rows)
+    for first in range(0, len(covered), BATCH):
+        chosen = covered[first : first + BATCH]
         left, right = (space.unit(side).astype(float) for side in rows[chosen].T)
         # A word with itself is exactly 1, or rounding would put such pairs in an order that is noise.
         same = (left == right).all(axis=1) & left.any(axis=1)
         items["value"][chosen] = np.where(same, 1, (left * right).sum(axis=1))
-    scores = correlations(rated, items) | _distant_recall(space, rows, items)
-    return scores | coverage(len(covered), len(rated)) | {"unknown": space.some_unknown(words)}, items
+    scores = correlations(benchmark.rows, items) | _distant_recall(space, rows, items)
+    return scores | coverage(len(covered), len(benchmark.rows)) | {
+        "unknown": space.some_unknown(words)
+    }, items
 
 
 def rated_items(pairs: Sequence[Pair]) -> np.ndarray:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from hanvec.model.neighbours import unit
 from hanvec.progress import progress
 from hanvec.scoring.benchmarks.rows import Labelled
+from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.intervals import estimate_mean, new_items
 from hanvec.scoring.results.scores import Scores, with_interval
 from hanvec.scoring.scorers.counting import tfidf
@@ -21,12 +22,12 @@ ONE_HOT_WORDS = 50_000
 MISTAKES = 5
 
 
-def score_topics(space: Lookup, labelled: Sequence[Labelled]) -> tuple[Scores, np.ndarray]:
+def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
     """Score every test text. Coverage is the share of their tokens that the model knows."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    labels, train, dev, test = _split(labelled)
-    texts = [space.tokenizer.tokens(row.text) for row in labelled]
+    labels, train, dev, test = _split(benchmark.rows)
+    texts = [space.served.tokens(row.text) for row in benchmark.rows]
     known = [[space.index[token] for token in text if token in space.index] for text in texts]
     # Centred, or the direction that all words share would swamp those that tell topics apart.
     means = unit(np.array([space.unit(np.array(rows, int)).sum(axis=0) for rows in known]))
@@ -46,18 +47,18 @@ def score_topics(space: Lookup, labelled: Sequence[Labelled]) -> tuple[Scores, n
         items["value"] = guesses == labels[test]
         scores |= with_interval("accuracy", estimate_mean(items["value"], items))
         scores["mistakes"] = [
-            {"text": labelled[test[i]].text[:120], "label": labels[test[i]], "answer": guesses[i]}
+            {"text": benchmark.rows[test[i]].text[:120], "label": labels[test[i]], "answer": guesses[i]}
             for i in spread(np.flatnonzero(items["value"] == 0), MISTAKES)
         ]
     return scores, items
 
 
-def tfidf_outcomes(rows: Sequence[Labelled]) -> np.ndarray:
+def by_counting(benchmark: Benchmark) -> np.ndarray:
     """Return whether each test text gets its label from TF-IDF on characters and pairs of them."""
-    labels, train, dev, test = _split(rows)
+    labels, train, dev, test = _split(benchmark.rows)
     if not len(test):
         return np.zeros(0)
-    features = tfidf([row.text for row in rows], train, longest=2)
+    features = tfidf([row.text for row in benchmark.rows], train, longest=2)
     return np.asarray(_classify(features, labels, train, dev, test) == labels[test], float)
 
 
