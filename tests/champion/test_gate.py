@@ -216,7 +216,9 @@ def test_a_forgotten_word_holds_a_model_and_is_written_nowhere(team, capsys):
     clean = team.refresh(team.made_up(3, **cleaned), required_words=["经济"])
     assert (clean.outcome, clean.drift) == ("promoted", None)
     written = [Path("mlflow.db"), *Path("mlruns").rglob("drift/*"), *Path("aligned").iterdir()]
-    assert len(written) > 5
+    # Both drift pages would have had the name, from the first champion's words, so neither is written.
+    model_files = "anchors.npy", "chars.npy", "chars.tsv", "model.json", "vectors.npy", "vocab.tsv"
+    assert set(written) == {Path("mlflow.db"), *(Path("aligned", name) for name in model_files)}
     for spelling in ("青河".encode(), json.dumps("青河").strip('"').encode()):
         assert not [file for file in written if spelling in file.read_bytes()]
     with pytest.raises(HanvecError, match="version 2 must not be served") as refused:
