@@ -11,6 +11,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 from support import TOPICS, run, saved
 
@@ -20,7 +21,7 @@ from hanvec.model.folder import Model, read_model
 from hanvec.model.query import Vectors
 from hanvec.scoring.benchmarks.gather import gather, objective_sets
 from hanvec.scoring.benchmarks.reading import read_pairs
-from hanvec.scoring.benchmarks.rows import Question
+from hanvec.scoring.benchmarks.rows import Pair, Question
 from hanvec.scoring.benchmarks.sets import ROWS, Benchmark, read_benchmarks, write_benchmarks
 from hanvec.scoring.results.compare import against_counting, compare
 from hanvec.scoring.results.scores import read_results
@@ -28,6 +29,7 @@ from hanvec.scoring.results.summary import leaderboard, mean_estimate, mean_scor
 from hanvec.scoring.score import score, with_counting, write_scores
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.retrieval import rank
+from hanvec.scoring.scorers.sentences import tfidf_cosines
 
 
 def benchmark(name, kind, rows, **more):
@@ -71,6 +73,15 @@ def test_ndcg_equals_scikit_learns(seed, passages):
     rows = [Question("q", np.flatnonzero(row).tolist(), row[row > 0].tolist()) for row in grades]
     found = rank(scores, benchmark("r", "retrieval", rows, passages=["p"] * passages))
     assert found["ndcg"].mean() == pytest.approx(ndcg_score(grades, scores, k=10))
+
+
+@given(st.lists(st.tuples(st.text("经济市场aΩω。", max_size=6), st.text("经市银ω", min_size=1)), min_size=1))
+def test_tfidf_equals_scikit_learns(pairs):
+    rows = TfidfVectorizer(analyzer="char").fit_transform(
+        [t.replace("。", "") for pair in pairs for t in pair]
+    )
+    expected = (rows[::2] @ rows[1::2].T).diagonal()
+    assert tfidf_cosines([Pair(*pair, 0) for pair in pairs]) == pytest.approx(expected, abs=1e-6)
 
 
 def test_neither_a_tie_nor_a_question_without_a_vector_wins_by_the_files_order():

@@ -44,7 +44,7 @@ class Columns:
         self.names = list(dict.fromkeys(name for row in rows for name in row.fields))
         filled = [name for name in self.names[:SAMPLE] if column_key(name) not in _IDS and self.sample(name)]
         self.ratings = [
-            name for name in filled if median(rating(c) is not None for c in self.sample(name)) > 0.5
+            name for name in filled if median(_rating(c) is not None for c in self.sample(name)) > 0.5
         ]
         self.texts = [name for name in filled if name not in self.ratings]
         # The columns that no setting named, by what they were taken for.
@@ -85,6 +85,15 @@ class Columns:
         """Return the last column of a table with no header, if it holds ratings."""
         return self.names[-1] if self.names[-1].isdecimal() and self.names[-1] in self.ratings else None
 
+    def rating(self, row: Record, column: str) -> float:
+        """Return the value of a cell that must hold a number or an ordered label."""
+        value = _rating(row.text(column))
+        if value is None:
+            raise self.fault(
+                row, f"{row.text(column)[:40]!r} is neither a number nor a label such as yes or no."
+            )
+        return value
+
     def fault(self, row: Record, cause: str) -> HanvecError:
         return HanvecError(f"{self.path}, {row.place}: {cause}")
 
@@ -121,7 +130,7 @@ def warn_of_title(path: Path, row: Row) -> None:
     warn(f"{path}, line {row.line} is taken for a title or header: {' '.join(row.cells)[:60]!r}")
 
 
-def rating(cell: str) -> float | None:
+def _rating(cell: str) -> float | None:
     """Return the value of a number, or of a label such as yes or no."""
     return _LABELS.get(column_key(cell), to_number(cell))
 

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from hanvec.errors import HanvecError, printable
 from hanvec.privacy.messages import filtered_messages, without_source
@@ -23,18 +23,12 @@ from hanvec.scoring.settings import Benchmarks, BenchmarkSettings, Objective
 from hanvec.settings import nearest, parse
 
 # The setting once parsed, or as it is written.
-One = BenchmarkSettings | Mapping[str, Any] | str | Path
-Named = Sequence[One] | One
+Named = Sequence[Any] | Mapping[str, Any] | Path
+# Each set with where it comes from. A named set has no rows yet, so that listing downloads nothing.
+Listed = list[tuple[Entry | Path, Benchmark]]
 MAX_QUESTIONS = 50_000
 WITHHELD = "(Its name and text are withheld: `public: true` in that entry shows them.)"
 _QUOTED = re.compile(r"""(?<!\w)(['"])(?!\W\1).*?\1(?!\w)""")
-
-
-class Listed(NamedTuple):
-    """A set and where it comes from. A named set has no rows yet, so that listing downloads nothing."""
-
-    source: Entry | Path
-    benchmark: Benchmark
 
 
 def gather(
@@ -45,7 +39,7 @@ def gather(
     With `public`, the user's own sets are all named after their files and may be quoted.
     """
     sets = []
-    for source, one in _with_objective(_listed(benchmarks, root, public), objective, root):
+    for source, one in _listed(benchmarks, objective, root, public):
         if one.guessed:
             guessed = one.guessed if one.public else without_source(one.guessed, [])
             print(printable(f"{one.alias}: {guessed}"), file=sys.stderr)
@@ -56,19 +50,21 @@ def gather(
 def user_files(benchmarks: Named, root: Path) -> list[Path]:
     """List the user's own files and folders. Each is read, so that a fault shows before any long work."""
     return [
-        beir_folder(source) or source for source, _ in _listed(benchmarks, root) if isinstance(source, Path)
+        beir_folder(source) or source
+        for source, _ in _listed(benchmarks, None, root)
+        if isinstance(source, Path)
     ]
 
 
 def objective_sets(benchmarks: Named, objective: Objective, root: Path) -> list[str]:
     """Return the names of the sets that `objective` stands for. Nothing is downloaded."""
-    listed = _with_objective(_listed(benchmarks, root), objective, root) if objective else []
+    listed = _listed(benchmarks, objective, root) if objective else []
     return [one.name + ".search" * one.by_search for _, one in listed if one.objective]
 
 
-def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]:
+def _listed(benchmarks: Named, objective: Objective, root: Path, public: bool = False) -> Listed:
     """List each set once, under a name of its own: a second `faq` becomes `faq-2`."""
-    found: dict[object, Listed] = {}
+    found: dict[object, tuple[Entry | Path, Benchmark]] = {}
     for number, settings in enumerate(parse(Benchmarks, benchmarks, "benchmarks"), 1):
         path, name = root / Path(settings.source).expanduser(), settings.source.strip().lower()
         place = f"entry {number} of `benchmarks`"
@@ -77,32 +73,31 @@ def _listed(benchmarks: Named, root: Path, public: bool = False) -> list[Listed]
         if name in NAMES and not (is_described and (path.exists() if settings.kind else path.is_file())):
             for entry in NAMES[name]:
                 origin = "public" if entry.files else "model-labelled"
-                found[entry.name] = Listed(
+                found[entry.name] = (
                     entry,
                     Benchmark(entry.name, entry.kind, [], origin=origin, credit=entry.credit, public=True),
                 )
         elif path.exists():
             key = path, settings.kind, settings.label_field, settings.text_field, settings.pair_fields
-            found[key] = Listed(path, _own(path, settings, place, public or settings.public))
+            found[key] = path, _own(path, settings, place, public or settings.public)
         else:
             close = difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75)
             hint = f"; did you mean '{close[0]}'?" if close else ", and no set of that name"
             shown = settings.source if public or settings.public else f"for {place}"
             raise HanvecError(f"there is no benchmark file {shown}{hint}")
-    sets = [one for _, one in found.values()]
-    names, aliases = _unique([one.name for one in sets]), _unique([one.alias or one.name for one in sets])
-    return [
-        Listed(source, replace(one, name=name, alias=alias))
-        for (source, one), name, alias in zip(found.values(), names, aliases, strict=True)
-    ]
+    listed: Listed = []
+    for source, one in found.values():
+        one.alias = _unique(one.alias or one.name, [other.alias for _, other in listed])
+        one.name = _unique(one.name, [other.name for _, other in listed])
+        listed.append((source, one))
+    for word in parse(cast(type[list[str]], Objective), objective, "objective") or []:
+        _mark_objective(listed, word, root)
+    return listed
 
 
-def _unique(names: list[str]) -> list[str]:
-    taken: list[str] = []
-    for name in names:
-        choices = (f"{name}-{number}" if number > 1 else name for number in count(1))
-        taken.append(next(choice for choice in choices if choice not in taken))
-    return taken
+def _unique(name: str, taken: list[str]) -> str:
+    numbered = (f"{name}-{number}" for number in count(2))
+    return next(choice for choice in chain([name], numbered) if choice not in taken)
 
 
 def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> Benchmark:
@@ -123,41 +118,33 @@ def _own(path: Path, settings: BenchmarkSettings, entry: str, public: bool) -> B
     return replace(found, name=settings.name or found.name, alias=alias, credit=credit, public=public)
 
 
-def _with_objective(listed: list[Listed], objective: Objective, root: Path) -> list[Listed]:
-    """Mark the sets that `objective` names. `search` is that score of every retrieval set."""
-    by_search: dict[str, bool] = {}  # for each set that is named
-    retrieval = {one.name for _, one in listed if one.kind == "retrieval"}
-    for word in parse(cast(type[list[str]], Objective), objective, "objective") or []:
-        named, (owner, _, measure) = _matching(listed, word, root), word.rpartition(".")
-        if named:
-            by_search = dict.fromkeys(named, False) | by_search
-        elif measure.lower() == "search":
-            named = _matching(listed, owner, root) & retrieval if owner else retrieval
-            by_search |= dict.fromkeys(named, True)
-        if not named:
-            is_known = word.lower() in NAMES or (root / word).exists()
-            hint = "add it there too" if is_known else nearest(word, [one.alias for _, one in listed])
-            hint = "only a retrieval set is scored by `search`" if measure.lower() == "search" else hint
-            raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
-    return [
-        Listed(
-            source, replace(one, objective=one.name in by_search, by_search=by_search.get(one.name, False))
-        )
-        for source, one in listed
-    ]
+def _mark_objective(listed: Listed, word: str, root: Path) -> None:
+    """Mark the sets that one word of `objective` names. `search` is that score of every retrieval set."""
+    named, (owner, _, measure) = _matching(listed, word, root), word.rpartition(".")
+    by_search = not named and measure.lower() == "search"
+    if by_search:
+        owners = _matching(listed, owner, root) if owner else [one for _, one in listed]
+        named = [one for one in owners if one.kind == "retrieval"]
+    if not named:
+        is_known = word.lower() in NAMES or (root / word).exists()
+        hint = "add it there too" if is_known else nearest(word, [one.alias for _, one in listed])
+        hint = "only a retrieval set is scored by `search`" if by_search else hint
+        raise HanvecError(f"'{word}' is not among `benchmarks`: {hint}")
+    for one in named:
+        one.objective, one.by_search = True, one.by_search or by_search
 
 
-def _matching(listed: list[Listed], word: str, root: Path) -> set[str]:
+def _matching(listed: Listed, word: str, root: Path) -> list[Benchmark]:
     """Return the sets that one word of `objective` stands for: a name, a file, a group or a kind."""
     key, path = word.lower(), (root / Path(word).expanduser()).resolve()
     # Names come first, so that a file called `sentences.csv` does not stand for its kind.
-    return {one.name for _, one in listed if key in (one.name.lower(), one.alias.lower())} or {
-        one.name
+    return [one for _, one in listed if key in (one.name.lower(), one.alias.lower())] or [
+        one
         for source, one in listed
         if key == one.kind
         or source in NAMES.get(key, [])
         or (isinstance(source, Path) and (source.resolve() == path or source.name == path.name))
-    }
+    ]
 
 
 def _fetched(entry: Entry, empty: Benchmark, root: Path, store: Path) -> Benchmark:

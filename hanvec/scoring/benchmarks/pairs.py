@@ -4,7 +4,7 @@ import re
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.columns import column_key, find_column
-from hanvec.scoring.benchmarks.columns import Columns, rating
+from hanvec.scoring.benchmarks.columns import Columns
 from hanvec.scoring.benchmarks.rows import Pair
 
 _STEMS = ("sentence", "sent", "text", "question", "query", "s", "q", "句子", "文本", "问题", "問題")
@@ -42,13 +42,9 @@ def rated_pairs(table: Columns, what: str, fields: tuple[str, str] | None, label
         warn(f"{table.path}: {len(table.rows) - len(rows):,} pairs are left out, since their label is '-'")
     pairs = []
     for row in rows:
-        cell = row.text(rated)
-        value = rating(cell)
-        if not (row.text(first) and row.text(second) and cell):
+        if not all(map(row.text, (first, second, rated))):
             raise table.fault(row, f"expected two {what} and a rating or label.")
-        if value is None:
-            raise table.fault(row, f"{cell[:40]!r} is neither a number nor a label such as yes or no.")
-        pairs.append(Pair(row.text(first), row.text(second), value))
+        pairs.append(Pair(row.text(first), row.text(second), table.rating(row, rated)))
     if what == "sentences" and len({pair.rating for pair in pairs}) < 2:
         raise HanvecError(
             f"{table.path} needs pairs of at least two different ratings. "

@@ -2,13 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.columns import TEXT, find_column, to_number
 from hanvec.io.records import Record
 from hanvec.io.workbooks import as_text
-from hanvec.scoring.benchmarks.columns import SENTENCE, Columns, length, rating, read_columns
+from hanvec.scoring.benchmarks.columns import SENTENCE, Columns, length, read_columns
 from hanvec.scoring.benchmarks.pairs import RATING
 from hanvec.scoring.benchmarks.rows import Question
 
@@ -66,13 +65,9 @@ def table_judgements(
 
     negative = table.named(NEGATIVE)
     for row in table.rows:
-        grade = rating(row.text(graded)) if graded and row.text(question) else 1
         if not _texts(row, passage):
             raise table.fault(row, "expected a question and its passage.")
-        if grade is None:
-            raise table.fault(
-                row, f"the relevance must be a number, or yes or no, and not {row.text(graded)[:40]!r}."
-            )
+        grade = table.rating(row, graded) if graded and row.text(question) else 1
         yield from ((text, row.text(question), grade, None) for text in _texts(row, passage))
         yield from ((text, "", 0, None) for text in _texts(row, negative))
 
@@ -85,24 +80,21 @@ def _texts(row: Record, column: str | None) -> list[str]:
 
 def squad_judgements(table: Columns) -> Iterator[Judgement]:
     """Yield SQuAD's records. The same words, asked of several passages, are several questions."""
-
-    def listed(article: Record, parent: dict[str, Any], key: str) -> list[dict[str, Any]]:
-        value = parent.get(key)
-        if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
-            raise table.fault(article, f"in SQuAD's layout, {key!r} is a list of objects. Here it is not.")
-        return value
-
     empty = 0
     for article in table.rows:
-        for paragraph in listed(article, article.fields, "paragraphs"):
-            context = as_text(paragraph.get("context"))
-            if not context:
-                raise table.fault(article, "a paragraph has no 'context'.")
-            yield context, "", 0, None
-            for entry in listed(article, paragraph, "qas"):
-                question = as_text(entry.get("question"))
-                empty += not question
-                yield context, question, not entry.get("is_impossible"), context
+        try:
+            for paragraph in article.fields["paragraphs"]:
+                context = as_text(paragraph.get("context"))
+                if not context:
+                    raise table.fault(article, "a paragraph has no 'context'.")
+                yield context, "", 0, None
+                for entry in paragraph["qas"]:
+                    question = as_text(entry.get("question"))
+                    empty += not question
+                    yield context, question, not entry.get("is_impossible"), context
+        except (KeyError, TypeError, AttributeError):
+            layout = "'paragraphs' is a list of objects, and so is the 'qas' of each"
+            raise table.fault(article, f"in SQuAD's layout, {layout}. Here that is not so.") from None
     if empty:
         warn(f"{table.path}: {empty:,} questions are left out, since they are empty")
 

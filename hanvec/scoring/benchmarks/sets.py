@@ -15,7 +15,7 @@ Half = Literal["odd", "even"]
 ROWS = {"analogy": Analogy, "similarity": Pair, "sentences": Pair, "retrieval": Question, "topics": Labelled}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Description:
     """What a benchmark and a model's scores on it both say of the set."""
 
@@ -31,7 +31,7 @@ class Description:
     by_search: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Benchmark(Description):
     """A set of test items. Its `rows` are the `ROWS` of its kind."""
 

@@ -50,7 +50,7 @@ TITLES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scored(Description):
     """One model's scores on the benchmark that has this `digest`."""
 

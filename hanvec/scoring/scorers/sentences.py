@@ -1,15 +1,17 @@
 """Sentence similarity: how well the cosines of sentence vectors follow the ratings of pairs."""
 
+import sys
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from hanvec.model.neighbours import unit
 from hanvec.model.search import batches
 from hanvec.scoring.benchmarks.rows import Pair
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.scores import Scores, coverage
-from hanvec.scoring.scorers.counting import tfidf
+from hanvec.scoring.scorers.counting import bare
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.similarity import correlations, rated_items
 
@@ -36,7 +38,14 @@ def by_counting(benchmark: Benchmark) -> np.ndarray:
 
 
 def tfidf_cosines(pairs: Sequence[Pair]) -> np.ndarray:
-    """Return each pair's cosine by TF-IDF on characters, fitted on the set's own texts."""
-    texts = [text for pair in pairs for text in (pair.first, pair.second)]
-    rows = tfidf(texts, range(len(texts)))
-    return np.asarray(rows[::2].multiply(rows[1::2]).sum(axis=1)).ravel().round(DECIMALS)
+    """Return each pair's cosine by TF-IDF on characters, fitted on the set's own texts.
+
+    These are scikit-learn's figures, without the seconds that it takes to import.
+    """
+    texts = [text.lower() for text in bare([text for pair in pairs for text in pair[:2]])]
+    codes = np.fromiter(map(ord, "".join(texts)), int)
+    owners = np.repeat(np.arange(len(texts)), list(map(len, texts)))
+    rows = sparse.csr_array((np.ones(len(codes)), (owners, codes)), (len(texts), sys.maxunicode + 1))
+    rows.data *= 1 + np.log((1 + len(texts)) / (1 + np.bincount(rows.indices)[rows.indices]))
+    lengths = np.sqrt((rows * rows).sum(axis=1)).clip(1)
+    return np.round((rows[::2] * rows[1::2]).sum(axis=1) / lengths[::2] / lengths[1::2], DECIMALS)

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from hanvec.model.neighbours import unit
@@ -13,19 +16,17 @@ from hanvec.scoring.benchmarks.rows import Labelled
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.intervals import estimate_mean, new_items
 from hanvec.scoring.results.scores import Scores, with_interval
-from hanvec.scoring.scorers.counting import tfidf
+from hanvec.scoring.scorers.counting import bare
 from hanvec.scoring.scorers.lookup import Lookup, spread
 
 # Inverse strengths of the penalty, for features of unit length. The dev texts choose one.
 STRENGTHS = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
-ONE_HOT_WORDS = 50_000
+MOST_FEATURES = 50_000
 MISTAKES = 5
 
 
 def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
     """Score every test text. Coverage is the share of their tokens that the model knows."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
     labels, train, dev, test = _split(benchmark.rows)
     texts = [space.served.tokens(row.text) for row in benchmark.rows]
     known = [[space.index[token] for token in text if token in space.index] for text in texts]
@@ -38,7 +39,7 @@ def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
     scores: Scores = {"coverage": share, "covered": len(test), "items": len(test), "mistakes": []}
     scores |= with_interval("accuracy", None) | with_interval("one_hot_accuracy", None)
     if any(texts[i] for i in train) and len(test):
-        words = TfidfVectorizer(analyzer=list, binary=True, use_idf=False, max_features=ONE_HOT_WORDS)
+        words = TfidfVectorizer(analyzer=list, binary=True, use_idf=False, max_features=MOST_FEATURES)
         one_hot = words.fit([texts[i] for i in train]).transform(texts)
         right = _classify(one_hot, labels, train, dev, test) == labels[test]
         scores |= with_interval("one_hot_accuracy", estimate_mean(right, items))
@@ -58,7 +59,10 @@ def by_counting(benchmark: Benchmark) -> np.ndarray:
     labels, train, dev, test = _split(benchmark.rows)
     if not len(test):
         return np.zeros(0)
-    features = tfidf([row.text for row in benchmark.rows], train, longest=2)
+    texts, features = bare([row.text for row in benchmark.rows]), np.zeros((len(labels), 1))
+    if any(texts[i] for i in train):
+        counter = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), max_features=MOST_FEATURES)
+        features = counter.fit([texts[i] for i in train]).transform(texts)
     return np.asarray(_classify(features, labels, train, dev, test) == labels[test], float)
 
 
@@ -72,10 +76,6 @@ def _classify(
     features: Any, labels: np.ndarray, train: np.ndarray, dev: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
     """Return the labels given to the test texts by the classifier that did best on the dev texts."""
-    # scikit-learn takes a second to import, and most runs have no topics.
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
     best, guesses = -1.0, labels[:0]
     classifier = LogisticRegression(max_iter=300, warm_start=True)
     with (
