@@ -1,17 +1,10 @@
 """A model's card: what it is, what it learnt from, how it scored, and what it cannot do."""
 
 import re
-from typing import Any
 
 from markdown_it import MarkdownIt
 
-from hanvec.report.standings import Standings
 from hanvec.report.templates import render
-
-
-def card(name: str, about: dict[str, Any], standings: Standings) -> str:
-    """Return the card as Markdown. It loads no model by its entry's name, which the next training takes."""
-    return render("card.md", name=name, about=about, standings=standings)
 
 
 def addressed(text: str, address: str) -> str:

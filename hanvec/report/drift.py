@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hanvec.exports.vectors import as_cell
 from hanvec.io.files import write_json, write_text
 from hanvec.model.folder import Model
 from hanvec.report.templates import render
@@ -99,7 +100,5 @@ def _only_in(model: Model, other: Lookup) -> dict[str, int]:
 def _csv(rows: Sequence[Sequence[object]]) -> str:
     """Return a table that Excel opens as UTF-8, and in which it takes no word for a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if str(cell)[:1] in tuple("=+-@") else cell for cell in row] for row in rows
-    )
+    csv.writer(text).writerows([as_cell(str(cell)) for cell in row] for row in rows)
     return "\ufeff" + text.getvalue()

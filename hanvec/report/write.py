@@ -1,5 +1,6 @@
 """Write the report's folder."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from hanvec.io.files import read_json, staged, write_text
 from hanvec.io.funnel import read_funnel
 from hanvec.model.folder import read_model
 from hanvec.report import curves, views
-from hanvec.report.card import as_html, card
+from hanvec.report.card import as_html
 from hanvec.report.cuts import rare_words
 from hanvec.report.description import describe
 from hanvec.report.standings import Standings
@@ -25,19 +26,17 @@ def write_report(
     standings = Standings({name: read_results(scores[name]) for name in folders})
     info = read_json(corpus / "corpus.json")
     private = [name for name, source in info["sources"].items() if not source.get("public")]
-    words = word_data({name: folders[name] for name in standings.order}, settings.words)
-    # A word that is missing from a private text may be a name that was removed from it.
-    for view in words["models"] if private and settings.words else ():
-        view["missing"] = [f"{len(view['missing'])} of report.words"] if view["missing"] else []
-    models: dict[str, dict[str, Any]] = {}
-    with staged(out) as draft:
-        # One model is open at a time: five of a million words would take gigabytes.
-        for name in standings.order:
-            model = read_model(folders[name])
-            text = card(name, describe(model), standings)
-            models[name] = describe(model) | {"card": as_html(text)}
-            write_text(draft / "cards" / f"{name}.md", text)
-            write_projector(model, draft / "projector" / name, settings.projector_words)
+    with staged(out) as draft, ThreadPoolExecutor(1) as pool:
+        # The pool opens one model at a time: five of a million words would take gigabytes.
+        jobs = {
+            name: pool.submit(_write_model, name, folders[name], standings, draft, settings.projector_words)
+            for name in standings.order
+        }
+        words = word_data({name: folders[name] for name in standings.order}, settings.words)
+        # A word that is missing from a private text may be a name that was removed from it.
+        for view in words["models"] if private and settings.words else ():
+            view["missing"] = [f"{len(view['missing'])} of report.words"] if view["missing"] else []
+        models = {name: job.result() for name, job in jobs.items()}
         min_counts = {about["settings"].get("min_count") for about in models.values()} - {None}
         page = render(
             "page.html",
@@ -53,3 +52,12 @@ def write_report(
             views=views,
         )
         write_text(draft / "index.html", page)
+
+
+def _write_model(name: str, folder: Path, standings: Standings, out: Path, words: int) -> dict[str, Any]:
+    """Write a model's card and Projector files, and return what the page says of it."""
+    model = read_model(folder)
+    write_projector(model, out / "projector" / name, words)
+    card = render("card.md", name=name, about=describe(model), standings=standings)
+    write_text(out / "cards" / f"{name}.md", card)
+    return describe(model) | {"card": as_html(card)}
