@@ -32,14 +32,8 @@ def is_reachable(uri: str, through_server: bool) -> bool:
     return not uri.startswith("mlflow-artifacts:")
 
 
-def stored_model(source: str, store: str, workspace: Path | None) -> Path | None:
-    """Return the model folder inside the MLflow model at `source`, or None if it is not there."""
-    stored = local_folder(source) or _download(source, store, workspace)
-    return next((file.parent for file in stored.glob("artifacts/*/model.json")), None)
-
-
-def _download(source: str, store: str, workspace: Path | None) -> Path:
-    """Return a copy of `source`. A version's files never change, so it does not go stale."""
+def download(source: str, store: str, workspace: Path | None) -> Path:
+    """Return a copy of the MLflow model at `source`. A version's files never change, so it stays fresh."""
     from mlflow.artifacts import download_artifacts, list_artifacts
 
     cache = workspace / DOWNLOADS if workspace else user_cache_path("hanvec") / "versions"

@@ -1,6 +1,5 @@
 """The one MLflow client: where the store is, and what its faults mean."""
 
-import errno
 import logging
 import os
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from hanvec.errors import HanvecError
 from hanvec.layout import home
 from hanvec.registry import faults, local
+from hanvec.registry.faults import Outage as Outage
 from hanvec.sources.fetch.proxies import mend_proxies
 
 if TYPE_CHECKING:
@@ -26,10 +26,6 @@ DEFAULTS = {
 }
 
 
-class Outage(HanvecError):
-    """The store cannot be reached, or answers that it is out of order. That may pass by itself."""
-
-
 @contextmanager
 def connect(workspace: Path | None = None, **defaults: str) -> Iterator["MlflowClient"]:
     """Yield a client of `MLFLOW_TRACKING_URI`, or of the workspace's `mlflow.db`. Its faults become ours.
@@ -37,7 +33,7 @@ def connect(workspace: Path | None = None, **defaults: str) -> Iterator["MlflowC
     `defaults` are more of MLflow's variables, which hold unless the user has set them.
     """
     top = workspace or home()
-    uri = tracking_uri(top)
+    uri, file = tracking_uri(top), store_file(top)
     added = {name: value for name, value in (DEFAULTS | defaults).items() if name not in os.environ}
     mend_proxies()
     from mlflow import MlflowClient
@@ -46,20 +42,14 @@ def connect(workspace: Path | None = None, **defaults: str) -> Iterator["MlflowC
         logging.getLogger(library).setLevel(logging.ERROR)
     os.environ.update(added)
     try:
-        local.prepare(uri, top)
+        if file:
+            local.prepare(file, top)
         yield MlflowClient(uri, local.anchored(os.environ.get("MLFLOW_REGISTRY_URI") or uri, top))
     except HanvecError:
         raise
     except Exception as error:  # MLflow passes on the errors of every database and storage driver
-        if faults.is_full_disk(error):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
-        if not faults.is_from_mlflow(error):
-            raise
-        file = local.database_file(uri, top)
-        where = file.name if file else faults.without_password(uri)
-        if faults.is_outage(error):
-            raise Outage(f"MLflow at {where} is unreachable: {faults.cause(error)}") from error
-        raise HanvecError(f"MLflow at {where} failed: {faults.cause(error)}") from error
+        faults.raise_as_ours(error, file.name if file else faults.without_password(uri))
+        raise
     finally:
         for name in added:
             os.environ.pop(name, None)

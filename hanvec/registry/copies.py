@@ -10,10 +10,12 @@ from hanvec.io.files import link, read_json, remove, staged, write_json
 LAST_GOOD = Path(".work/last-good")
 
 
-def link_model(folder: Path, out: Path, notes: dict[str, Any] | None = None) -> None:
+def link_model(
+    folder: Path, out: Path, notes: dict[str, Any] | None = None, without: Collection[str] = ()
+) -> None:
     """Copy a model, with hard links for its arrays where they are possible. `notes` go in `model.json`."""
     with staged(out) as draft:
-        shutil.copytree(folder, draft, copy_function=_link_or_copy)
+        shutil.copytree(folder, draft, ignore=shutil.ignore_patterns(*without), copy_function=_link_or_copy)
         if notes:
             write_json(draft / "model.json", read_json(folder / "model.json") | notes)
 

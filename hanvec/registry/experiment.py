@@ -1,4 +1,4 @@
-"""The MLflow experiment that holds the runs, and the addresses of its pages."""
+"""The MLflow experiment that holds the runs."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from hanvec.registry.client import server_address
 
 SHARED_DATABASES = ("postgresql", "mysql", "mssql")
 TAGS = {
-    # Older pages of MLflow go by this tag. Newer ones go by the address, which `runs_page` gives.
+    # Older pages of MLflow go by this tag. Newer ones go by the address, which `track` gives.
     "mlflow.experimentKind": "custom_model_development",
     "mlflow.note.content": 'For the runs, choose "Model training" at the top left, and then this experiment. '
     'For the champion, choose "Model registry" there. Each run is one model of Chinese word vectors.',
@@ -53,12 +53,6 @@ def all_runs(client: MlflowClient) -> Iterator[Run]:
         page = client.search_runs(experiments, run_view_type=ViewType.ALL, page_token=token)
         yield from page
         token = page.token or ""
-
-
-def runs_page(client: MlflowClient) -> str:
-    """Return the address of the table of runs, on the team's server or under `mlflow ui`."""
-    site = server_address(client) or "http://127.0.0.1:5000"
-    return f"{site}/#/experiments/{experiment(client)}/runs?workflowType=machine_learning"
 
 
 def _names() -> tuple[str, str]:

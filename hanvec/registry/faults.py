@@ -1,10 +1,13 @@
 """Telling MLflow's errors apart: an outage, which may pass, and a fault that a person must mend."""
 
 import errno
+import os
 import re
 import socket
 import sqlite3
 import traceback
+
+from hanvec.errors import HanvecError
 
 # MLflow and the database drivers keep little more than the text of these.
 _OUT_OF_ORDER = re.compile(
@@ -19,39 +22,39 @@ _REFUSED = {
 }
 
 
-def is_from_mlflow(error: BaseException) -> bool:
-    """Return whether it was raised in MLflow or its store, and not by our own work between two calls."""
+class Outage(HanvecError):
+    """The store cannot be reached, or answers that it is out of order. That may pass by itself."""
+
+
+def raise_as_ours(error: Exception, store: str) -> None:
+    """Raise what an error of MLflow's means to a user. Return if it came from our own work between calls."""
+    chain: list[BaseException] = [error]
+    while (below := chain[-1].__cause__ or chain[-1].__context__) and below not in chain:
+        chain.append(below)
+    codes = {getattr(link, "errno", None) for link in chain}
+    # Only this machine's disk counts, since a server's errors arrive as text.
+    is_database_full = any(getattr(link, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL for link in chain)
+    if is_database_full or codes & {errno.ENOSPC, errno.EDQUOT}:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
-    return isinstance(error, sqlite3.Error) or any(name.startswith("mlflow.") for name in modules)
+    if not isinstance(error, sqlite3.Error) and not any(name.startswith("mlflow.") for name in modules):
+        return
+    if (
+        any(isinstance(link, ConnectionError | TimeoutError | socket.gaierror) for link in chain)
+        or codes & {errno.EHOSTUNREACH, errno.ENETUNREACH}
+        or _OUT_OF_ORDER.search(str(error))
+    ):
+        raise Outage(f"MLflow at {store} is unreachable: {_cause(error, chain[-1])}") from error
+    raise HanvecError(f"MLflow at {store} failed: {_cause(error, chain[-1])}") from error
 
 
-def is_full_disk(error: BaseException) -> bool:
-    """Return whether this machine's disk is full. A server's errors arrive as text, and do not count."""
-    return any(
-        getattr(link, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        or getattr(link, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-        for link in _chain(error)
-    )
-
-
-def is_outage(error: BaseException) -> bool:
-    """Return whether no connection could be made or kept, or the server answered with a status of 5xx."""
-    no_connection = any(
-        isinstance(link, ConnectionError | TimeoutError | socket.gaierror)
-        or getattr(link, "errno", None) in (errno.EHOSTUNREACH, errno.ENETUNREACH)
-        for link in _chain(error)
-    )
-    return no_connection or bool(_OUT_OF_ORDER.search(str(error)))
-
-
-def cause(error: BaseException) -> str:
+def _cause(error: Exception, root: BaseException) -> str:
     """Say what went wrong, in one line, with the cure where it is known."""
     if "Invalid Host header" in str(error):
         return "it refuses this host name (403). Add the name to `mlflow server --allowed-hosts`."
     refusal = _REFUSED.get(getattr(error, "error_code", ""))
     if refusal:
         return f"{refusal}. Check MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD, or your token."
-    root = _chain(error)[-1]
     if isinstance(root, ModuleNotFoundError):
         return f"it needs the Python package {root.name}, which is not installed"
     first_line = str(root).strip().partition("\n")[0]
@@ -61,10 +64,3 @@ def cause(error: BaseException) -> str:
 def without_password(text: str) -> str:
     """Return `text` with the user and password taken out of any address in it."""
     return re.sub(r"//[^/\s]*@", "//", text)
-
-
-def _chain(error: BaseException) -> list[BaseException]:
-    chain = [error]
-    while (below := chain[-1].__cause__ or chain[-1].__context__) and below not in chain:
-        chain.append(below)
-    return chain

@@ -31,27 +31,23 @@ def anchored(uri: str, workspace: Path) -> str:
     return _address(file) + mark + options if file else uri
 
 
-def prepare(uri: str, workspace: Path) -> None:
-    """Make a SQLite store if there is none, and correct its paths if the workspace was moved or copied."""
-    file = database_file(uri, workspace)
-    if file and not (file.exists() and file.stat().st_size):
+def prepare(file: Path, workspace: Path) -> None:
+    """Make the store if there is none, and correct its paths if the workspace was moved or copied."""
+    if not (file.exists() and file.stat().st_size):
         from mlflow import MlflowClient
 
         # A store whose first migration is interrupted never opens again, so make it aside.
         with staged(file) as draft:
             MlflowClient(_address(draft)).search_experiments()
-    elif file and file.resolve().is_relative_to(workspace):
-        _follow_move(file, (workspace / "mlruns").as_uri())
+    elif file.resolve().is_relative_to(workspace):
+        # Point the store at the `mlruns` beside it. MLflow has no call that changes these paths.
+        here = (workspace / "mlruns").as_uri()
+        with closing(sqlite3.connect(file, timeout=30)) as database, database:
+            ours = "SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
+            for old in {old for (old,) in database.execute(ours)} - {here}:
+                for table, column in PATH_COLUMNS:
+                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))
 
 
 def _address(file: Path) -> str:
     return SQLITE + quote(file.as_posix(), safe="/:")
-
-
-def _follow_move(file: Path, here: str) -> None:
-    """Point the store at the `mlruns` beside it. MLflow has no call that changes these paths."""
-    with closing(sqlite3.connect(file, timeout=30)) as database, database:
-        ours = "SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
-        for old in {old for (old,) in database.execute(ours)} - {here}:
-            for table, column in PATH_COLUMNS:
-                database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))

@@ -10,18 +10,6 @@ from hanvec.registry.copies import LAST_GOOD, is_whole, last_good
 from hanvec.registry.versions import ALIAS
 from hanvec.settings import nearest
 
-__all__ = [
-    "ALIAS",
-    "Found",
-    "default_model",
-    "find_model",
-    "find_start",
-    "find_version",
-    "find_workspace",
-    "model_names",
-    "space_note",
-]
-
 
 def find_model(model: str | Path) -> Path:
     """Return the folder or vectors file that `model` stands for.
@@ -33,13 +21,19 @@ def find_model(model: str | Path) -> Path:
 
 def find_version(model: str | Path) -> Found:
     """Find a model as `find_model` does, with its number in the registry. It prints nothing: poll it."""
+    workspace = find_workspace()
     if str(model).startswith(SCHEME):
-        return find_address(str(model), find_workspace())
+        return find_address(str(model), workspace)
     given = Path(os.path.expanduser(model))  # noqa: PTH111  (Path.expanduser raises on an unknown user)
-    places, candidates = _places(), [given.absolute()]
-    for place in places:
-        candidates += [place / "models" / given, place / given]
-    for folder in candidates:
+    places = [
+        place
+        for place in (Path.cwd(), *Path.cwd().parents)
+        if not workspace or place.is_relative_to(workspace)
+    ]
+    for folder in [
+        given.absolute(),
+        *(place / below / given for place in places for below in ("models", "")),
+    ]:
         if folder.parent.name == "models" and not is_whole(folder) and is_whole(last_good(folder)):
             warning = f"{folder} is being trained again, or its training failed. Using the last good model."
             return Found(last_good(folder), warning=warning)
@@ -47,7 +41,7 @@ def find_version(model: str | Path) -> Found:
         if (folder / "model.json").is_file() or (folder / "vectors.npy").is_file():
             return Found(folder)
     if str(given) == ALIAS:
-        return find_champion(find_workspace())
+        return find_champion(workspace)
     if given.is_file():
         return Found(given.absolute())
     raise HanvecError(_explain(given, places))
@@ -58,15 +52,12 @@ def find_start(model: str, root: Path) -> Path:
     path, workspace = root / Path(model).expanduser(), root if _is_workspace(root) else None
     if model.startswith(SCHEME):
         return _announced(find_address(model, workspace))
-    if model == ALIAS and not path.exists():
-        return _announced(find_champion(workspace))
-    return path
+    return _announced(find_champion(workspace)) if model == ALIAS and not path.exists() else path
 
 
 def find_workspace() -> Path | None:
     """Return the top of the workspace that we are in."""
-    top = _places()[-1]
-    return top if _is_workspace(top) else None
+    return next(filter(_is_workspace, (Path.cwd(), *Path.cwd().parents)), None)
 
 
 def model_names(workspace: Path) -> list[str]:
@@ -95,16 +86,6 @@ def _announced(found: Found) -> Path:
     if found.warning:
         warn(found.warning)
     return found.path
-
-
-def _places() -> list[Path]:
-    """Return the working folder and those above it, up to the workspace's top."""
-    places = []
-    for place in (Path.cwd(), *Path.cwd().parents):
-        places.append(place)
-        if _is_workspace(place):
-            break
-    return places
 
 
 def _is_workspace(folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ def source_labels(corpus: dict[str, Any]) -> dict[str, str]:
     }
     # From `dvc.lock`, since `params.yaml` may have changed after the run.
     with suppress(OSError, KeyError):
-        pinned = YAML(typ="safe").load(Path("dvc.lock"))["stages"]["download"]["params"]["params.yaml"]
+        pinned = _download_settings(Path("dvc.lock").read_bytes())
         # A URL's query and password may be secrets.
         file = Path(pinned["corpus.source"].partition("?")[0].rpartition("@")[2]).name
         if corpus["sources"]["main"].get("public"):
@@ -44,5 +45,13 @@ def source_labels(corpus: dict[str, Any]) -> dict[str, str]:
 
 def describe_text(corpus: dict[str, Any]) -> str:
     """Say in a phrase what a model learnt from."""
-    sizes = {name: source["tokens"] for name, source in corpus["sources"].items()}
-    return " and ".join(f"{sizes[name]:,} tokens of {label}" for name, label in source_labels(corpus).items())
+    labels = source_labels(corpus)
+    return " and ".join(
+        f"{one['tokens']:,} tokens of {labels[name]}" for name, one in corpus["sources"].items()
+    )
+
+
+@cache
+def _download_settings(lock: bytes) -> Any:
+    """Return the settings that `dvc.lock` gives for `download`. Parsing it is slow, and every run asks."""
+    return YAML(typ="safe").load(lock)["stages"]["download"]["params"]["params.yaml"]

@@ -16,14 +16,17 @@ from hanvec.registry.versions import Registry
 def prune(name: str, keep: int, in_use: set[str]) -> tuple[list[str], set[str]]:
     """Keep the newest `keep` versions of `name`, and as many runs of each model that its refreshes trained.
 
-    Protected versions stay too, the models whose digests are in `in_use`, and all that no refresh made.
+    Versions with an alias stay too, the one that a rollback would restore, the best of the space, the models
+    whose digests are in `in_use`, and all that no refresh made.
     Returns the numbers of the versions that lost their files, and the digests of those that have theirs.
     """
     with locked(name) as registry:
         whole = {
             number: one for number, one in registry.versions().items() if one.tags.get("files") != "deleted"
         }
-        protected = _protected(registry) | set(list(whole)[-keep:])
+        champion = registry.champion()
+        needed = [champion.tags.get(tag) for tag in ("replaced", "best_in_space")] if champion else []
+        protected = {*list(whole)[-keep:], *(registry.aliases() or {}).values(), *needed}
         seen: Counter[str] = Counter()
         gone = []
         for run in list(all_runs(registry.client)):
@@ -63,10 +66,3 @@ def delete_files(registry: Registry, run: Run) -> None:
         repository.delete_artifacts(entry.path)
     if run.info.lifecycle_stage == "active":
         client.set_tag(run.info.run_id, "files", "deleted")
-
-
-def _protected(registry: Registry) -> set[str]:
-    """Return the versions with an alias, the one that a rollback would restore, and the best of the space."""
-    champion = registry.champion()
-    needed = {champion.tags.get(tag, "") for tag in ("replaced", "best_in_space")} if champion else set()
-    return needed | set((registry.aliases() or {}).values())

@@ -21,8 +21,8 @@ from hanvec.io import digests
 from hanvec.io.files import read_json
 from hanvec.io.markdown import plain
 from hanvec.layout import MODELS, REPORTS, SCORED, SCORES, timing_file
-from hanvec.registry.client import connect
-from hanvec.registry.experiment import experiment, runs_page
+from hanvec.registry.client import connect, server_address
+from hanvec.registry.experiment import experiment
 from hanvec.registry.lock import locked
 from hanvec.registry.metrics import main_scores
 from hanvec.registry.provenance import Snapshot as Snapshot
@@ -37,7 +37,8 @@ def track(entries: list[str], name: str) -> str | None:
     try:
         sync(entries, name)
         with connect() as client:
-            return runs_page(client)
+            site = server_address(client) or "http://127.0.0.1:5000"  # where `mlflow ui` listens
+            return f"{site}/#/experiments/{experiment(client)}/runs?workflowType=machine_learning"
     except HanvecError as error:
         warn(f"{error}\nThe models are safe in DVC. Log them later with `python -m flows sync`.")
         return None

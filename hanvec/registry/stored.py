@@ -12,10 +12,11 @@ from mlflow.models import Model, ModelSignature
 from mlflow.pyfunc import save_model
 from mlflow.types import Schema, TensorSpec
 
-from hanvec.io.files import link, read_json, remove_drafts, staged, write_json
+from hanvec.io.files import remove_drafts, staged
 from hanvec.layout import scratch
 from hanvec.model.folder import TRAINING_ARRAYS
 from hanvec.registry.artifacts import local_folder
+from hanvec.registry.copies import link_model
 
 # What the stored model imports. hanvec itself travels with it, since it cannot be installed by name.
 SERVING_NEEDS = ("mlflow", "numpy", "pydantic", "jieba", "opencc", "rjieba", "zhconv")
@@ -41,7 +42,6 @@ def log_model(client: MlflowClient, run_id: str, folder: Path) -> None:
 
 
 def _save(folder: Path, out: Path) -> None:
-
     size = np.load(folder / "vectors.npy", mmap_mode="r").shape[1]
     # With a schema for the input, MLflow would drop all columns but one before the model could choose.
     signature = ModelSignature(None, Schema([TensorSpec(np.dtype("f4"), (-1, size))]))
@@ -56,19 +56,12 @@ def _save(folder: Path, out: Path) -> None:
             signature=signature,
             pip_requirements=[f"{name}=={version(name)}" for name in SERVING_NEEDS],
         )
-    _link_serving_files(folder, out / "artifacts" / folder.name)
+    training = [f"{name}.npy" for name in TRAINING_ARRAYS]
+    served = sorted({file.name for file in folder.iterdir()} - {"model.json", *training})
+    link_model(folder, out / "artifacts" / folder.name, {"files": served}, without=training)
     described = Model.load(out)
     described.model_size_bytes = sum(file.stat().st_size for file in out.rglob("*"))
     # MLflow notes where the two came from, which would show this machine's paths.
     flavor = described.flavors["python_function"]
     flavor["model_code_path"], flavor["artifacts"]["vectors"]["uri"] = "pyfunc.py", folder.name
     described.save(out / "MLmodel")
-
-
-def _link_serving_files(folder: Path, out: Path) -> None:
-    left_out = {"model.json", *(f"{name}.npy" for name in TRAINING_ARRAYS)}
-    names = sorted(file.name for file in folder.iterdir() if file.name not in left_out)
-    out.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        link(folder / name, out / name)
-    write_json(out / "model.json", read_json(folder / "model.json") | {"files": names})

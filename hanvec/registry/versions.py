@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from hanvec.errors import HanvecError
 from hanvec.io.markdown import plain
 from hanvec.model.folder import read_model
-from hanvec.registry.artifacts import is_reachable, stored_model
+from hanvec.registry.artifacts import download, is_reachable, local_folder
 from hanvec.registry.client import server_address
 
 if TYPE_CHECKING:
@@ -111,11 +111,11 @@ class Registry:
                 f"{files} lie on the machine that registered it. There, `python -m flows sync` hands the "
                 "champion's to the server that MLFLOW_TRACKING_URI names"
             )
-        is_kept = version.tags.get("files") != "deleted"
-        folder = stored_model(source, self.client.tracking_uri, self.workspace) if is_kept else None
-        if not folder:
-            raise Gone(f"{files} have been deleted")
-        return folder
+        if version.tags.get("files") != "deleted":
+            stored = local_folder(source) or download(source, self.client.tracking_uri, self.workspace)
+            for file in stored.glob("artifacts/*/model.json"):
+                return file.parent
+        raise Gone(f"{files} have been deleted")
 
     def has_files(self, version: "ModelVersion") -> bool:
         with suppress(Gone):
