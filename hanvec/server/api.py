@@ -147,6 +147,17 @@ def passages(request: Request, served: Chosen, word: Words) -> schemas.Passages:
     return answer
 
 
+@router.get("/search")
+def search(
+    served: Chosen, q: Words, n: Annotated[int, Query(ge=1, le=schemas.MOST_HITS)] = 10
+) -> schemas.Hits:
+    """The passages of `--docs` that best answer a query, by BM25 and vectors together."""
+    if not served.index:
+        raise Refusal(404, "only the default model searches, and only after `hanvec serve --docs PATH`")
+    hits = [schemas.Hit.model_validate(hit, from_attributes=True) for hit in served.index.search(q, n)]
+    return schemas.Hits(**identity(served), query=q, hits=hits)
+
+
 @router.get("/models")
 def models(request: Request) -> schemas.Models:
     """The models being served. The first is the default."""

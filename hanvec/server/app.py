@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from hanvec import __version__
 from hanvec.errors import HanvecError, warn
 from hanvec.report import views
-from hanvec.server import api, schemas, search
+from hanvec.server import api, schemas
 from hanvec.server.guard import Guard, ImpatientProtocol, Refusal, has_token, is_loopback
 from hanvec.server.models import Models
 
@@ -29,7 +29,6 @@ def make_app(models: Models, token: str | None = None) -> FastAPI:
     app.state.models = models
     app.add_middleware(Guard, token=token)
     app.include_router(api.router)
-    app.include_router(search.router, responses=schemas.ERRORS)
     for kind in (Refusal, RequestValidationError, HTTPException, HanvecError):
         app.add_exception_handler(kind, _refuse)
     page = _explorer_page()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 MOST_TEXTS, MOST_CHARACTERS = 2048, 100_000
-MOST_NEIGHBOURS, MOST_QUERY_CHARACTERS = 1000, 2000
+MOST_NEIGHBOURS, MOST_HITS, MOST_QUERY_CHARACTERS = 1000, 100, 2000
 
 Text = Annotated[str, StringConstraints(max_length=MOST_CHARACTERS)]
 
@@ -109,6 +109,19 @@ class Passages(Answer):
     passages: list[Passage]
     private: list[str] = Field([], description="The key that would make each private source public.")
     note: str | None = Field(None, description="Why no source could be searched.")
+
+
+class Hit(BaseModel):
+    place: str
+    text: str
+    score: float = Field(description="The cosine, plus the model's weight times `bm25` over the highest.")
+    bm25: float
+    cosine: float
+
+
+class Hits(Answer):
+    query: str
+    hits: list[Hit]
 
 
 class Health(BaseModel):
