@@ -1,7 +1,6 @@
 """The checks that a new model must pass to replace the champion."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from statistics import fmean
 
 from hanvec.layout import BENCHMARKS, user_path
@@ -12,7 +11,7 @@ from hanvec.privacy.origin import is_tainted
 from hanvec.registry.settings import RefreshSettings
 from hanvec.scoring.benchmarks.sets import read_benchmarks
 from hanvec.scoring.results.compare import compare
-from hanvec.scoring.results.scores import read_results
+from hanvec.scoring.results.scores import Scored
 from hanvec.scoring.score import score
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.text.tokenizer import Tokenizer
@@ -102,14 +101,14 @@ class Gate:
             return None
         return alignment
 
-    def check_scores(self, scores: Path, rival: Model, title: str) -> float:
+    def check_scores(self, scores: list[Scored], rival: Model, title: str) -> float:
         """Compare the model's `scores` with those of `rival`, and return its mean lead over that.
 
         The rival is scored afresh, so that both face today's benchmarks. The first one's figures are kept.
         """
         space = Lookup(rival)
         theirs = [score(space, benchmark) for benchmark in read_benchmarks(BENCHMARKS)]
-        results = compare(read_results(scores), theirs, together=True)
+        results = compare(scores, theirs, together=True)
         for result in results:
             figure = (
                 f"on {result.items:,} items: "

@@ -1,7 +1,6 @@
 """Register a trained model in the champion's space, and decide whether it takes over."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from mlflow.entities.model_registry import ModelVersion
 
@@ -23,6 +22,7 @@ from hanvec.registry.settings import RefreshSettings
 from hanvec.registry.versions import Registry, created
 from hanvec.report.card import addressed
 from hanvec.report.drift import write_drift
+from hanvec.scoring.results.scores import Scored, read_results
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def consider(entry: str, settings: RefreshSettings, forget: ForgetList, snapshot
         if served:
             gate.check_size(served)
             alignment = gate.check_space(served) if settings.align else None
-            _check_scores(gate, registry, SCORES / entry, champion)
+            _check_scores(gate, registry, read_results(SCORES / entry), served, champion)
         space = served.space if served and alignment else model.space
         version = _version(registry, model, alignment, identity | {"space": space}, snapshot)
         number = str(version.version)
@@ -100,12 +100,14 @@ def _earlier_decision(
     return None
 
 
-def _check_scores(gate: Gate, registry: Registry, scores: Path, champion: ModelVersion | None) -> None:
+def _check_scores(
+    gate: Gate, registry: Registry, scores: list[Scored], served: Model, champion: ModelVersion | None
+) -> None:
     """Compare with the champion and with the best of its space, and note if that one stays the best.
 
     Against the champion alone, losses that are each too small to detect would add up.
     """
-    lead = gate.check_scores(scores, read_model(home() / ALIGNED), "the champion")
+    lead = gate.check_scores(scores, served, "the champion")
     if not champion:
         return
     mark = gate.figures["compared_with"] = str(champion.version)

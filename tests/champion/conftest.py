@@ -1,8 +1,10 @@
 """A workspace with a real SQLite registry, driven in this process. Its models are made up."""
 
 import shutil
+from datetime import UTC, datetime
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ from hanvec.registry.client import connect
 from hanvec.registry.register import consider
 from hanvec.registry.runs import Snapshot, sync
 from hanvec.registry.settings import RefreshSettings
-from hanvec.registry.status import standing
+from hanvec.registry.versions import Registry
 from hanvec.scoring.benchmarks.gather import gather
 from hanvec.scoring.benchmarks.sets import write_benchmarks
 from hanvec.scoring.score import write_scores
@@ -27,6 +29,7 @@ from hanvec.settings import parse
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.train.characters import with_characters
+from hanvec.workspace.health import health
 
 ALL_TOPICS = TOPICS + many_topics(14, 10)
 WORDS = [word for topic in ALL_TOPICS for word in topic]
@@ -80,7 +83,13 @@ class Team:
         return promotion.rollback("hanvec", self.forget)
 
     def champion(self):
-        return standing("hanvec").champion
+        """The champion's tags and its `version`, as attributes."""
+        with connect() as client:
+            found = Registry(client, "hanvec", self.path).champion()
+        return found and SimpleNamespace(version=str(found.version), **found.tags)
+
+    def status(self):
+        return health(RefreshSettings(), datetime.now(UTC))
 
     def register_by_hand(self, seed):
         """Register a model's run and give it the alias, as a person does in MLflow's pages."""

@@ -15,7 +15,6 @@ from hanvec.model.space import mean_cosine
 from hanvec.privacy.forget import ForgetList
 from hanvec.registry.promotion import align
 from hanvec.registry.prune import prune
-from hanvec.registry.status import standing
 
 
 def served(model="champion"):
@@ -70,8 +69,8 @@ def test_a_held_model_is_not_served_until_it_is_promoted(team, capsys):
     worse.vectors[:60] = np.random.default_rng(0).permutation(worse.vectors[:60])
     assert " is worse than in the champion" in team.refresh(worse, min_continuity=0).reason
     assert team.version(3).tags["decision"] == "held"
-    waiting = standing("hanvec").waiting
-    assert (waiting.version, waiting.decision, " is worse" in waiting.reason) == ("3", "held", True)
+    waiting = team.status()[0]["Not promoted"]
+    assert (waiting.startswith("version 3, held: "), " is worse" in waiting) == (True, True)
     assert aligned() == "1"
     assert (served() == stored).all()
     team.promote("2")

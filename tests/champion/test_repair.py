@@ -16,7 +16,6 @@ from hanvec.model.space import mean_cosine
 from hanvec.registry import runs
 from hanvec.registry.client import connect, tracking_uri
 from hanvec.registry.promotion import reconcile
-from hanvec.registry.status import standing
 from hanvec.workspace.migrations.registry import migrate
 
 TEXTS = ["經濟", "北京", "中国的银行和市场"]
@@ -110,7 +109,8 @@ def test_a_version_of_another_space_that_was_registered_by_hand_waits_for_a_pers
     space = team.refresh(1).figures["space"]
     stored = served()
     team.register_by_hand(2)
-    assert "in another space" in reconcile("hanvec") == standing("hanvec").problem
+    (problem,) = team.status()[1]
+    assert "in another space" in reconcile("hanvec") == problem
     assert (served() == stored).all()
     assert "in another space" in capsys.readouterr().err
     held = team.refresh(3)

@@ -16,7 +16,7 @@ from hanvec.scoring.benchmarks.pairs import FIRST, RATING, SECOND, rated_pairs
 from hanvec.scoring.benchmarks.questions import PASSAGE, QUESTION
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.benchmarks.topics import labelled_texts
-from hanvec.scoring.benchmarks.wordlists import WordList, analogies, is_rated
+from hanvec.scoring.benchmarks.wordlists import analogies, is_rated, parse_words, word_columns
 from hanvec.scoring.settings import BenchmarkSettings, Kind
 from hanvec.settings import parse
 
@@ -45,11 +45,11 @@ def read_benchmark(path: Path, settings: BenchmarkSettings, only_pairs: bool = F
         return Benchmark(folder.resolve().name, "retrieval", asked, passages=passages)
 
     if not (kind or only_pairs or settings.pair_fields or settings.text_field) and is_table(path):
-        kind = _word_kind(WordList(list(islice(table_lines(path, settings.encoding), SAMPLE)), path))
+        kind = _word_kind(list(islice(table_lines(path, settings.encoding), SAMPLE)), path)
     sections: dict[int, str] = {}
     if kind in ("analogy", "similarity") and is_table(path) and not settings.pair_fields:
-        words = WordList(list(limited(table_lines(path, settings.encoding), path)), path)
-        table, sections = words.columns(), words.sections
+        words, sections = parse_words(list(limited(table_lines(path, settings.encoding), path)), path)
+        table = word_columns(words, path)
     else:
         usual = HEADERS.get(kind or "") or [name for names in HEADERS.values() for name in names]
         given = filter(None, (*(settings.pair_fields or ()), settings.text_field, settings.label_field))
@@ -96,19 +96,22 @@ def _taken(table: Columns) -> str:
     )
 
 
-def _word_kind(words: WordList) -> Kind | None:
+def _word_kind(lines: list[str], path: Path) -> Kind | None:
     """Return the kind of a list of words, or None if it holds texts or has the header of a table of them."""
-    if not words.rows:
+    words, _ = parse_words(lines, path)
+    if not words.sample:
         return "analogy"
-    for row in (words.titles + words.rows)[:5]:
+    for row in (words.above + words.sample)[:5]:
         both = ((QUESTION, PASSAGE), (TEXT, LABEL))
         if not is_rated(row) and any(all(find_column(names, row.cells) for names in pair) for pair in both):
             return None
-    lengths = [[length(cell) for cell in row.cells if cell and to_number(cell) is None] for row in words.rows]
+    lengths = [
+        [length(cell) for cell in row.cells if cell and to_number(cell) is None] for row in words.sample
+    ]
     count = median(map(len, lengths))
     if count < 2 or median(max(row, default=0) for row in lengths) >= SENTENCE:
         return None
-    if count < 4 and median(map(is_rated, words.rows)):
+    if count < 4 and median(map(is_rated, words.sample)):
         return "similarity"
     return "analogy" if 3 <= count <= 5 else None
 
