@@ -36,13 +36,13 @@ EVERYDAY = {word: kind for kind, words in enumerate(GROUPS.values()) for word in
 
 def word_data(folders: dict[str, Path], chosen: list[str] | None) -> dict[str, Any]:
     """Return the data of `view.js`. Each word is written once, and is a number wherever else it occurs."""
-    listed, vocabulary, models = [], set[str](), []
+    listed, vocabulary, models = [], dict[str, None](), []
     for name, folder in folders.items():
         space = Lookup(read_model(folder))
         models.append({"name": name, **_view(space, chosen)})
         shown = [point["word"] for point in models[-1]["points"]]
         listed += [*shown, *space.words[:COMMONEST]]
-        vocabulary.update(space.words)
+        vocabulary |= dict.fromkeys(space.words)
         if len(models) == 1:  # a reader's first clicks are on the neighbours in the best model's view
             listed += [word for near in space.neighbours(shown).values() for word in near]
     listed = list(dict.fromkeys(listed))
@@ -108,11 +108,11 @@ def _other_spellings(vocabulary: Collection[str], tokenizer: Tokenizer) -> dict[
     """
     every = list(map(chr, range(0x3400, 0xA000)))
     letters = {old: new for old, new in zip(every, tokenizer.words(every), strict=True) if new != old}
-    text, table = "\n".join(sorted(vocabulary)), str.maketrans(letters)
-    written = {
+    text, table = "\n".join(vocabulary), str.maketrans(letters)
+    written = (
         form for script in ("s2tw", "s2twp", "s2hk") for form in OpenCC(script).convert(text).split("\n")
-    }
-    forms = sorted(form for form in written if form.translate(table) not in vocabulary)
+    )
+    forms = sorted({form for form in written if form.translate(table) not in vocabulary})
     words = zip(forms, tokenizer.words(forms), strict=True)
     return {
         "letters": letters,
