@@ -293,15 +293,27 @@ def test_a_sources_digest_follows_its_settings_and_not_its_month():
 def test_both_guards_match_across_a_break_at_any_place(tmp_path, monkeypatch, name, layout, batch):
     monkeypatch.setenv("HANVEC_WORKERS", "1")
     monkeypatch.setattr("hanvec.sources.batches.BATCH", batch)
-    source, forget = SourceSettings(source="x"), ForgetList(("黄渊楷",))
-    # Between Latin letters, HTML and Markdown show a line feed as a space, which an address does not hold.
-    emails = [] if "\n" in layout and name in ("a.md", "a.html") else ["limu@example.com"]
-    for private in ("黄渊楷", "13800138000", "11010119900307123X", "京A12345", *emails):
+    source, forget = SourceSettings(source="x", redact=["all", r"EMP[A-Z]\d\d"]), ForgetList(("黄渊楷",))
+    latin = ("limu@example.com", "http://a.cn/li", "wxid_limu", "EMPA12")
+    for private in ("黄渊楷", "13800138000", "11010119900307123X", "京A12345", *latin):
         for at in range(1, len(private)):
             text = layout.format(f"请马上联系{private[:at]}", f"{private[at:]}来处理这件事")
             (tmp_path / name).write_text(text, "utf-8")
             batches = paragraphs([tmp_path / name], source, Tally("extract"), forget=forget)
             assert re.sub(r"\s|<.*>", "", "".join(chain(*batches))) == "请马上联系来处理这件事", text
+
+
+@pytest.mark.parametrize("layout", ["{}", "<html><p>{}", '{{"text": "{}"}}'])
+def test_a_joined_line_break_is_a_space_except_inside_what_is_redacted(tmp_path, layout):
+    text = "如果你还有别的问题就请写信给li\nmu@example.com，我们请研究machine\nlearning的同事来回答你。"
+    (tmp_path / "a.txt").write_text(layout.format(text), "utf-8")
+
+    def read(**more):
+        source = SourceSettings(source="x", unwrap=True, **more)
+        return "".join(chain(*paragraphs([tmp_path / "a.txt"], source, Tally("extract"))))
+
+    assert read() == "如果你还有别的问题就请写信给，我们请研究machine learning的同事来回答你。"
+    assert "li mu@example.com" in read(public=True)
 
 
 def test_a_match_joins_no_two_records_and_takes_no_prose_from_the_next_line():
