@@ -1,5 +1,6 @@
 """Apply `redact` and `forget` to text, before it is stored or learnt from."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from hanvec.text.convert import convert
 from hanvec.text.hints import without_hints
 from hanvec.text.letters import count_characters, lines_of
 from hanvec.text.settings import ConvertSettings
+from hanvec.text.unwrap import SOFT_SPACE
 
 # Cutting 张三 from 张张三三 leaves it again. A paragraph that still holds it after this many cuts is dropped.
 ROUNDS = 5
@@ -79,6 +81,18 @@ class Scrubber:
                 lines[number] = self._without_hidden_mentions(without_hints(lines[number]), tally)
         tally.drop("nothing left by the guards", paragraphs=lines.count(""))
         return lines
+
+    def part_lines(self, text: str, is_wikitext: bool) -> str:
+        """Return a page's text with a paragraph's end for each line break in a match that would be a space.
+
+        Otherwise an address would become `li mu@example.com`, and lose only its second half.
+        """
+        soft = "\n" if is_wikitext else SOFT_SPACE
+        if soft not in text or not (self.kinds or self.patterns):
+            return text
+        found = find_private(text.replace(soft, "\n"), self.kinds, self.patterns)
+        private = {place for _, span in found for place in range(*span)}
+        return re.sub(soft, lambda match: "\n\n" if match.start() in private else soft, text)
 
     def blank(self, names: list[str]) -> list[str]:
         """Return file names, titles or messages with stars for what the guards would remove."""
