@@ -108,12 +108,13 @@ class _Walk:
                 file.seek(0)
                 yield path, pieces_of(file)
                 return
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            entries = {
+                entry: _below(path, _stored_name(entry)) for entry in archive.infolist() if not entry.is_dir()
+            }
             self._spend(sum(entry.file_size for entry in entries), len(entries))
-            names = {entry: _below(path, _stored_name(entry)) for entry in entries}
-            for entry in sorted(entries, key=lambda entry: names[entry].parts):
-                content = self._content(names[entry], partial(archive.open, entry), entry.file_size)
-                yield from self.files(names[entry], content, depth + 1)
+            for entry, name in sorted(entries.items(), key=lambda item: item[1].parts):
+                content = self._content(name, partial(archive.open, entry), entry.file_size)
+                yield from self.files(name, content, depth + 1)
                 self.advance(entry.compress_size)
 
     def _tar(self, path: Path, pieces: Iterator[bytes], depth: int) -> Iterator[Member]:

@@ -40,21 +40,18 @@ class Withheld:
         """Return this source's final ids, new ones from `first` on, and a row of `withheld.npy` for each."""
         removed, undecided = self.removed, self.undecided
         undecided = undecided[np.argsort(final[undecided])]
-        rows = np.zeros(1 + len(undecided), WITHHELD)
-        rows["source"] = self.source
-        rows["word"] = np.append(-1, final[undecided])
-        rows["count"] = np.append(self.counts[removed].sum(), self.counts[undecided])
-        rows["elsewhere"] = np.append(0, self.elsewhere[undecided])
+        shared = (self.source, -1, self.counts[removed].sum(), 0)
+        apart = [(self.source, final[word], self.counts[word], self.elsewhere[word]) for word in undecided]
         own = final.copy()
         own[removed], own[undecided] = first, first + 1 + np.arange(len(undecided))
-        return own, rows
+        return own, np.array([shared, *apart], WITHHELD)
 
     def record(self, tally: Tally, repeat: int) -> None:
-        removed = self.removed
-        tokens = int(self.counts[removed].sum())
+        """Count in `tally` what is withheld from a source that is seen `repeat` times."""
+        tokens = int(self.counts[self.removed].sum())
         tally.drop("in fewer documents than min_documents", tokens=tokens)
         tally.given["tokens"] -= tokens * repeat
         undecided = int(self.counts[self.undecided].sum())
         tally.guards["min_documents"] = Counter(
-            documents=self.documents, tokens=tokens, words=len(removed), undecided=undecided
+            documents=self.documents, tokens=tokens, words=len(self.removed), undecided=undecided
         )

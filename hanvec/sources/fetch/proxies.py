@@ -11,9 +11,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 def mend_proxies() -> None:
     """Rewrite the variables of this process, so that they also hold for Prefect, MLflow and children."""
     found = getproxies()
-    mended = {
-        scheme: _usable(scheme, found[scheme]) for scheme in ("http", "https", "all") if scheme in found
-    }
+    mended = {scheme: _usable(scheme, found[scheme]) for scheme in found.keys() & {"http", "https", "all"}}
     if mended:
         mended["no"] = _exceptions(found.get("no", ""))
     for scheme, value in mended.items():

@@ -1,10 +1,11 @@
 """Rebuild paragraphs from printed lines. A PDF marks none, and breaks its lines in the middle of words."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from heapq import merge
 from itertools import compress, pairwise
+from operator import attrgetter
 from statistics import median_high
 
 from hanvec.sources.read.markup import joined
@@ -72,20 +73,18 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     )
     # The usual distance between the lines of a paragraph.
     pitch = max((step for step in steps if step > 0.8), key=lambda step: (steps[step], -step), default=0)
-    start = 0
-    for place, line in enumerate(lines):
-        if place + 1 == len(lines) or not (is_full[place] and _goes_on(line, lines[place + 1], pitch)):
-            yield lines[start : place + 1]
-            start = place + 1
+    goes_on = [full and _goes_on(*pair, pitch) for pair, full in zip(pairwise(lines), is_full, strict=True)]
+    starts = [place for place in range(len(lines)) if place == 0 or not goes_on[place - 1]]
+    return (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
 
 
 def _full_lines(lines: list[Line]) -> list[bool]:
     """For each line but the last, whether it ended for lack of room."""
-    margins: defaultdict[int, float] = defaultdict(float)
-    for line in lines:
-        if not line.is_across:
-            margins[line.page] = max(margins[line.page], line.right)
-    is_full = [_meets_margin(lines, place, margins[lines[place].page]) for place in range(len(lines) - 1)]
+    # The last to be stored for each page is the line that reaches furthest.
+    margins = {line.page: line.right for line in sorted(lines, key=attrgetter("right")) if not line.is_across}
+    is_full = [
+        _meets_margin(lines, place, margins.get(lines[place].page, 0)) for place in range(len(lines) - 1)
+    ]
     # Some programs wrap at a number of characters, however wide those are.
     lengths = Counter(len(line.text) for line in lines)
     most = max(lengths, default=0)

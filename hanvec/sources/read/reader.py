@@ -45,7 +45,7 @@ class Reader:
         """Yield a file's pages. `depth` is the number of Word files that it lies in."""
         head, data = peek(data)
         kind = kinds.of_file(path, head, self.settings.format)
-        if depth and head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+        if depth and head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):  # Word names its parts freely
             kind = "html"
         fields = Fields(self.settings.text_field, self.tally, self._unwrapper().text)
         match kind:
