@@ -16,7 +16,7 @@ from hanvec.train.glove import cooccurrence
 from hanvec.train.glove import fit as glove
 from hanvec.train.glove.cooccurrence import GROUPS
 from hanvec.train.kernels.jit import kernel
-from hanvec.train.kernels.lockstep import in_lockstep
+from hanvec.train.kernels.lockstep import NONE, claim, in_lockstep, publish
 from hanvec.train.kernels.maths import draw, exp, log
 from hanvec.train.kernels.simd import LANES, aligned, load, store
 from hanvec.train.settings import ModelSettings
@@ -117,7 +117,7 @@ def planned_round(seed, window, negative, cbow):
             around = kept[max(place - reach, 0) : place] + kept[place + 1 : place + 1 + reach]
             windows.append((corpus.ids[token], corpus.ids[around].tolist()))
     edges = np.arange(SLICES + 1) * len(corpus.ids) // SLICES
-    plan = Plan.empty(len(corpus.ids) // SLICES + 1, window, negative, cbow, spare=9)
+    plan = Plan.empty(len(corpus.ids) // SLICES + 1, window, negative, cbow)
     with ThreadPoolExecutor(2) as pool:
         count = plan.fill(
             pool, corpus, np.column_stack([edges[:-1], edges[1:]]), alias_table(np.ones(36)), seed
@@ -166,15 +166,35 @@ def test_a_round_descends_the_loss(seed, cbow, window, negative, size, data):
         np.add.at(by_v, around, errors @ c[rows] / (len(around) if divide else 1))
 
     threads = min(data.draw(st.integers(1, 4)), v.shape[1] // LANES)
-    space = shards.Shards.of(weights, plan, 2, window, threads)
+    space = shards.Shards.of(weights, plan, window, threads)
     for array in weights[:2]:
         shards.reshard(array, 1, threads)
     with ThreadPoolExecutor(threads) as pool:
-        batches, errors = np.flatnonzero(plan.lengths).max() // 2 + 2, np.zeros((threads, 16))
-        in_lockstep(pool, threads, batches, shards.learn, plan, space, divide, rate, errors)
+        turns, errors = np.flatnonzero(plan.lengths).max() + 2, np.zeros((threads, 16))
+        in_lockstep(pool, threads, turns, shards.learn, plan, space, divide, rate, errors)
     for before, after, gradient in (v, space.vectors, by_v), (c, space.context, by_c):
         found = (before - np.hstack(after)) / rate
         np.testing.assert_allclose(found, gradient, atol=0.01 * np.abs(gradient).max())
+
+
+@kernel
+def _take_turns(board, thread, finished):
+    turn, part = claim(board, thread, NONE)
+    while part != NONE:
+        least = turn
+        for other in range(len(finished)):
+            least = min(least, finished[other, turn])
+        finished[part, turn + 1] += least + 1
+        publish(board, part)
+        turn, part = claim(board, thread, part)
+
+
+@pytest.mark.parametrize(("parts", "running"), [(2, 2), (4, 4), (4, 1), (3, 2)])
+def test_each_turn_is_taken_once_and_sees_the_turn_before(parts, running):
+    finished = np.zeros((parts, 2001), int)
+    with ThreadPoolExecutor(running) as pool:
+        in_lockstep(pool, parts, 2000, _take_turns, finished)
+    assert (finished == np.arange(2001)).all()
 
 
 def test_an_error_in_one_thread_ends_the_others():

@@ -11,9 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from llvmlite.binding import set_option
 from numba import njit
 from numba.core.caching import FunctionCache
 
+# Our loops of unknown length are short. Unrolled, they only take longer to compile and to run.
+set_option("hanvec", "--unroll-runtime=false")
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 

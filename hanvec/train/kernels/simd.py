@@ -7,6 +7,7 @@ C-contiguous array, and are not checked.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ register_model(_RegistersType)(
 )
 
 
-def _instruction(result: Any, *kinds: Any) -> Callable[[Callable[..., Any]], Any]:
+def instruction(result: Any, *kinds: Any) -> Callable[[Callable[..., Any]], Any]:
     """Turn `emit(builder, *values)` into a function for kernels.
 
     Arguments are cast to `kinds`; one of kind `types.Array` arrives as a pointer to its data.
@@ -93,55 +94,53 @@ def _at(builder: Any, data: Any, offset: Any) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), _FLOATS.as_pointer())
 
 
-@_instruction(_vector, types.Array, types.intp)
+@instruction(_vector, types.Array, types.intp)
 def load(builder: Any, data: Any, offset: Any) -> Any:
     return builder.load(_at(builder, data, offset), align=4)
 
 
-@_instruction(types.void, types.Array, types.intp, _vector)
+@instruction(types.void, types.Array, types.intp, _vector)
 def store(builder: Any, data: Any, offset: Any, value: Any) -> None:
     builder.store(value, _at(builder, data, offset), align=4)
 
 
-@_instruction(types.void, types.Array, types.intp)
-def prefetch(builder: Any, data: Any, offset: Any) -> None:
-    """Start fetching a cache line that will soon be read and written."""
+def _prefetch(builder: Any, data: Any, offset: Any, to_write: bool = True) -> None:
     address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(int(to_write)), _INT(3), _INT(1))
 
 
-@_instruction(_vector, types.float32)
+# Start fetching a cache line that will soon be written, or one that other threads will read too.
+prefetch = instruction(types.void, types.Array, types.intp)(_prefetch)
+prefetch_shared = instruction(types.void, types.Array, types.intp)(partial(_prefetch, to_write=False))
+
+
+@instruction(_vector, types.float32)
 def splat(builder: Any, value: Any) -> Any:
     one = builder.insert_element(ir.Constant(_FLOATS, ir.Undefined), value, _INT(0))
     return _shuffle(builder, one, one, [0] * LANES)
 
 
-@_instruction(_vector, _vector, _vector, _vector)
+@instruction(_vector, _vector, _vector, _vector)
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, rounded once."""
     return _call(builder, "llvm.fma.v16f32", _FLOATS, a, b, c)
 
 
-@_instruction(_vector, _vector)
-def sqrt(builder: Any, value: Any) -> Any:
-    return _call(builder, "llvm.sqrt.v16f32", _FLOATS, value)
-
-
-@_instruction(_vector, _vector, _vector, _vector)
+@instruction(_vector, _vector, _vector, _vector)
 def clip(builder: Any, value: Any, low: Any, high: Any) -> Any:
     """NaN stays NaN."""
     value = builder.select(builder.fcmp_ordered(">", low, value), low, value)
     return builder.select(builder.fcmp_ordered("<", high, value), high, value)
 
 
-@_instruction(_vector, _vector, types.uint16)
+@instruction(_vector, _vector, types.uint16)
 def masked(builder: Any, value: Any, bits: Any) -> Any:
     """Zero the lanes whose bits are not set. The first lane's is the lowest."""
     lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
     return builder.select(lanes, value, ir.Constant(_FLOATS, None))
 
 
-@_instruction(types.float32, _vector)
+@instruction(types.float32, _vector)
 def total(builder: Any, value: Any) -> Any:
     """The sum of the lanes, by halves."""
     for half in (8, 4, 2, 1):
@@ -149,7 +148,7 @@ def total(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, _INT(0))
 
 
-@_instruction(_vector, _registers, types.intp)
+@instruction(_vector, _registers, types.intp)
 def totals(builder: Any, registers: Any, first: Any) -> Any:
     """Lane `i` is the sum of the lanes of `registers[first + i]`, at a quarter of the cost of 16 `total`s."""
     start = builder.gep(registers, [first])
@@ -165,7 +164,7 @@ def totals(builder: Any, registers: Any, first: Any) -> Any:
     return level[0]
 
 
-@_instruction(_vector, _vector)
+@instruction(_vector, _vector)
 def power_of_two(builder: Any, whole: Any) -> Any:
     """Two to the power of whole numbers from -126 to 127."""
     # Adding 2**23 moves a whole number to the lowest bits.
@@ -173,7 +172,7 @@ def power_of_two(builder: Any, whole: Any) -> Any:
     return builder.bitcast(builder.shl(biased, ir.Constant(_INTS, [23] * LANES)), _FLOATS)
 
 
-@_instruction(_vector, _vector)
+@instruction(_vector, _vector)
 def exponent(builder: Any, value: Any) -> Any:
     """The binary logarithm of positive numbers, rounded down."""
     biased = builder.lshr(builder.bitcast(value, _INTS), ir.Constant(_INTS, [23] * LANES))

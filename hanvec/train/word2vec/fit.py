@@ -22,8 +22,6 @@ from hanvec.train.word2vec.windows import Corpus, Rounds, thresholds
 
 # About how many predictions a round holds, at most.
 ROUND = 2_000_000
-# The runs in a batch. With more, its rows would leave a core's cache before they were updated.
-BATCH_RUNS = 2
 # A round whose loss is this many times that of guessing has diverged, though it may still be finite.
 _HOPELESS = 5
 
@@ -41,9 +39,9 @@ def fit(
     noise = alias_table(noise_mass(vocabulary.seen))
     rounds = Rounds.of(tokens, ROUND // (1 if cbow else window + 1))
     threads = min(workers(), MOST_THREADS, weights.vectors.shape[1] // LANES)
-    plan = Plan.empty(rounds.slice_tokens, window, settings.negative, cbow, spare=3 * BATCH_RUNS + 3)
+    plan = Plan.empty(rounds.slice_tokens, window, settings.negative, cbow)
     shards, sample = (
-        Shards.of(weights, plan, BATCH_RUNS, window, threads),
+        Shards.of(weights, plan, window, threads),
         Sample(settings, corpus, vocabulary),
     )
     losses, learnt, layout = np.zeros(settings.epochs_for(tokens)), np.zeros(1, int), np.ones(1, int)
@@ -58,10 +56,10 @@ def fit(
             slices = rounds.slices(key(settings.seed, "epoch", epoch), number)
             predictions = plan.fill(pool, view, slices, noise, key(settings.seed, "noise", done))
             learnt += predictions
-            # One batch more, which only updates by the last one's scores.
-            batches = np.flatnonzero(plan.lengths).max(initial=0) // BATCH_RUNS + 2
+            # One turn more, which only updates by the last run's scores.
+            turns = np.flatnonzero(plan.lengths).max(initial=0) + 2
             rate, errors = settings.rate * (1 - (done + 0.5) / total), np.zeros((threads, 16))
-            in_lockstep(pool, threads, batches, learn, plan, shards, settings.divide_gradient, rate, errors)
+            in_lockstep(pool, threads, turns, learn, plan, shards, settings.divide_gradient, rate, errors)
             if number == rounds.count - 1:
                 losses[epoch], _ = sample.measure(shards.vectors, shards.context)
             hopeless = _HOPELESS * predictions * (1 + settings.negative) * math.log(2)

@@ -14,6 +14,7 @@ from hanvec.train.word2vec.step import AT_ONCE, NOISE, SIDES, USED
 from hanvec.train.word2vec.windows import SLICES, Corpus, Windows, cut
 
 RUN = 96  # the predictions that are taken from one slice before the next has its turn
+_SPARE = 6  # runs at the end, which stay empty. The kernel looks ahead into them.
 _SLOTS = 256  # of the table in which a run's targets are counted
 
 
@@ -30,10 +31,10 @@ class Plan(NamedTuple):
     negative: int
 
     @classmethod
-    def empty(cls, tokens: int, window: int, negative: int, cbow: bool, spare: int) -> "Plan":
-        """Make room for slices of so many `tokens`, and for `spare` more runs, which stay empty."""
+    def empty(cls, tokens: int, window: int, negative: int, cbow: bool) -> "Plan":
+        """Make room for slices of so many `tokens`."""
         sides, most = (1, tokens) if cbow else (SIDES, tokens * window)
-        runs, cells = SLICES * -(-most * sides // RUN) + spare, NOISE + -(-negative // AT_ONCE) * AT_ONCE
+        runs, cells = SLICES * -(-most * sides // RUN) + _SPARE, NOISE + -(-negative // AT_ONCE) * AT_ONCE
         return cls(
             steps=np.zeros((runs, RUN // sides // LANES, cells), np.int32),
             lengths=np.zeros(runs, np.int32),

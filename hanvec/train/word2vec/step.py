@@ -100,8 +100,10 @@ def score(
 
 
 @inline
-def gradients(scores: np.ndarray, step: np.ndarray, negative: int, rate: float, sizes: np.ndarray) -> Vector:
-    """Add up the blocks' `scores`, and fill `sizes` with each score's step size.
+def gradients(
+    scores: np.ndarray, place: int, step: np.ndarray, negative: int, rate: float, sizes: np.ndarray
+) -> Vector:
+    """Add up the blocks' `scores` for the step at `place` in its run, and fill `sizes` with step sizes.
 
     Returns how far the scores are on the wrong side of 0, by lanes. That is a cheap lower bound of the loss.
     """
@@ -113,7 +115,7 @@ def gradients(scores: np.ndarray, step: np.ndarray, negative: int, rate: float, 
             predictions = predictions + weight
         dot = splat(0)
         for block in range(len(scores)):
-            dot = dot + load(scores[block], number * LANES)
+            dot = dot + load(scores[block, place], number * LANES)
         odds = exp(dot * sign)
         error = fma(clip(dot * sign, splat(0), splat(np.inf)), weight, error)
         size = splat(rate) * weight * odds / (splat(1) + odds)
