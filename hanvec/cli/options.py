@@ -10,7 +10,6 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from hanvec.io.funnel import Tally
     from hanvec.io.places import Batch
-    from hanvec.sources.settings import SourceSettings
     from hanvec.text.settings import ConvertSettings
     from hanvec.text.tokenizer import Tokenizer
 
@@ -81,16 +80,6 @@ def section(name: str, options: dict[str, Any]) -> dict[str, Any]:
     return {path.partition(".")[2]: value for path, value in given.items() if path.startswith(f"{name}.")}
 
 
-def source_settings(file: Path, options: dict[str, Any]) -> "SourceSettings":
-    """Return the settings of a source that its owner reads. It may be quoted, but is redacted by default."""
-    from hanvec.settings import parse
-    from hanvec.sources.settings import SourceSettings
-
-    values = section("corpus", options)
-    redact = ["all"] * values.get("redact", True) + (options.get("redact_also") or [])
-    return parse(SourceSettings, {**values, "source": str(file), "public": True, "redact": redact})
-
-
 def tokenizer(options: dict[str, Any]) -> "Tokenizer":
     from hanvec.settings import parse
     from hanvec.text.settings import TextSettings
@@ -104,8 +93,13 @@ def read_corpus(
     file: Path, options: dict[str, Any], tally: "Tally", script: "ConvertSettings", hints: bool = True
 ) -> Iterator["Batch"]:
     """Return the paragraphs of a file or folder. `hints` is for text that `script` will convert."""
+    from hanvec.settings import parse
     from hanvec.sources.extract import paragraphs
     from hanvec.sources.fetch.local import list_files
+    from hanvec.sources.settings import SourceSettings
 
-    settings = source_settings(file, options)
+    # Its owner reads it, so it may be quoted. It is still redacted by default.
+    values = section("corpus", options)
+    redact = ["all"] * values.get("redact", True) + (options.get("redact_also") or [])
+    settings = parse(SourceSettings, {**values, "source": str(file), "public": True, "redact": redact})
     return paragraphs(list_files(file), settings, tally, hints, root=Path(), convert=script)

@@ -30,7 +30,9 @@ def where(
         cut = " (not one token, but these in a row)" if " " in spelling else ""
         print(f"{spelling}{cut}: {_amounts(count, documents)}")
         for source in sources:
-            print(f"\n{source.source}: {_amounts(source.count, source.documents)}{_remark(source)}")
+            is_rare = 0 < source.documents < (source.min_documents or 0)
+            remark = f", which is fewer than its min_documents of {source.min_documents}" if is_rare else ""
+            print(f"\n{source.source}: {_amounts(source.count, source.documents)}{remark}")
             for passage in source.passages:
                 print(f"  {passage.place}\n    {passage.marked}")
 
@@ -42,9 +44,3 @@ def _as_json(source: "Occurrences") -> dict[str, object]:
 
 def _amounts(count: int, documents: int) -> str:
     return f"{count:,} time{'s' * (count != 1)} in {documents:,} document{'s' * (documents != 1)}"
-
-
-def _remark(source: "Occurrences") -> str:
-    if 0 < source.documents < (source.min_documents or 0):
-        return f", which is fewer than its min_documents of {source.min_documents}"
-    return ""

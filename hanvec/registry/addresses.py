@@ -1,5 +1,6 @@
 """Resolve an address in the registry, such as `models:/hanvec@champion`, to the model's folder."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -52,9 +53,9 @@ def find_champion(workspace: Path | None, name: str | None = None) -> Found:
 
 
 def _champion(workspace: Path | None, name: str) -> Found | None:
-    """Return the champion, by the last answer if the store is a file that has not changed since."""
+    """Return the champion, by the last answer if the registry is a file that has not changed since."""
     store = store_file(workspace)
-    if not workspace or not store or not store.exists():
+    if not workspace or not store or not store.exists() or os.environ.get("MLFLOW_REGISTRY_URI"):
         return _ask(workspace, name, ALIAS)
     asked = [name, store.name, store.stat().st_mtime_ns, store.stat().st_size]
     with suppress(OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Taking turns at changing MLflow: no rollback falls inside the gate, and no model is logged twice."""
+"""The lock on MLflow's registry, so that no rollback falls inside the gate and no model is logged twice."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -81,7 +81,10 @@ def reconcile(name: str) -> str | None:
 
 
 def follow_alias(registry: Registry) -> str | None:
-    """Do the work of `reconcile`, after a kill, a change of store, or a person's work in MLflow itself."""
+    """Make `aligned/` and the tags agree with the alias, or return what a person must do.
+
+    They can differ after a kill, a change of store, or a person's work in MLflow itself.
+    """
     champion = registry.champion()
     if not champion:
         return None

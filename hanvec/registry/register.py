@@ -67,13 +67,13 @@ def consider(entry: str, settings: RefreshSettings, forget: ForgetList, snapshot
         figures = {"best_in_space": number, **gate.figures, "space": space}
         registry.tag(version, figures)
 
-        drift = None
+        link = drift = None
         # The page lists the words that either model has, however a name was cut into them.
         if champion and served and not (problem or taint(model, forget) or taint(served, forget)):
             required = [word for word in required_spellings(model, settings) if not forget.found_in(word)]
-            drift = _log_drift(registry, (model, served), (version, champion), required)
+            link, drift = _log_drift(registry, (model, served), (version, champion), required)
         outcome, reason = _outcome(gate, served, space)
-        registry.decide(_describe(registry, version, model, snapshot, bool(drift)), outcome, reason)
+        registry.decide(_describe(registry, version, model, snapshot, link), outcome, reason)
         if outcome == "promoted":
             set_champion(registry, version, champion)
     return Decision(number, outcome, reason, figures, drift)
@@ -161,28 +161,24 @@ def _log_drift(
     models: tuple[Model, Model],
     versions: tuple[ModelVersion, ModelVersion],
     required: list[str],
-) -> str:
-    """Log the drift from the second of each pair to the first, and return where people find its page."""
+) -> tuple[str, str]:
+    """Log the drift from the second of each pair to the first.
+
+    Returns its page's address within MLflow's own pages, and where people find it from outside them.
+    """
     new, old = versions
     with scratch("drift") as place:
         numbers, dates = (str(new.version), str(old.version)), (created(new)[:10], created(old)[:10])
         write_drift(*models, place, versions=numbers, dates=dates, entry=new.tags["model"], required=required)
         registry.client.log_artifacts(str(new.run_id), str(place), "drift")
-    site = server_address(registry.client)
-    if site:
-        return f"{site}/{_drift_page(registry, new)}"
-    files = registry.client.get_run(str(new.run_id)).info.artifact_uri
-    return f"{local_folder(files) or files}/drift/index.html".removeprefix(f"{home()}/")
-
-
-def _drift_page(registry: Registry, version: ModelVersion) -> str:
-    """Return the address of a version's drift page within MLflow's own pages."""
-    run = registry.client.get_run(str(version.run_id)).info
-    return f"#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/drift/index.html"
+    run, site = registry.client.get_run(str(new.run_id)).info, server_address(registry.client)
+    link = f"#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/drift/index.html"
+    file = f"{local_folder(run.artifact_uri) or run.artifact_uri}/drift/index.html"
+    return link, f"{site}/{link}" if site else file.removeprefix(f"{home()}/")
 
 
 def _describe(
-    registry: Registry, version: ModelVersion, model: Model, snapshot: Snapshot, has_drift: bool
+    registry: Registry, version: ModelVersion, model: Model, snapshot: Snapshot, drift: str | None
 ) -> ModelVersion:
     """Say what a version was made from and how to get back there, and make its card load this version."""
     card = REPORTS / "cards" / f"{version.tags['model']}.md"
@@ -193,6 +189,6 @@ def _describe(
         f"Made from {plain(describe_text(model.info['corpus']))}.\n\n"
         f"To restore the workspace that made it: `{snapshot.restore}`"
     )
-    if has_drift:
-        description += f"\n\n[Which words came, went and moved]({_drift_page(registry, version)})"
+    if drift:
+        description += f"\n\n[Which words came, went and moved]({drift})"
     return registry.client.update_model_version(registry.name, version.version, description)

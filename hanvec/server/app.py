@@ -56,22 +56,20 @@ def _explorer_page() -> str:
 
 
 def _refuse(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, RequestValidationError):
-        error = _invalid(error)
-    elif isinstance(error, HTTPException):
+    """Answer any error in the form of OpenAI's."""
+    if isinstance(error, HTTPException):
         error = Refusal(error.status_code, f"{error.detail}. /docs lists what this server answers.")
-    if not isinstance(error, Refusal):
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        field = list(map(str, fault["loc"][1:]))
+        if fault["type"] == "json_invalid" or not field:
+            error = Refusal(400, "the body must be a JSON object, sent with Content-Type: application/json")
+        else:
+            error = Refusal(400, f"{'.'.join(field)}: {fault['msg'].removeprefix('Value error, ')}", field[0])
+    elif not isinstance(error, Refusal):
         warn(str(error))  # it may name files, which are not for the caller
         error = Refusal(500, "the server cannot answer this. Its console says why.")
     return error.response()
-
-
-def _invalid(error: RequestValidationError) -> Refusal:
-    fault = error.errors()[0]
-    if fault["type"] == "json_invalid" or len(fault["loc"]) < 2:
-        return Refusal(400, "the body must be a JSON object, sent with Content-Type: application/json")
-    where = ".".join(map(str, fault["loc"][1:]))
-    return Refusal(400, f"{where}: {fault['msg'].removeprefix('Value error, ')}", str(fault["loc"][1]))
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:

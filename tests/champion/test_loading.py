@@ -72,6 +72,15 @@ def test_the_champion_loads_after_a_move_and_in_an_outage(team, monkeypatch, cap
             hanvec.load("models:/hanvec/1")
 
 
+def test_the_champion_is_followed_in_a_registry_apart_from_the_runs(team, monkeypatch):
+    team.refresh(1)
+    team.refresh(2)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
+    monkeypatch.setenv("MLFLOW_REGISTRY_URI", f"sqlite:///{shutil.copyfile('mlflow.db', 'registry.db')}")
+    team.rollback()
+    assert vector("champion") == vector("models:/hanvec/1")
+
+
 def test_a_promotion_in_the_middle_of_a_load_mixes_nothing(team, monkeypatch):
     team.refresh(1)
     team.refresh(team.made_up(2, words=team.words[::-1]), promote="manual")

@@ -1,4 +1,4 @@
-"""Is one model better than another? Both are judged on the very same items, those that both cover."""
+"""Compare two models on the items that both cover, and say which is better."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

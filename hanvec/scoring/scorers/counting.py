@@ -1,4 +1,4 @@
-"""Texts as TF-IDF sees them: prepared in one way for every model."""
+"""Prepare texts for TF-IDF, in one way whatever the model."""
 
 import re
 
