@@ -90,7 +90,9 @@ class Columns:
         value = _rating(row.text(column))
         if value is None:
             raise self.fault(
-                row, f"{row.text(column)[:40]!r} is neither a number nor a label such as yes or no."
+                row,
+                f"{row.text(column)[:40]!r} is neither a number nor a label such as yes or no, "
+                "as a rating or a relevance must be.",
             )
         return value
 
