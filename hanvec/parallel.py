@@ -47,6 +47,8 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     item, as a cluster does when it loses a worker.
     """
     items = iter(items)
+    # Once glibc has freed a block this large, it reuses smaller ones, where it would map and zero each anew.
+    bytes(30 << 20)
     if address := os.environ.get("HANVEC_DASK"):
         yield from _on_cluster(function, items, address)
         return

@@ -44,15 +44,18 @@ class Tally:
     withheld: str = ""
 
     def drop(self, reason: str, example: str = "", **amounts: int) -> None:
-        amounts = {unit: amount for unit, amount in amounts.items() if amount}
-        if amounts:
-            self.dropped.setdefault(reason, Counter()).update(amounts)
-        if amounts and example and reason not in self.examples:
-            self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
+        for unit, amount in amounts.items():
+            if amount:
+                if reason not in self.dropped:
+                    self.dropped[reason] = Counter()
+                self.dropped[reason][unit] += amount
+                if example and reason not in self.examples:
+                    self.examples[reason] = example[:EXAMPLE].encode(errors="replace").decode()
 
     def skip(self, reason: str, example: str = "", **amounts: int) -> None:
         """Count what is dropped on arrival."""
-        self.taken += Counter(amounts)
+        for unit in filter(amounts.get, amounts):
+            self.taken[unit] += amounts[unit]
         self.drop(reason, example, **amounts)
 
     def add(self, other: "Tally") -> None:

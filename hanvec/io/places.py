@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,14 @@ class Batch(list[str]):
     def __init__(self, paragraphs: Iterable[str], places: Places) -> None:
         super().__init__(paragraphs)
         self.places = places
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One long string pickles twice as fast as many short ones."""
+        return Batch.of_text, ("\n".join([*self, ""]), self.places)
+
+    @classmethod
+    def of_text(cls, text: str, places: Places) -> "Batch":
+        return cls(text.split("\n")[:-1], places)
 
     def without_blanks(self) -> "Batch":
         """Return the batch without the paragraphs that a step has emptied."""

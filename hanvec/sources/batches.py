@@ -1,6 +1,5 @@
 """A worker's part of `extract`: from pages to paragraphs that are clean, guarded and placed."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -18,11 +17,11 @@ from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.privacy.scrub import Scrubber
 from hanvec.sources.deduplicate import fingerprints
-from hanvec.sources.paragraphs import count_text, split_page
+from hanvec.sources.paragraphs import split_page
 from hanvec.sources.read.page import Page
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
-from hanvec.text.letters import lines_of
+from hanvec.text.letters import count_in_lines, lines_of
 from hanvec.text.settings import ConvertSettings
 
 # About how many characters of pages are cleaned at a time.
@@ -72,25 +71,12 @@ def _text_of(pages: list[Page]) -> str:
     return "\n".join(lines_of("\n".join(page.text for page in pages)))
 
 
-@dataclass
-class Cleaned:
+class Cleaned(NamedTuple):
     """A batch before deduplication. Its documents count from 1, and 0 goes on from the batch before."""
 
     batch: Batch
     keys: np.ndarray  # each paragraph's fingerprint
     tally: Tally
-
-    def to_line(self) -> bytes:
-        """Return JSON, and then the paragraphs, with tabs between. Neither can hold a tab of its own."""
-        parts = [vars(self.batch.places), self.keys.tobytes().hex(), self.tally.to_json()]
-        return "\t".join([json.dumps(parts, separators=(",", ":")), *self.batch, "\n"]).encode()
-
-    @classmethod
-    def from_line(cls, line: bytes) -> "Cleaned":
-        parts, *paragraphs, _ = line.decode().split("\t")
-        places, keys, tally = json.loads(parts)
-        batch = Batch(paragraphs, Places(**places))
-        return cls(batch, np.frombuffer(bytes.fromhex(keys), "<u8"), Tally.from_json(tally))
 
 
 @dataclass(frozen=True)
@@ -173,6 +159,8 @@ class Cleaner:
                 texts.append([])
             document += page.file != previous or self._is_document(page)
             previous = page.file
+            if self.scrubber:
+                page = page._replace(text=self.scrubber.part_lines(page.text, page.title is not None))
             paragraphs = split_page(page, tally, self.hints)
             if paragraphs:
                 texts[-1] += paragraphs
@@ -186,7 +174,7 @@ class Cleaner:
             places.files, places.spots = self.scrubber.blank(places.files), self.scrubber.blank(places.spots)
             batch = Batch(left, places).without_blanks()
         plain = list(map(without_hints, batch))
-        tally.given.update(paragraphs=len(batch), characters=count_text(plain))
+        tally.given.update(paragraphs=len(batch), characters=count_in_lines(plain))
         return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), self.quotable(tally))
 
     def _is_document(self, page: Page) -> bool:

@@ -1,8 +1,7 @@
 """Tell a paragraph that has come before, in eight bytes for each."""
 
-from hashlib import blake2b
-
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 # Runs are merged up to this length, which bounds the extra memory that a merge takes.
 LONGEST_RUN = 1 << 22
@@ -10,7 +9,7 @@ LONGEST_RUN = 1 << 22
 
 def fingerprints(paragraphs: list[str]) -> np.ndarray:
     """Hash each paragraph. Among all of Wikipedia's, two collide about once in 40,000 dumps."""
-    return np.frombuffer(b"".join(blake2b(p.encode(), digest_size=8).digest() for p in paragraphs), "<u8")
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, paragraphs)), np.uint64)
 
 
 class Seen:

@@ -16,13 +16,15 @@ from hanvec.io.shards import require_text, write_shards
 from hanvec.parallel import ordered_map
 from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.progress import progress
-from hanvec.sources.batches import Cleaned, Cleaner, count_text, group_pages
+from hanvec.sources.batches import Cleaned, Cleaner, group_pages
 from hanvec.sources.deduplicate import Seen
+from hanvec.sources.paragraphs import load_cleaner
 from hanvec.sources.read.formats import read_pages
 from hanvec.sources.read.mediawiki import is_plain_export, split_export
 from hanvec.sources.resume import checkpoints, clean_pieces
 from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
+from hanvec.text.letters import count_in_lines
 from hanvec.text.settings import ConvertSettings
 
 # How many bytes of a dump's XML a worker takes at a time.
@@ -84,17 +86,19 @@ def _own_list(settings: SourceSettings, root: Path | None) -> ForgetList | None:
     return ForgetList(read_forget_file(path, settings.forget_encoding))
 
 
-def _is_dump(files: list[Path], settings: SourceSettings) -> bool:
-    """Whether the files are exports whose pieces can be read with no knowledge of the pages before them."""
+def _reads_in_pieces(settings: SourceSettings) -> bool:
+    """Whether a piece of an export can be read with no knowledge of the pages before it."""
     is_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8" and settings.errors == "strict"
-    is_plain = is_utf8 and not (settings.max_articles or settings.format or settings.document)
-    return is_plain and all(file.is_file() and is_plain_export(file) for file in files)
+    return is_utf8 and not (settings.max_articles or settings.format or settings.document)
 
 
 def _batches(files: list[Path], cleaner: Cleaner, tally: Tally, store: Path | None = None) -> Iterator[Batch]:
     settings = cleaner.settings
+    is_dump = all(file.is_file() and is_plain_export(file) for file in files)
+    if is_dump:
+        load_cleaner()
     with progress("extract", sum(file.stat().st_size for file in files), "B") as advance:
-        if _is_dump(files, settings):
+        if is_dump and _reads_in_pieces(settings):
             tally.taken["files"] = tally.given["files"] = len(files)
             pieces = (piece for f in files for piece in split_export(read_bytes(f, advance), f, PIECE))
             cleaned = clean_pieces(pieces, cleaner, store)
@@ -114,7 +118,7 @@ def _deduplicated(cleaned: Iterable[Cleaned], deduplicate: bool, tally: Tally) -
         last_document = documents[-1]
         if deduplicate and len(new := seen.admit(part.keys)) < len(batch):
             repeats = [without_hints(batch[n]) for n in np.delete(np.arange(len(batch)), new).tolist()]
-            lost = {"paragraphs": len(repeats), "characters": count_text(repeats)}
+            lost = {"paragraphs": len(repeats), "characters": count_in_lines(repeats)}
             tally.drop("repeated paragraphs", repeats[0], **lost)
             tally.given.subtract(lost)
             batch = Batch((batch[number] for number in new.tolist()), batch.places.keeping(new))

@@ -1,6 +1,7 @@
 """Clean a dump's pieces on all workers, and keep each finished one on disk, so that a kill loses little."""
 
 import hashlib
+import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -37,24 +38,29 @@ def checkpoints(work: Path | None, files: list[Path], cleaner: Cleaner) -> Itera
 
 def clean_pieces(pieces: Iterable[Piece], cleaner: Cleaner, folder: Path | None) -> Iterator[Cleaned]:
     """Yield the pieces in order. Those that an earlier run left in `folder` are not cleaned again."""
-    left = (None if folder and _is_whole(folder / f"{n}.zst") else piece for n, piece in enumerate(pieces))
-    for number, packed in enumerate(ordered_map(partial(_clean_piece, cleaner), left)):
-        if folder and packed:
+    if folder is None:
+        yield from ordered_map(partial(_clean_piece, cleaner), pieces)
+        return
+    left = (None if _is_whole(folder / f"{n}.zst") else piece for n, piece in enumerate(pieces))
+    for number, packed in enumerate(ordered_map(partial(_packed_piece, cleaner), left)):
+        path = folder / f"{number}.zst"
+        if packed:
             # Only this process writes, so a worker that is killed or run twice leaves nothing behind.
-            with staged(folder / f"{number}.zst") as draft:
+            with staged(path) as draft:
                 draft.write_bytes(packed)
-        elif folder:
-            packed = (folder / f"{number}.zst").read_bytes()
-        yield Cleaned.from_line(zstandard.decompress(packed))
+        yield pickle.loads(zstandard.decompress(packed or path.read_bytes()))
 
 
-def _clean_piece(cleaner: Cleaner, piece: Piece | None) -> bytes:
-    if piece is None:
-        return b""
+def _clean_piece(cleaner: Cleaner, piece: Piece) -> Cleaned:
     skipped = Tally("extract")
     cleaned = cleaner(Pages(list(piece.articles(skipped))))
     cleaned.tally.add(cleaner.quotable(skipped))
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(cleaned.to_line())
+    return cleaned
+
+
+def _packed_piece(cleaner: Cleaner, piece: Piece | None) -> bytes | None:
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return compressor.compress(pickle.dumps(_clean_piece(cleaner, piece))) if piece else None
 
 
 def _digest(files: list[Path], cleaner: Cleaner) -> str:

@@ -66,7 +66,7 @@ def cleaned(markup):
         ("甲<ref name=a>注{{cite}}</ref>乙<REF name='a' />丙", "甲乙丙"),
         ("甲<!-- <ref> -->乙", "甲乙"),
         ("<nowiki>[[甲]]{{乙}}</nowiki>", "[[甲]]{{乙}}"),
-        ("若a<b且c>d则&lt;真&gt;&nbsp;也", "若a<b且c>d则<真>\xa0也"),
+        ("若a<b且c>d则&lt;真&gt;&nbsp;也", "若a<b且c>d则<真> 也"),
         ("甲[[文件:a.jpg|thumb|200px|图[[说]]]]乙", "甲乙\n图说"),
         ("正文[[分類:河流]][[en:River]]", "正文"),
         ("见[[:Category:河流]]", "见河流"),

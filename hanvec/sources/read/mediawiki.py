@@ -32,10 +32,6 @@ _PAGE = re.compile(
     rb"(?:[^<]*+<(?!text[ >]|/page>|!))*+[^<]*+<text(?: [^<>]*+)?(?:(?<=/)>|>([^<]*+)</text>)"
     rb"\s*+(?:<sha1[^<]*+(?:</sha1>\s*+)?)?</revision>\s*+</page>"
 )
-_RARE_ENTITY = re.compile(rb"&(?!lt;|gt;|amp;|quot;)")
-# The four usual entities, by their first letter: the character that each stands for, and its length.
-_ENTITIES = np.zeros((256, 2), np.uint8)
-_ENTITIES[list(b"lgaq")] = [(ord("<"), 4), (ord(">"), 4), (ord("&"), 5), (ord('"'), 6)]
 
 # A page's title, its text, and why it is no article, if it is none.
 _Entry = tuple[str, str, str]
@@ -108,30 +104,20 @@ def _namespaces(header: bytes) -> frozenset[str]:
 
 def _scanned(piece: Piece) -> list[_Entry]:
     """Read pages of the usual form without a parser, decoding only articles. Gives none if any is unusual."""
+    from hanvec.sources.read.mediawiki_entities import unescape
+
     fields, reasons, at = [], [], 0
     while page := _PAGE.match(piece.xml, at):
         reasons.append("not an article" if page[2] != b"0" else "redirects" if page[3] else "")
         fields += [page[1], b"" if reasons[-1] else page[4] or b""]
         at = page.end()
     joined = b"\0".join(fields)
-    if at < len(piece.xml) or b"\r" in joined or _RARE_ENTITY.search(joined):
-        return []
-    try:
-        texts = [field.decode().replace("\ufeff", "") for field in _unescaped(joined).split(b"\0")]
-        return list(zip(texts[::2], texts[1::2], reasons, strict=True))
-    except ValueError:  # bad bytes, or zeros, which the parser will place
-        return []
-
-
-def _unescaped(xml: bytes) -> bytes:
-    """Resolve the four usual entities in one pass, which takes a third of the time of four `replace`."""
-    data = np.frombuffer(xml, np.uint8).copy()
-    starts = np.flatnonzero(data == ord("&"))
-    data[starts], lengths = _ENTITIES[data[starts + 1]].T
-    kept = np.ones(len(data), bool)
-    for offset in range(1, 6):
-        kept[starts[lengths > offset] + offset] = False
-    return data[kept].tobytes()
+    if at == len(piece.xml) and b"\r" not in joined:
+        with suppress(ValueError):  # a rare entity; or bad bytes or zeros, which the parser will place
+            texts = [field.decode() for field in unescape(joined).split(b"\0")]
+            texts = [text.replace("\ufeff", "") if "\ufeff" in text else text for text in texts]
+            return list(zip(texts[::2], texts[1::2], reasons, strict=True))
+    return []
 
 
 def _parsed(piece: Piece) -> Iterator[_Entry]:

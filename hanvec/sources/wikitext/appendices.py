@@ -1,8 +1,8 @@
 """Leave out what only points elsewhere: reference lists, external links and navigation."""
 
 import re
-from enum import Enum, auto
 from functools import lru_cache
+from typing import Literal
 
 from hanvec.sources.wikitext.names import name_key
 from hanvec.sources.wikitext.prose import is_prose
@@ -49,16 +49,14 @@ _NAVIGATION_LINES = [
     # * [https://… 官方网站]
     rf"[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n])",
 ]
-_NAVIGATION = re.compile("\n(?:" + "|".join(_NAVIGATION_LINES) + ")")
+# The lookaheads spare most lines five attempts.
+_NAVIGATION = re.compile(rf"\n(?![\n|!=])(?={_APART}|{_SEE}|#)(?:{'|'.join(_NAVIGATION_LINES)})")
 # The start or end of a table; or a line that held only templates, with the rows and such lines after it.
 _ROW = rf"\n[|!](?!\}})[^\n]*+(?:\n[^\n|!={{{GAP}][^\n]*+)*+"
 _TABLES = re.compile(rf"\{{\||\n\|\}}|\n{GAP}++(?:{_ROW}|\n[ \t{GAP}]*+(?![^\n]))++")
-
-
-class _Keep(Enum):
-    ALL = auto()
-    PROSE = auto()
-    NOTHING = auto()
+# Every box has a row under a line with no text. Few pages have that, and it is far quicker to seek.
+_FIRST_ROW = re.compile(rf"\n[ \t{GAP}]*+\n[|!](?!\}})")
+_Keep = Literal["all", "prose", "nothing"]
 
 
 def drop_appendices(text: str) -> str:
@@ -69,20 +67,18 @@ def drop_appendices(text: str) -> str:
     before, *parts = _HEADING.split(text)
     out = [before]
     # The level of each heading that is still open, and what is kept under it.
-    above = [(0, _Keep.ALL)]
+    above: list[tuple[int, _Keep]] = [(0, "all")]
     for signs, rest, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         title = rest.rstrip(" \t" + GAP + BREAK)
         keep = above[-1][1]
         if level := min(len(signs), len(title) - len(title.rstrip("="))):
             while above[-1][0] >= level:
                 above.pop()
-            keep = _kept_under(title[:200])
-            if keep is _Keep.ALL:
-                keep = above[-1][1]
+            keep = _kept_under(title[:200]) or above[-1][1]
             above.append((level, keep))
-        if keep is _Keep.ALL:
+        if keep == "all":
             out += "\n", signs, rest, body
-        elif keep is _Keep.PROSE:
+        elif keep == "prose":
             out += ("\n\n" + line for line in body.split("\n") if is_prose(line))
     return _NAVIGATION.sub("\n", _drop_boxes("".join(out)))
 
@@ -99,14 +95,13 @@ def _drop_boxes(text: str) -> str:
         is_closed = last_line.startswith(GAP) and not text.startswith("\n|}", found.end())
         return "\n" if has_rows and is_closed and not depth else found[0]
 
-    return _TABLES.sub(kept, text) if "\n|" in text else text
+    return _TABLES.sub(kept, text) if _FIRST_ROW.search(text) and "\n|" in text else text
 
 
 @lru_cache(maxsize=1 << 12)
-def _kept_under(heading: str) -> _Keep:
+def _kept_under(heading: str) -> _Keep | None:
+    """Return what is kept of an appendix; None if this heading starts none."""
     name = name_key(_NOT_NAME.sub("", heading))
     if len(name) > _LONGEST_HEADING or not _APPENDIX.fullmatch(name):
-        return _Keep.ALL
-    if _ONLY_POINTERS.fullmatch(name):
-        return _Keep.NOTHING
-    return _Keep.PROSE
+        return None
+    return "nothing" if _ONLY_POINTERS.fullmatch(name) else "prose"

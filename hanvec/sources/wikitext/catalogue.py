@@ -1,9 +1,8 @@
 """What is known of a template, by its name."""
 
 import re
-from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hanvec.sources.wikitext.arguments import Show, compile_pattern
 from hanvec.sources.wikitext.countries import country_template
@@ -18,17 +17,10 @@ _TITLE = re.compile(r"(?:full|base|sub|root)?pagename(?:base)?|页面?名称?")
 _DETAIL = re.compile(r"/\d.*|(?<!#invoke):.*", re.IGNORECASE)
 
 
-class Role(Enum):
-    INLINE = auto()  # shows text in its place
-    NOTE = auto()  # shows text at the end of the page
-    TITLE = auto()  # shows the page's title
-    SILENT = auto()  # is left out on purpose
-    UNKNOWN = auto()
-
-
 class Template(NamedTuple):
     name: str  # as the funnel gives it
-    role: Role
+    # It shows text in its place, or at the end of the page, or the page's title; or is left out on purpose.
+    role: Literal["inline", "note", "title", "silent", "unknown"]
     show: Show = compile_pattern("")
 
 
@@ -38,16 +30,16 @@ def look_up(written: str) -> Template:
     name = _PREFIX.sub("", tidy_name(written))
     key = name_key(name)
     if fixed := country_template(name) or SIGNS.get(key):
-        return Template(name, Role.INLINE, lambda arguments: fixed)
+        return Template(name, "inline", lambda arguments: fixed)
     if show := CAPITALS.get(name) or TEMPLATES.get(key) or _of_family(key):
-        return Template(name, Role.INLINE, compile_pattern(show) if isinstance(show, str) else show)
+        return Template(name, "inline", compile_pattern(show) if isinstance(show, str) else show)
     if key in NOTES:
-        return Template(name, Role.NOTE, compile_pattern(NOTES[key]))
+        return Template(name, "note", compile_pattern(NOTES[key]))
     if _TITLE.fullmatch(key):
-        return Template(name, Role.TITLE)
+        return Template(name, "title")
     if is_silent(key):
-        return Template(name, Role.SILENT)
-    return Template(_DETAIL.sub("", name) or name, Role.UNKNOWN)
+        return Template(name, "silent")
+    return Template(_DETAIL.sub("", name) or name, "unknown")
 
 
 def _of_family(key: str) -> str | Show | None:

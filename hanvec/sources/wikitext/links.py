@@ -3,7 +3,9 @@
 import re
 from functools import partial
 
-from hanvec.sources.wikitext.sentinels import GAP, WALL, Brackets, Placeholders
+from hanvec.io.jit import kernel
+from hanvec.sources.wikitext.scanning import Text, copy, find, is_at, put, scan
+from hanvec.sources.wikitext.sentinels import GAP, WALL, Placeholders, unnest
 
 _FILES = "file image 文件 档案 檔案 图像 圖像 图片 圖片"
 _CATEGORIES = "category cat 分类 分類"
@@ -31,19 +33,30 @@ LANGUAGES = frozenset(_LANGUAGES.split())
 ASIDE = LANGUAGES | frozenset(_CATEGORIES.split())
 KNOWN = FILES | ASIDE | frozenset(_PREFIXES.split())
 
-_FRAMED = re.compile(r"(?:thumb(?:nail)?|(?:en)?framed?|缩略图|縮略圖|缩图|縮圖|有框)(?:=|\Z)", re.IGNORECASE)
+_BLANK = " \t\n" + GAP
+_FRAME = "(?:thumb(?:nail)?|(?:en)?framed?|缩略图|縮略圖|缩图|縮圖|有框)"
+_FRAMED = re.compile(rf"\|[{_BLANK}]*+{_FRAME}(?:=|[{_BLANK}]*+(?![^|]))", re.IGNORECASE)
+# To try a word in any case is slow, so the lookahead spares a Chinese caption the English ones.
 _OPTION = re.compile(
-    r"""(?:left|right|cent(?:er|re)|none|frameless|border|baseline|sub|sup(?:er)?|(?:text-)?(?:top|bottom)
-        |middle|loop|muted|(?:upright|page|右上)[ =]?[\d.]*|\d*+(?:x\d++)?\s*+(?:px|像素)+
-        |左|右|[无無]框?|[居置]中|[边邊]框|基[线線]|子|超|[上下]標|(?:文字)?[顶底]部|中间|(?:垂直|文字)置[頂中底])\Z
-    |(?:alt|link|class|lang|upright|page|thumbtime|start|end|lossy
-        |替代(?:文[本字])?|链接|連結|页数|頁|类|類別|语言|語言)\s*=""",
+    r"""(?=[a-z])(?:
+        (?:thumb(?:nail)?|(?:en)?framed?)(?:=|\Z)
+        |(?:left|right|cent(?:er|re)|none|frameless|border|baseline|sub|sup(?:er)?|(?:text-)?(?:top|bottom)
+            |middle|loop|muted|(?:upright|page)[ =]?[\d.]*)\Z
+        |(?:alt|link|class|lang|upright|page|thumbtime|start|end|lossy)\s*=)
+    |\d*+(?:x\d++)?\s*+(?:px|像素)+\Z
+    |(?:缩略图|縮略圖|缩图|縮圖|有框)(?:=|\Z)
+    |(?:左|右|右上[ =]?[\d.]*|[无無]框?|[居置]中|[边邊]框|基[线線]|子|超|[上下]標|(?:文字)?[顶底]部|中间
+        |(?:垂直|文字)置[頂中底])\Z
+    |(?:替代(?:文[本字])?|链接|連結|页数|頁|类|類別|语言|語言)\s*=""",
     re.IGNORECASE | re.VERBOSE,
 )
-# Nine links in ten are plain ones or categories, with nothing nested, and need no call back into Python.
-_PLAIN = re.compile(r"\[\[(?:[^\[\]|:\n]++\||(?=[^\[\]|:\n]++\]))([^\[\]]++)\]\]")
+_FILE_PREFIX = rf"[ _\u200e]*+(?i:{'|'.join(_FILES.split())})[ _\u200e]*+:"
+_FILE = re.compile(r"\[\[" + _FILE_PREFIX)
+# A file with no bracket among its options, nor just before it.
+_PLAIN_FILE = re.compile(rf"\[\[(?<!\[\[\[){_FILE_PREFIX}[^\[\]|]*+\|?([^\[\]]*+)\]\]")
 _CATEGORY = re.compile(r"\[\[(?:Category|分类|分類):[^\[\]\n<>]*+\]\]")
-_BRACKETS = Brackets("[[", "]]")
+# Of three "[", the last two open.
+_OPENING = re.compile(r"\[\[(?!\[)")
 _NO_TITLE = re.compile(rf"[\n\[\]<>{WALL}\x04]")
 _QUALIFIER = re.compile(r"[(（][^()（）]*+[)）]\Z|,.*")
 _EXTERNAL = re.compile(
@@ -58,13 +71,34 @@ _ADDRESS = re.compile(r"(?:https?|ftp)://[!#-;=?-Z\\^-z~]*[\w/=#&%+~-]", re.ASCI
 
 def resolve_links(text: str) -> str:
     """Leave each link's label in its place. Captions move to the end, so that they split no sentence."""
-    text = _label_external(_CATEGORY.sub(GAP, WALL.join(_PLAIN.split(text))))
+    text = _label_external(_CATEGORY.sub(GAP, scan(text, _plain_links)))
+    placeholders, captions = Placeholders(), list[str]()
+    parts = _PLAIN_FILE.split(text)
+    # The captions keep their order only if all files are read in one way.
+    if not _FILE.search(rest := GAP.join(parts[::2])):
+        text, captions = rest, list(filter(None, map(_caption, parts[1::2])))
     if "[" in text or "]" in text:
-        placeholders = Placeholders()
-        captions: list[str] = []
-        text = _BRACKETS.unnest(text, partial(_shown, captions), placeholders)
-        text = _label_external(placeholders.restore(f"\n\n{WALL}".join([text, *captions])))
-    return _ADDRESS.sub(GAP + " ", text) if "://" in text else text
+        text = unnest(text, _OPENING, "]]", partial(_shown, captions), placeholders)
+    text = _label_external(placeholders.restore(f"\n\n{WALL}".join([text, *captions])))
+    return _ADDRESS.sub(GAP + " ", text) if "/" in text else text
+
+
+@kernel
+def _plain_links(text: Text, out: Text) -> None:
+    """Resolve the links with no prefix and nothing nested, which are nine in ten."""
+    place = 0
+    while place < len(text):
+        start, place = place, find(text, place, "[") + 1
+        copy(out, text[start:place])
+        if is_at(text, place, "[") and not is_at(text, place + 1, "|"):
+            label, end = place + 1, find(text, place + 1, "[]|:\n")
+            if is_at(text, end, "|"):
+                label, end = end + 1, find(text, end, "[]")
+            if label < end and is_at(text, end, "]") and is_at(text, end + 1, "]"):
+                out[out[0]] = ord(WALL)
+                copy(out, text[label:end])
+                put(out, ord(WALL))
+                place = end + 2
 
 
 def _label_external(text: str) -> str:
@@ -78,7 +112,7 @@ def _shown(captions: list[str], link: str) -> str:
     prefix, colon, _ = target.partition(":")
     namespace = prefix.strip(" _\u200e").lower() if colon else ""
     if namespace in FILES:
-        captions.extend(_caption(label))
+        captions.extend(filter(None, [_caption(label)]))
         return GAP
     if _NO_TITLE.search(target.rstrip()):
         return link
@@ -94,14 +128,14 @@ def _shown(captions: list[str], link: str) -> str:
     return WALL + label + WALL
 
 
-def _caption(options: str) -> list[str]:
+def _caption(options: str) -> str:
     """Return a file's caption, if it has one: the last part that is no option.
 
     Without a frame it is a tooltip.
     """
-    parts = [part.strip(" \t\n" + GAP) for part in options.split("|")]
-    if any(map(_FRAMED.match, parts)):
-        for part in reversed(parts):
-            if part and not _FRAMED.match(part) and not _OPTION.match(part):
-                return [part]
-    return []
+    if _FRAMED.search("|" + options):
+        for written in reversed(options.split("|")):
+            part = written.strip(_BLANK)
+            if part and not _OPTION.match(part):
+                return part
+    return ""

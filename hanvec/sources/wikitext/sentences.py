@@ -1,10 +1,12 @@
 """Drop the sentences that lack a word because a template is unknown, or its value is not in the dump."""
 
 import re
-from collections import defaultdict
 
+from hanvec.io.funnel import Tally
 from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, HOLE, HOLES, without_sentinels
+from hanvec.text.letters import count_characters
 
+_BROKEN = "broken sentences"
 _BRACKETS = re.compile(rf"[（(]([^（）(){CELL}]*+)[）)]")
 _CLAUSES = re.compile("[^，；]++[，；]?")
 _SENTENCES = re.compile(rf"[^。！？{CELL}]++(?:[。！？]++[”’」』）]*+)?")
@@ -20,14 +22,11 @@ _EXPECTS = tuple("是为為于於在有和与與及的约約达達共至到由�
 class Breakage:
     """Finds the broken sentences of one page, and counts them."""
 
-    def __init__(self, holes: list[str]) -> None:
+    def __init__(self, holes: list[str], tally: Tally) -> None:
         # The name of the template behind each hole, by the hole's number.
         self.holes = holes
-        self.sentences = 0
-        # The characters dropped, by the first template that was missed in each sentence.
-        self.characters: dict[str, int] = defaultdict(int)
-        # The first broken sentence, with its templates' names in the holes.
-        self.example = ""
+        self.tally = tally
+        self.characters = 0
 
     def drop(self, text: str) -> str:
         """Return the text without holes, and without the sentences that they broke."""
@@ -68,9 +67,9 @@ class Breakage:
         for place, number in enumerate(parts[1::2]):
             before, after = texts[place], texts[place + 1]
             if self._is_missed(number, before, after, place < worded[0], is_label):
-                self.sentences += 1
+                example = without_sentinels(HOLES.sub(self._named, sentence)).strip()
+                self.tally.drop(_BROKEN, example, sentences=1)
                 self._count(number, sentence)
-                self.example = self.example or without_sentinels(HOLES.sub(self._named, sentence)).strip()
                 return GAP
         return (GAP + " ").join(parts[::2])
 
@@ -88,6 +87,8 @@ class Breakage:
         return "{{" + self.holes[int(hole[1])] + "}}"
 
     def _count(self, number: str, text: str) -> None:
-        self.characters[self.holes[int(number)]] += len(
-            "".join(without_sentinels(HOLES.sub("", text)).split())
-        )
+        """Count the characters of dropped text, against the template that was missed first."""
+        size = count_characters(without_sentinels(HOLES.sub("", text)))
+        self.characters += size
+        self.tally.drop(_BROKEN, characters=size)
+        self.tally.templates[self.holes[int(number)]] += size

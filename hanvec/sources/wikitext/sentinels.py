@@ -19,6 +19,8 @@ PROTECT, RELEASE = "\ufdd0", "\ufdd1"
 _PLACEHOLDER = "\x04"
 _PLACEHOLDERS = re.compile(rf"{_PLACEHOLDER}(\d+){_PLACEHOLDER}")
 SENTINELS = GAP + WALL + BREAK + CELL + HOLE + PROTECT + RELEASE + _PLACEHOLDER
+# What `str.splitlines` takes for the end of a line.
+LINE_ENDS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "<>[]{}|'=*:!_-"}
 _LINE_START = re.compile(r"^[#;]", re.MULTILINE)
 
@@ -69,53 +71,29 @@ class Placeholders:
         return "".join(out)
 
 
-class Brackets:
-    """An opening and a closing bracket, and the pairs that they make in a text."""
+def unnest(
+    text: str,
+    opening: re.Pattern[str],
+    closing: str,
+    render: Callable[[str], str],
+    placeholders: Placeholders,
+) -> str:
+    """Replace each pair of brackets, innermost first, by `render` of its content.
 
-    def __init__(self, opening: str, closing: str) -> None:
-        self._opening, self._closing = opening, closing
-        # Of three "[", the last two open.
-        opens = f"({re.escape(opening)})(?!{re.escape(opening[-1])})"
-        # Most pairs hold no bracket's character, and one match takes such a pair whole.
-        whole = f"(?:([^{re.escape(opening + closing)}]*+){re.escape(closing)})?"
-        self._either = re.compile(f"{opens}{whole}|{re.escape(closing)}")
-
-    def unnest(self, text: str, render: Callable[[str], str], placeholders: Placeholders) -> str:
-        """Replace each pair, innermost first, by `render` of its content.
-
-        A bracket with no partner goes, and the text around it stays.
-        """
-        out: list[str] = []
-        opened: list[int] = []
-        done = 0
-        while True:
-            if not opened:
-                done = self._skip(text, done, out)
-            bracket = self._either.search(text, done)
-            if not bracket:
-                return "".join([*out, text[done:]])
-            out.append(text[done : bracket.start()])
-            done = bracket.end()
-            if bracket[2] is not None:
-                shown = render(bracket[2])
-                out.append(placeholders.hold(shown) if opened else shown)
-            elif bracket[1]:
-                opened.append(len(out))
-            elif opened:
-                start = opened.pop()
-                shown = render("".join(out[start:]))
-                out[start:] = [placeholders.hold(shown) if opened else shown]
-
-    def _skip(self, text: str, start: int, out: list[str]) -> int:
-        """Copy the text up to the next opening bracket to `out`, without closing ones; return that place.
-
-        This is several times as fast as the pattern that seeks both brackets.
-        """
-        end = text.find(self._opening, start)
-        if end < 0:
-            end = len(text)
-        between = text[start:end]
-        if self._closing[0] in between:
-            between = between.replace(self._closing, "")
-        out.append(between)
-        return end
+    A bracket has two characters. One with no partner goes, and the text around it stays.
+    """
+    out: list[str] = []
+    opened: list[int] = []  # each open bracket's place in `out`
+    done = 0
+    for start in [*map(re.Match.start, opening.finditer(text)), len(text)]:
+        # In "}-{" the two brackets share a character, and the closing one comes first.
+        while opened and (end := text.find(closing, done, start + 1)) >= 0:
+            out.append(text[done:end])
+            place, done = opened.pop(), end + 2
+            shown = render("".join(out[place:]))
+            out[place:] = [placeholders.hold(shown) if opened else shown]
+        if done <= start:
+            out.append(text[done:start].replace(closing, ""))
+            opened.append(len(out))
+            done = start + 2
+    return "".join(out)

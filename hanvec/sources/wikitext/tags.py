@@ -4,7 +4,7 @@ import re
 from html.entities import html5
 
 from hanvec.sources.wikitext.formulas import plain_formula
-from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, SENTINELS, WALL, literal
+from hanvec.sources.wikitext.sentinels import BREAK, CELL, GAP, LINE_ENDS, SENTINELS, WALL, literal
 
 # Those that `_shown` does not name show nothing.
 _EXTENSIONS = """ref references math chem ce hiero syntaxhighlight source nowiki pre poem gallery includeonly
@@ -19,8 +19,9 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _NOWIKI = re.compile("</?nowiki>", _FLAGS)
 # Most tags are references with no group and no tag inside, which one match takes whole.
 _PLAIN_REFERENCE = r"ref(?: name ?=[^<>=]*+)?(?:(?<=/)>|>[^<]*+</ref>)"
+_REFERENCE = re.compile("<" + _PLAIN_REFERENCE, _FLAGS)
 _NAMES = "|".join(_EXTENSIONS.split())
-_OPENING = re.compile(rf"<(?:(?P<plain>{_PLAIN_REFERENCE})|!--|(?P<name>{_NAMES})(?=\s|/?>))", _FLAGS)
+_OPENING = re.compile(rf"<(?!/|{_PLAIN_REFERENCE})(?:!--|(?P<name>{_NAMES})(?=\s|/?>))", _FLAGS)
 _CLOSING = {name: re.compile(rf"</{name}\s*>", _FLAGS) for name in _EXTENSIONS.split()}
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 _AFTER_DISPLAY = re.compile(r"[ \t.,;。，；]*+(?:\n|<|\Z)")
@@ -48,11 +49,7 @@ def strip_extensions(text: str, notes: list[str]) -> str:
     done, last_bracket = 0, text.rfind(">")
     unclosed: set[str] = set()  # a search that has failed once is not repeated
     while tag := _OPENING.search(text, done):
-        before = text[done : tag.start()]
-        if tag["plain"]:
-            out += before, GAP
-            done = tag.end()
-            continue
+        before = _REFERENCE.sub(GAP, text[done : tag.start()])
         if not tag["name"]:
             before, done = _skip_comment(text, before, tag.end())
             out.append(before)
@@ -74,7 +71,7 @@ def strip_extensions(text: str, notes: list[str]) -> str:
             shown = " "
             unclosed.add(name)
         out += before, shown
-    out.append(text[done:])
+    out.append(_REFERENCE.sub(GAP, text[done:]))
     return "".join(out)
 
 
@@ -149,4 +146,4 @@ def _character(entity: re.Match[str]) -> str:
     code = int(decimal) if decimal else int(hexadecimal, 16)
     if 0xD800 <= code < 0xE000 or code > 0x10FFFF or chr(code) in SENTINELS:
         return ""
-    return chr(code)
+    return "\n" if chr(code) in LINE_ENDS else chr(code)

@@ -1,10 +1,10 @@
 """Find templates as MediaWiki's preprocessor does, and replace each by what it shows."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 
 from hanvec.sources.wikitext.arguments import read_arguments, split_parts
-from hanvec.sources.wikitext.catalogue import Role, look_up
+from hanvec.sources.wikitext.catalogue import look_up
 from hanvec.sources.wikitext.functions import FUNCTIONS
 from hanvec.sources.wikitext.names import name_key
 from hanvec.sources.wikitext.prose import is_passage
@@ -25,10 +25,12 @@ _DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=\s*+(?:[A-Za-z]++ \
 # Unknown templates on a line of their own, or before the markup that starts a line, are in no sentence.
 _ALONE = re.compile(rf"\n[ \t{GAP}]*+(?:{HOLES.pattern}[ \t{GAP}]*+)++(?=[\n*#:;=|!{{]|\Z)")
 # Unless a line that ends in a colon introduces them, and no list or table follows.
-_INTRODUCED = re.compile(
-    rf"[：:][' \t{GAP}]*+\n[\s{GAP}]*+{HOLES.pattern}"
+_AFTER_COLON = (
+    rf"[' \t{GAP}]*+\n[\s{GAP}]*+{HOLES.pattern}"
     rf"(?=(?:[ \t{GAP}]|{HOLES.pattern})*+(?:\Z|\n(?:[\s{GAP}]|{HOLES.pattern})*+(?![*#:;|!]|\{{\|)))"
 )
+# Two searches for one character are several times as fast as one search for either.
+_INTRODUCED = [re.compile(colon + _AFTER_COLON) for colon in "：:"]
 _LONGEST_NAME = 80
 _LONGEST_TITLE = 255
 
@@ -36,14 +38,14 @@ _LONGEST_TITLE = 255
 class Expander:
     """Expands the templates of one page, and keeps what they leave over."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, lost: Counter[str]) -> None:
         self.title = title
         # The wikitext of footnotes, and of passages in unknown templates.
         self.notes: list[str] = []
         # The name of the template behind each hole, by the hole's number.
         self.holes: list[str] = []
         # The characters of text that each unknown template held.
-        self.lost: dict[str, int] = defaultdict(int)
+        self.lost = lost
         self._placeholders = Placeholders()
 
     def expand(self, text: str) -> str:
@@ -56,7 +58,9 @@ class Expander:
         if "}" in text:
             text = text.replace("}}", "")
         if HOLE in text:
-            text = _ALONE.sub("\n" + GAP, _INTRODUCED.sub(f"：{HOLE}\\g<1>{HOLE}\n{GAP}", text))
+            for introduced in _INTRODUCED:
+                text = introduced.sub(f"：{HOLE}\\g<1>{HOLE}\n{GAP}", text)
+            text = _ALONE.sub("\n" + GAP, text)
         return text
 
     def _replace_all(self, text: str) -> str:
@@ -105,14 +109,14 @@ class Expander:
         if HOLE in written:
             written = HOLES.sub("", written)
         name, role, show = look_up(written.strip()[:_LONGEST_NAME])
-        if role is Role.SILENT:
+        if role == "silent":
             return GAP
-        if role is Role.TITLE:
+        if role == "title":
             return literal(without_sentinels(self.title[:_LONGEST_TITLE]))
-        if role is Role.UNKNOWN:
+        if role == "unknown":
             return self._unknown(name, inner)
         shown = show(read_arguments(inner))
-        if role is Role.NOTE:
+        if role == "note":
             self.notes.append(shown or "")
             return GAP
         if shown is None:
@@ -147,7 +151,7 @@ class Expander:
 def _silent_template(text: str, start: int) -> re.Match[str] | None:
     """Return the whole template that starts here, if it is silent. Those inside it need no expanding."""
     name = _NAME.match(text, start + 2)
-    if name and look_up(name[0].strip()).role is Role.SILENT:
+    if name and look_up(name[0].strip()).role == "silent":
         return _NESTED.match(text, start)
     return None
 

@@ -3,16 +3,16 @@
 import re
 from functools import partial
 
-from hanvec.sources.wikitext.sentinels import PROTECT, RELEASE, WALL, Brackets, Placeholders
+from hanvec.sources.wikitext.sentinels import PROTECT, RELEASE, WALL, Placeholders, unnest
 
 # MediaWiki's fallbacks for zh-cn, in its order.
 _SIMPLIFIED = ("zh-cn", "zh-hans", "zh-sg", "zh-my")
 _PREFERENCE = (*_SIMPLIFIED, "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
-_BRACKETS = Brackets("-{", "}-")
+_OPENING = re.compile(r"-\{(?!\{)")
 _CODE = r"zh(?:-han[st])?(?:-(?:cn|sg|my|tw|hk|mo))?"
 # Links are still unresolved here, and their pipes end no flags.
 _FLAGS = re.compile(r"([^|\[<:\n]*+)\|")
-_RULE = re.compile(rf"(?:\A|;)(?:([^;:=]*+)=(?:>|&gt;))?\s*+({_CODE})\s*+:", re.IGNORECASE | re.ASCII)
+_RULE = re.compile(rf";(?:([^;:=]*+)=(?:>|&gt;))?\s*+({_CODE})\s*+:", re.IGNORECASE | re.ASCII)
 _ENTITY_AT_END = re.compile(r"&#?\w{1,31};\Z")
 # Flags of rules that act on the rest of the page or on its title, and show nothing in place.
 _SILENT = {"H", "T", "-", "N"}
@@ -28,7 +28,7 @@ def choose_variants(text: str, rules: list[str]) -> str:
     if "-{" not in text:
         return text
     placeholders = Placeholders()
-    return placeholders.restore(_BRACKETS.unnest(text, partial(_shown, rules), placeholders))
+    return placeholders.restore(unnest(text, _OPENING, "}-", partial(_shown, rules), placeholders))
 
 
 def _shown(rules: list[str], block: str) -> str:
@@ -59,8 +59,8 @@ def _read_block(block: str) -> tuple[dict[str, str], list[tuple[str, str, str]]]
     """Return the text for each variant, and each rule of the form `source=>variant:target`."""
     variants: dict[str, str] = {}
     one_way: list[tuple[str, str, str]] = []
-    before, *parts = _RULE.split(block)
-    if before.strip():
+    before, *parts = _RULE.split(";" + block)
+    if before[1:].strip():
         return variants, one_way
     for source, written, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         code = written.lower().replace("-hans-", "-").replace("-hant-", "-")
