@@ -19,12 +19,12 @@ from hanvec.workspace.watcher import settle
 if TYPE_CHECKING:
     from hanvec.errors import clean_exit
     from hanvec.layout import scratch
-    from hanvec.registry.client import Outage
+    from hanvec.registry.faults import Outage
     from hanvec.registry.promotion import align, promote, rollback
     from hanvec.registry.register import Decision, consider
     from hanvec.registry.runs import Snapshot, sync
     from hanvec.scoring.results.terminal import print_table
-    from hanvec.sources.fetch.dumps import newest_date
+    from hanvec.sources.fetch.dumpsite import newest_date
     from hanvec.workspace.health import health, missed_refresh
     from hanvec.workspace.purge import purge
     from hanvec.workspace.refresh import (
@@ -50,7 +50,7 @@ _MODULES = {
     "workspace.schema": ["Params"],
     "workspace.status": ["take_turn", "live_run", "record_refresh", "without_paths"],
     "workspace.reproduce": ["recover", "stage_names", "run_stage"],
-    "sources.fetch.dumps": ["newest_date"],
+    "sources.fetch.dumpsite": ["newest_date"],
     "workspace.refresh": [
         "repair_registry",
         "fingerprint",
@@ -61,7 +61,7 @@ _MODULES = {
         "mark_decided",
     ],
     "workspace.retention": ["save_experiment", "restore", "free_disk"],
-    "registry.client": ["Outage"],
+    "registry.faults": ["Outage"],
     "registry.register": ["consider", "Decision"],
     "registry.runs": ["sync", "Snapshot"],
     "registry.promotion": ["promote", "rollback", "align"],

@@ -74,7 +74,7 @@ def download(out: Folder, source: str = MAIN) -> None:
 
     corpus = _corpus()
     if source == MAIN and corpus.kind == "zhwiki" and corpus.date is None:
-        from hanvec.sources.fetch.dumps import newest_date
+        from hanvec.sources.fetch.dumpsite import newest_date
 
         params.pin_dump(newest_date(), corpus.layout)
         corpus = _corpus()

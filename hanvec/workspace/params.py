@@ -1,5 +1,7 @@
 """Read `params.yaml`, and set a key in it."""
 
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,7 +24,7 @@ T = TypeVar("T")
 def read() -> Any:
     """Return the file as DVC reads it: YAML 1.2, in UTF-8."""
     try:
-        return YAML(typ="safe").load(FILE.read_bytes().decode())
+        return deepcopy(_parsed(FILE.read_bytes().decode()))
     except FileNotFoundError:
         raise HanvecError(
             f"there is no {FILE} in {Path.cwd()}. Run this in a workspace; `hanvec init DIR` makes one."
@@ -33,6 +35,12 @@ def read() -> Any:
         raise HanvecError(f"{FILE}, line {error.problem_mark.line + 1}: {error.problem}") from None
     except (YAMLError, ValueError) as error:
         raise HanvecError(f"{FILE}: {error}") from None
+
+
+@lru_cache(1)
+def _parsed(text: str) -> Any:
+    """A stage asks for up to a dozen sections, and the parser is slow."""
+    return YAML(typ="safe").load(text)
 
 
 def section(kind: type[T], *keys: str) -> T:

@@ -22,7 +22,7 @@ from hanvec.privacy.scrub import Scrubber
 from hanvec.scoring.benchmarks.gather import gather
 from hanvec.scoring.benchmarks.reading import read_pairs
 from hanvec.scoring.benchmarks.sets import ROWS, Benchmark
-from hanvec.scoring.scorers.sentences import tfidf_cosines
+from hanvec.scoring.scorers.sentences import by_counting
 from hanvec.sources.extract import paragraphs
 from hanvec.sources.files import fetch, source_files
 from hanvec.sources.settings import CorpusSettings, SourceSettings
@@ -117,7 +117,7 @@ def _tuned_if_better(vectors: Vectors, parts: Split, least: int, any_gain: bool)
 
     scores = {"vectors before": before, "vectors after": after}
     if held.kind == "sentences":
-        scores = {"TF-IDF": tfidf_cosines(held.rows), **scores}
+        scores = {"TF-IDF": by_counting(held), **scores}
     else:
         bm25 = Bm25.of(vectors.tokenizer, held.passages).scores(texts[: len(held.rows)])
         kept = after if helped else before

@@ -14,8 +14,9 @@ from support import saved
 from workspaces import free_port
 
 from hanvec import HanvecError
-from hanvec.registry.client import Outage, connect
+from hanvec.registry.client import connect
 from hanvec.registry.experiment import experiment
+from hanvec.registry.faults import Outage
 from hanvec.registry.prune import prune
 from hanvec.registry.stored import log_model
 from hanvec.registry.versions import Registry
