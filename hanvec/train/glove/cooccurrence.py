@@ -105,8 +105,10 @@ def _add_up(
     number = groups[0] * GROUPS + groups[1]
     pairs = np.concatenate([pairs[bounds[number] : bounds[number + 1]] for pairs, bounds in pieces])
     pairs.sort()
-    sums, path = np.zeros((len(pairs), 2), np.int64), spill / str(number)
-    sums = sums[: _sum_pairs(pairs, sums)]
+    sums, path = (
+        _sum_runs(pairs >> DISTANCE_BITS, UNIT // (pairs & (1 << DISTANCE_BITS) - 1)),
+        spill / str(number),
+    )
     if take is None:
         with path.open("ab") as file:
             file.write(sums.data)
@@ -114,9 +116,14 @@ def _add_up(
     if path.exists():
         parts = np.concatenate([np.fromfile(path, np.int64).reshape(-1, 2), sums])
         path.unlink()
-        sums = np.zeros((len(parts), 2), np.int64)
-        sums = sums[: _merge(parts, np.argsort(parts[:, 0], stable=True), sums)]
+        sums = _sum_runs(*parts[np.argsort(parts[:, 0], stable=True)].T)
     take(Block(groups, sums[:, 0] >> PLACE_BITS, sums[:, 0] & (1 << PLACE_BITS) - 1, sums[:, 1] / UNIT))
+
+
+def _sum_runs(places: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Return a row for each two words: their `places`, which come sorted, and the sum of their `units`."""
+    starts = np.flatnonzero(np.diff(places, prepend=-1))
+    return np.column_stack([places[starts], np.add.reduceat(units, starts)])
 
 
 @kernel
@@ -172,24 +179,3 @@ def _partition_pairs(words: np.ndarray, reach: np.ndarray, cursors: np.ndarray, 
             if one % GROUPS == other % GROUPS:
                 pairs[cursors[block]] = (context << PLACE_BITS | word) << DISTANCE_BITS | distance
                 cursors[block] += 1
-
-
-@kernel
-def _sum_pairs(pairs: np.ndarray, sums: np.ndarray) -> int:
-    """From sorted pairs, fill a row for each two words: their places, and their count in units."""
-    row = previous = -1
-    for pair in pairs:
-        row += pair >> DISTANCE_BITS != previous
-        sums[row, 0] = previous = pair >> DISTANCE_BITS
-        sums[row, 1] += np.int64(UNIT / (pair & (1 << DISTANCE_BITS) - 1))
-    return row + 1
-
-
-@kernel
-def _merge(parts: np.ndarray, order: np.ndarray, sums: np.ndarray) -> int:
-    row = previous = -1
-    for at in order:
-        row += parts[at, 0] != previous
-        sums[row, 0] = previous = parts[at, 0]
-        sums[row, 1] += parts[at, 1]
-    return row + 1
