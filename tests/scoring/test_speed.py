@@ -3,7 +3,7 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from support import prose, run
+from support import encoded, prose, run, topical, trained
 
 from evaluation.speed.double.pages import Markup
 from evaluation.speed.double.site import FULL_ARTICLES, server, write_dump
@@ -37,6 +37,13 @@ def test_the_training_benchmark_scores_each_model_and_gensim_beside_two(tmp_path
     assert [word for word in firsts if word in ("skipgram", "cbow", "glove", "gensim")] == [
         *("skipgram", "gensim", "cbow", "gensim", "glove")
     ]
+
+
+@pytest.mark.slow
+def test_the_query_benchmark_compares_our_answers_with_gensims(tmp_path):
+    trained(encoded(tmp_path, topical(300)), tmp_path / "model")
+    lines = run("python", "-m", "evaluation.speed.queries", tmp_path / "model", "--queries", 5).stdout
+    assert lines.count("with 100.0% of its answers") == 3
 
 
 def test_the_double_is_a_dump_that_changes_a_little_each_month(tmp_path, monkeypatch):
