@@ -15,7 +15,6 @@ from hanvec.io.files import remove, remove_drafts
 INPUTS = Path("data/inputs")
 RAW = Path("data/raw")
 EXTRACTED = Path("data/extracted")
-CONVERTED = Path("data/converted")
 SEGMENTED = Path("data/segmented")
 TOKENS = Path("data/tokens")
 ENCODED = Path("data/encoded")

@@ -5,9 +5,9 @@ another meanwhile loads the libraries. Compiling every installed file would take
 """
 
 import os
+import sys
 from contextlib import chdir, redirect_stdout
-from importlib import import_module
-from multiprocessing import Process
+from subprocess import Popen
 from tempfile import TemporaryDirectory
 
 from hanvec import layout, stages
@@ -21,27 +21,19 @@ LIBRARIES = (
 )
 MODELS = {name: {"algorithm": name, "epochs": 1, "characters": 0.5} for name in ("skipgram", "cbow", "glove")}
 
-
-def load_libraries() -> None:
-    for name in LIBRARIES:
-        import_module(name)
-
-
-def train_toy_models() -> None:
-    """Take the starter's first paragraphs to vectors, in the working folder."""
-    write_json(params.FILE, {"corpus": {"source": "starter", "max_articles": 200}, "models": MODELS})
-    stages.download(layout.RAW)
-    stages.extract(layout.RAW, layout.EXTRACTED)
-    stages.segment(layout.EXTRACTED, layout.TOKENS / "main")
-    stages.encode(layout.TOKENS, layout.ENCODED)
-    for name in MODELS:
-        stages.train(name)
-
-
 if __name__ == "__main__":
     os.environ.update(HANVEC_DASK="", TQDM_DISABLE="1")
-    with stages.running(), TemporaryDirectory() as folder, chdir(folder), redirect_stdout(None):
-        loader = Process(target=load_libraries)
-        loader.start()
-        train_toy_models()
-        loader.join()
+    with (
+        stages.running(),
+        TemporaryDirectory() as folder,
+        chdir(folder),
+        Popen([sys.executable, "-c", f"import {', '.join(LIBRARIES)}"]),
+        redirect_stdout(None),
+    ):
+        write_json(params.FILE, {"corpus": {"source": "starter", "max_articles": 200}, "models": MODELS})
+        stages.download("raw")
+        stages.extract("raw", "extracted")
+        stages.segment("extracted", "tokens/main")
+        stages.encode("tokens", layout.ENCODED)
+        for name in MODELS:
+            stages.train(name)

@@ -19,9 +19,9 @@ def git(folder: Path, *arguments: str, check: bool = True, env: Mapping[str, str
 
 def git_identity(folder: Path) -> dict[str, str]:
     """Return the environment variables that let git and DVC commit where the user has set no name."""
-    identity: dict[str, str] = {}
-    for key, default in (("name", "hanvec"), ("email", "hanvec@localhost")):
-        if not git(folder, "config", f"user.{key}", check=False):
-            variables = (f"GIT_{role}_{key.upper()}" for role in ("AUTHOR", "COMMITTER"))
-            identity |= {variable: default for variable in variables if not os.environ.get(variable)}
-    return identity
+    defaults = {"name": "hanvec", "email": "hanvec@localhost"}
+    unset = [key for key in defaults if not git(folder, "config", f"user.{key}", check=False)]
+    identity = {
+        f"GIT_{role}_{key.upper()}": defaults[key] for key in unset for role in ("AUTHOR", "COMMITTER")
+    }
+    return {variable: value for variable, value in identity.items() if not os.environ.get(variable)}

@@ -104,7 +104,8 @@ def _add_rules(path: Path, content: bytes) -> None:
     ours, theirs = content.splitlines(), path.read_bytes().splitlines()
     if any(rule not in theirs for rule in ours if rule and not rule.startswith(b"#")):
         _write(path, b"\n".join([*ours, b"", *(line for line in theirs if line and line not in ours), b""]))
-        print(f"Put hanvec's rules at the top of {path}. Read them before you add new files there.")
+        if path.name == ".gitignore":
+            print(f"{path} now admits only the workspace's own files. Add others with `git add --force`.")
 
 
 def _shipped() -> dict[str, bytes]:

@@ -3,9 +3,8 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from hanvec.io.files import read_json, remove
 from hanvec.layout import ENCODED, home, scratch, sweep_scratch, work
 from hanvec.privacy.forget import ForgetList
 from hanvec.privacy.origin import folder_is_tainted, is_tainted
-from hanvec.registry.purge import delete_tainted, find_tainted
+from hanvec.registry.purge import Tainted, delete_tainted, find_tainted
 from hanvec.workspace import schema, status
 from hanvec.workspace.cache import EVERY_COMMIT, LOCK, Cache, locked_stages, outputs, referenced, repository
 from hanvec.workspace.git import git
@@ -44,15 +43,6 @@ These are out of reach, and are yours to clear:
   - the system's log, the logs on a team's Prefect server, and Prefect's events, which last a week"""
 
 
-@dataclass
-class Found:
-    """What is tainted, as lines for a person. Each copy has the function that deletes it."""
-
-    in_use: list[str] = field(default_factory=list)
-    copies: dict[str, Callable[[], None]] = field(default_factory=dict)
-    beyond_us: list[str] = field(default_factory=list)
-
-
 def purge(settings: schema.Params, delete: bool, delete_history: Callable[[], None]) -> None:
     """Print every stored copy from before today's `forget` list, and with `delete` delete them.
 
@@ -65,39 +55,38 @@ def purge(settings: schema.Params, delete: bool, delete_history: Callable[[], No
         raise HanvecError("a flow is running in this workspace. Run purge when it has ended.")
     with status.lock(), repository() as repo:
         sweep_scratch()
-        registry = find_tainted(name, forget)
-        champions = [f"the champion, {registry.champion}"] if registry.champion else []
-        found = Found(in_use=champions, beyond_us=registry.out_of_reach)
-        if registry.copies:
-            found.copies["\n  - ".join(registry.copies)] = partial(delete_tainted, name, forget)
-        _find_folders(found, forget, settings.refreshed)
+        found, folders = find_tainted(name, forget), _tainted_folders(forget)
+        if found.copies:  # MLflow's go together, under the registry's lock
+            found.copies = {"\n  - ".join(found.copies): partial(delete_tainted, name, forget)}
+        # The text, and the models that a refresh trains, are replaced and not deleted.
+        current = (*TEXTS, *(f"models/{model}" for model in settings.refreshed))
+        in_use = [f"the champion, {found.champion}"] if found.champion else []
+        in_use += [folder.as_posix() for folder in folders if any(map(folder.match, current))]
+        found.copies |= {
+            one.as_posix(): partial(remove, one) for one in folders if one.as_posix() not in in_use
+        }
         _find_cached(found, forget, Cache(repo), Path(repo.stage_cache.cache_dir))
         if status.read().get("purged") != forget.digest:
             found.copies[WORK] = partial(_clear_work, forget, delete_history)
-        print(_listing(found))
+        print(_listing(in_use, found), OUT_OF_REACH, sep="\n")
         if not delete:
             return
-        if found.in_use:
+        if in_use:
             raise HanvecError("nothing was deleted. Run `python -m flows refresh`, and then purge again.")
         for remove_copy in found.copies.values():
             remove_copy()
-    if found.beyond_us:
-        raise HanvecError(f"all else is deleted, but these are left: {'; '.join(found.beyond_us)}")
+    if found.out_of_reach:
+        raise HanvecError(f"all else is deleted, but these are left: {'; '.join(found.out_of_reach)}")
     print("Deleted. No stored copy is from before the `forget` list.")
 
 
-def _find_folders(found: Found, forget: ForgetList, refreshed: list[str]) -> None:
-    """Add the workspace's own folders. The text, and the models that a refresh trains, are in use."""
-    in_use = (*TEXTS, *(f"models/{name}" for name in refreshed))
-    for folder in (path for pattern in (*OUTPUTS, ".work/last-good/*") for path in Path().glob(pattern)):
-        if folder.is_dir() and _is_tainted(folder, forget):
-            if any(map(folder.match, in_use)):
-                found.in_use.append(folder.as_posix())
-            else:
-                found.copies[folder.as_posix()] = partial(remove, folder)
+def _tainted_folders(forget: ForgetList) -> list[Path]:
+    """Return the workspace's own tainted outputs, and last good copies of models."""
+    paths = (path for pattern in (*OUTPUTS, ".work/last-good/*") for path in Path().glob(pattern))
+    return [path for path in paths if path.is_dir() and _is_tainted(path, forget)]
 
 
-def _find_cached(found: Found, forget: ForgetList, cache: Cache, run_cache: Path) -> None:
+def _find_cached(found: Tainted, forget: ForgetList, cache: Cache, run_cache: Path) -> None:
     """Add the outputs in DVC's cache, which its run cache and every `dvc.lock` tell from the user's data."""
     commits = git(home(), "log", *EVERY_COMMIT, "--format=%H", "--", str(LOCK))
     stages = [stage for commit in (None, *commits.split()) for stage in locked_stages(commit)]
@@ -112,7 +101,7 @@ def _find_cached(found: Found, forget: ForgetList, cache: Cache, run_cache: Path
     spared = objects & cache.expand(referenced("*.dvc")) if cache.is_own else objects
     if spared:
         why = "you have also added with `dvc add`" if cache.is_own else "other projects may share"
-        found.beyond_us.append(f"{len(spared):,} files in DVC's cache, which {why}")
+        found.out_of_reach.append(f"{len(spared):,} files in DVC's cache, which {why}")
     objects -= spared
     if objects:
         what = f"{len(objects):,} files of earlier text, models and reports in DVC's cache"
@@ -135,16 +124,14 @@ def _is_tainted_copy(cache: Cache, object_id: str, forget: ForgetList) -> bool:
         return _is_tainted(folder, forget)
 
 
-def _listing(found: Found) -> str:
-    lines = []
-    for heading, items in {
-        "These are in use, and from before the list. `python -m flows refresh` replaces them:": found.in_use,
+def _listing(in_use: list[str], found: Tainted) -> str:
+    groups: dict[str, Collection[str]] = {
+        "These are in use, and from before the list. `python -m flows refresh` replaces them:": in_use,
         "These are from before the list. `python -m flows purge --yes` deletes them:": found.copies,
-        "These are from before the list, and purge cannot delete them:": found.beyond_us,
-    }.items():
-        if items:
-            lines += [heading, *(f"  - {item}" for item in items)]
-    return "\n".join([*(lines or ["No stored copy is from before the `forget` list."]), OUT_OF_REACH])
+        "These are from before the list, and purge cannot delete them:": found.out_of_reach,
+    }
+    lists = ["\n  - ".join([heading, *items]) for heading, items in groups.items() if items]
+    return "\n".join(lists) or "No stored copy is from before the `forget` list."
 
 
 def _clear_work(forget: ForgetList, delete_history: Callable[[], None]) -> None:

@@ -40,10 +40,9 @@ def fingerprint(settings: schema.Params, date: str | None) -> str:
         "sweep": True,
     }
     values = settings.model_dump(mode="json", exclude=ignored)  # type: ignore[arg-type]
-    found = inputs(settings)
     # `download` has the pinned date, and `extract` has all else that it has.
-    for stage in ("download", *(f"train/{name}" for name in left_out)):
-        del found[stage]
+    unwatched = {"download", *(f"train/{name}" for name in left_out)}
+    found = {stage: read for stage, read in inputs(settings).items() if stage not in unwatched}
     for name in settings.refreshed:
         # Each promotion changes what such a model starts from, and it would be retrained every day.
         if _FOLLOWS_REGISTRY.fullmatch(settings.models[name].init_from or ""):

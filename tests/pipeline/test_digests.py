@@ -126,7 +126,7 @@ OF_NO_EFFECT = re.compile(
 # No version of these changes an output: they move bytes, or do arithmetic in an order that we set.
 NEUTRAL = {
     *("filelock", "httpx", "indexed-bzip2", "joblib", "llvmlite", "numba", "numpy", "psutil", "pydantic"),
-    *("rich", "ruamel.yaml", "socksio", "threadpoolctl", "tqdm", "zstandard"),
+    *("rich", "ruamel.yaml", "socksio", "threadpoolctl", "tqdm", "xxhash", "zstandard"),
 }
 
 
