@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from hanvec.errors import HanvecError
 from hanvec.layout import home
 from hanvec.registry import faults, local
-from hanvec.registry.faults import Outage as Outage
 from hanvec.sources.fetch.proxies import mend_proxies
 
 if TYPE_CHECKING:

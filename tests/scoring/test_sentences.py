@@ -21,7 +21,7 @@ from hanvec.model.folder import Model, read_model
 from hanvec.model.query import Vectors
 from hanvec.scoring.benchmarks.gather import gather, objective_sets
 from hanvec.scoring.benchmarks.reading import read_pairs
-from hanvec.scoring.benchmarks.rows import Pair, Question
+from hanvec.scoring.benchmarks.rows import Question
 from hanvec.scoring.benchmarks.sets import ROWS, Benchmark, read_benchmarks, write_benchmarks
 from hanvec.scoring.results.compare import against_counting, compare
 from hanvec.scoring.results.scores import read_results
@@ -29,7 +29,7 @@ from hanvec.scoring.results.summary import leaderboard, mean_estimate, mean_scor
 from hanvec.scoring.score import score, with_counting, write_scores
 from hanvec.scoring.scorers.lookup import Lookup
 from hanvec.scoring.scorers.retrieval import rank
-from hanvec.scoring.scorers.sentences import tfidf_cosines
+from hanvec.scoring.scorers.sentences import by_counting
 
 
 def benchmark(name, kind, rows, **more):
@@ -81,7 +81,8 @@ def test_tfidf_equals_scikit_learns(pairs):
         [t.replace("。", "") for pair in pairs for t in pair]
     )
     expected = (rows[::2] @ rows[1::2].T).diagonal()
-    assert tfidf_cosines([Pair(*pair, 0) for pair in pairs]) == pytest.approx(expected, abs=1e-6)
+    found = by_counting(benchmark("s", "sentences", [(*pair, 0) for pair in pairs]))
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 def test_neither_a_tie_nor_a_question_without_a_vector_wins_by_the_files_order():

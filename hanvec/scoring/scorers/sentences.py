@@ -1,14 +1,12 @@
 """Sentence similarity: how well the cosines of sentence vectors follow the ratings of pairs."""
 
 import sys
-from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from hanvec.model.neighbours import unit
 from hanvec.model.search import batches
-from hanvec.scoring.benchmarks.rows import Pair
 from hanvec.scoring.benchmarks.sets import Benchmark
 from hanvec.scoring.results.scores import Scores, coverage
 from hanvec.scoring.scorers.counting import bare
@@ -34,15 +32,11 @@ def score(space: Lookup, benchmark: Benchmark) -> tuple[Scores, np.ndarray]:
 
 
 def by_counting(benchmark: Benchmark) -> np.ndarray:
-    return tfidf_cosines(benchmark.rows)
-
-
-def tfidf_cosines(pairs: Sequence[Pair]) -> np.ndarray:
     """Return each pair's cosine by TF-IDF on characters, fitted on the set's own texts.
 
     These are scikit-learn's figures, without the seconds that it takes to import.
     """
-    texts = [text.lower() for text in bare([text for pair in pairs for text in pair[:2]])]
+    texts = [text.lower() for text in bare([text for pair in benchmark.rows for text in pair[:2]])]
     codes = np.fromiter(map(ord, "".join(texts)), int)
     owners = np.repeat(np.arange(len(texts)), list(map(len, texts)))
     rows = sparse.csr_array((np.ones(len(codes)), (owners, codes)), (len(texts), sys.maxunicode + 1))
