@@ -83,7 +83,7 @@ def shuffled_records(block: cooccurrence.Block, settings: ModelSettings) -> np.n
     size = len(block.counts)
     logs, weights = np.ones((2, size + LANES), np.float32)
     logs[:size] = block.counts
-    _weigh(logs, weights, settings.x_max, settings.alpha)
+    _weigh(logs, weights, float(settings.x_max), settings.alpha)
     records = np.empty(size, RECORD)
     _shuffle(block.words, block.contexts, logs, weights, key(settings.seed, *block.groups), records)
     across = block.contexts.max(initial=0) // TILE + 1
