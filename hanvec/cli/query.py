@@ -32,7 +32,7 @@ def similar(
     from hanvec.model.query import UnknownWord
 
     vectors = Vectors.open(model)
-    vectors.indexed = len(words) > 20
+    vectors.indexed = len(words) > 50
     answers: list[dict[str, Any]] = []
     blocks, faults = [], []
     for word in words:

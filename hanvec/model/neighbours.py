@@ -10,10 +10,12 @@ import numpy as np
 BLOCK = 16_384
 # Among fewer rows, an exact search takes under 10 ms.
 INDEXED_FROM = 200_000
-# The four values that best stand for a standard normal one (Lloyd-Max), and the rows that they are scaled to.
-LEVELS, SAMPLE = np.array([-1.510, -0.453, 0.453, 1.510], np.float32), 8192
+# The index groups the rows into this many lists, around centres that it learns from a sample.
+LISTS, SAMPLE = 512, 16_384
+# The four values that best stand for a standard normal one (Lloyd-Max).
+LEVELS = np.array([-1.510, -0.453, 0.453, 1.510], np.float32)
 # The rows that the index proposes at first, and the margin, in standard errors, that ends the search.
-CANDIDATES, MARGIN = 256, 3
+CANDIDATES, MARGIN = 192, 3
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -65,50 +67,73 @@ class Search:
 
 
 class FastSearch(Search):
-    """Search a large vocabulary through Faiss's 4-bit product codes, and rescore its candidates exactly.
+    """Search a large vocabulary through a Faiss inverted file, and rescore its candidates exactly.
 
-    A scan of an int8 copy is only three times as fast as the exact one, and a graph takes minutes to build.
+    A scan is bound by memory, so a value has two bits. With int8 it is only three times as fast as the exact
+    scan, and a graph takes minutes to build.
     """
 
-    def _best(self, queries: np.ndarray, keep: int, width: int = CANDIDATES) -> tuple[np.ndarray, np.ndarray]:
+    @np.errstate(all="ignore")  # lists with too few rows give absurd estimates, and so a wider search
+    def _best(
+        self, queries: np.ndarray, keep: int, width: int = CANDIDATES, probes: int = LISTS // 4
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Rescore `width` candidates from each query's `probes` nearest lists, and more if in doubt."""
         width = max(width, 8 * keep)
         if len(self.vectors) < max(INDEXED_FROM, 16 * width):
             return super()._best(queries, keep)
-        estimates, rows = self._index.search(_padded(queries), width)
+        from faiss import SearchParametersIVF
+
+        index, centres, lists = self._index
+        padded = _padded(queries)
+        estimates, rows = index.search(padded, width, params=SearchParametersIVF(nprobe=probes))
         cosines = np.array([self.vectors[found] @ query for found, query in zip(rows, queries, strict=True)])
         cosines *= self.scales[rows]
         order = np.lexsort((rows, -cosines))[:, :keep]
         best, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
-        # Search more widely if the index's error could hide a better row, or it ranked one of the best late.
+        # Take more candidates if the index's error could hide a better row, or ranked one of the best late.
         errors = cosines - estimates
         highest_unseen = estimates[:, -1] + errors.mean(axis=1).clip(0) + MARGIN * errors.std(axis=1)
-        unsure = (highest_unseen >= scores[:, -1]) | (order.max(axis=1) >= width // 2)
-        if unsure.any():
-            best[unsure], scores[unsure] = self._best(queries[unsure], keep, 8 * width)
+        unsure = ~(highest_unseen < scores[:, -1]) | (order.max(axis=1) >= width // 2)
+        # Read more lists if one of the best was not in the nearest third of those that were read.
+        nearness = padded @ centres.T
+        farthest = np.take_along_axis(nearness, lists[best], 1).min(axis=1, keepdims=True)
+        scattered = ((nearness > farthest).sum(axis=1) >= probes // 3) & (probes < LISTS)
+        for again, effort in ((unsure, (8 * width, LISTS)), (scattered & ~unsure, (width, 3 * probes))):
+            if again.any():
+                best[again], scores[again] = self._best(queries[again], keep, *effort)
         return best, scores
 
     @cached_property
-    def _index(self) -> Any:
-        """Round each value to two bits. Faiss's own encoder is five times as slow, and no more exact."""
+    def _index(self) -> tuple[Any, np.ndarray, np.ndarray]:
+        """The index, its lists' centres, and each row's list. Faiss's own encoder is five times as slow."""
         import faiss
 
         sample = _padded(unit(self.vectors[:: max(len(self.vectors) // SAMPLE, 1)]))
-        levels = sample.mean(axis=0) + sample.std(axis=0) * LEVELS[:, None]
+        size = sample.shape[1]
+        kmeans = faiss.Kmeans(size, LISTS, niter=5, spherical=True, min_points_per_centroid=1)
+        kmeans.train(sample)
+        index: Any = faiss.IndexIVFPQ(kmeans.index, size, LISTS, size // 2, 4, faiss.METRIC_INNER_PRODUCT)
+        index.is_trained, index.by_residual = True, False
         # A product code of four bits names the levels of two neighbouring values.
+        levels = sample.mean(axis=0) + sample.std(axis=0) * LEVELS[:, None]
         pairs = np.dstack([np.tile(levels.T[::2], 4), np.repeat(levels.T[1::2], 4, axis=1)])
-        index: Any = faiss.IndexPQ(sample.shape[1], len(pairs), 4, faiss.METRIC_INNER_PRODUCT)
         faiss.copy_array_to_vector(pairs.ravel(), index.pq.centroids)
-        index.is_trained = True
+        blocks = map(_padded, np.array_split(self.vectors, len(self.vectors) // 4096 + 1))
+        lists = np.concatenate([(rows @ kmeans.centroids.T).argmax(axis=1) for rows in blocks]).astype("<u2")
         for start in range(0, len(self.vectors), 1024):
-            rows = _padded(self.vectors[start : start + 1024] * self.scales[start : start + 1024, None])
+            block = slice(start, start + 1024)
+            rows = _padded(self.vectors[block] * self.scales[block, None])
             codes: Any = sum((rows > edge).view(np.uint8) for edge in (levels[1:] + levels[:-1]) / 2)
-            index.add_sa_codes(sum(codes[:, place::4] << 2 * place for place in range(4)))
-        return faiss.IndexPQFastScan(index)
+            packed = sum(codes[:, place::4] << 2 * place for place in range(4))
+            index.add_sa_codes(np.hstack([lists[block, None].view(np.uint8), packed]))
+        fast = faiss.IndexIVFPQFastScan(index)
+        fast.referenced_objects = [kmeans.index]  # which it uses, and does not own
+        return fast, kmeans.centroids, lists
 
 
 def _padded(rows: np.ndarray) -> np.ndarray:
     """Add zeros until the rows' codes fill whole bytes."""
-    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % 4)])
+    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % 4)]) if rows.shape[1] % 4 else rows
 
 
 def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ class UnknownWord(HanvecError, KeyError):
 class Vectors:
     """A model's folder or a vectors file, open for queries. `hanvec.Vectors` also opens one by its name."""
 
-    # Whether a large vocabulary gets an index at the first query. Building it takes as long as 20 without.
+    # Whether a large vocabulary gets an index at the first query. Building it takes as long as 50 without.
     indexed = True
 
     def __init__(self, folder: Path) -> None:

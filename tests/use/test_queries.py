@@ -84,6 +84,13 @@ def in_tight_clusters(rng, size):
     return rng.normal(size=(40, size)).repeat(500, axis=0) + 0.05 * spread_out(rng, size)
 
 
+def mostly_equal(rng, size):
+    """Most of the index's lists are then empty, or hold fewer rows than a search asks for."""
+    rows = spread_out(rng, size)
+    rows[np.arange(len(rows)) % 100 != 1] = rows[0]
+    return rows
+
+
 def lopsided(rng, size):
     rows = (spread_out(rng, size) / np.arange(1, size + 1) + 0.3) * rng.uniform(0.1, 10, (20_000, 1))
     rows[::100] = 0
@@ -91,14 +98,14 @@ def lopsided(rng, size):
 
 
 @pytest.mark.parametrize("size", [25, 64])
-@pytest.mark.parametrize("rows", [spread_out, in_tight_clusters, lopsided])
+@pytest.mark.parametrize("rows", [spread_out, in_tight_clusters, mostly_equal, lopsided])
 def test_the_index_finds_the_exact_neighbours(monkeypatch, rows, size):
     monkeypatch.setattr(neighbours, "INDEXED_FROM", 1000)
     vectors = np.float32(rows(np.random.default_rng(size), size))
     asked = np.arange(1, len(vectors), 100)
     queries, exclude, fast = vectors[asked], asked[:, None].tolist(), FastSearch(vectors)
     found, exact = (search.nearest(queries, 10, exclude) for search in (fast, Search(vectors)))
-    assert fast._index.ntotal == len(vectors)
+    assert fast._index[0].ntotal == len(vectors)
     shared = [dict(ours).keys() & dict(theirs).keys() for ours, theirs in zip(found, exact, strict=True)]
     assert np.mean(list(map(len, shared))) >= 9.9
     for query, pairs in zip(neighbours.unit(queries), found, strict=True):
