@@ -13,7 +13,6 @@ from itertools import accumulate, product
 from hanvec.privacy.kinds import PATTERN
 from hanvec.privacy.spelling import BARRIER, Span, merged, plain_form, searchable
 from hanvec.text.letters import HAN
-from hanvec.text.unwrap import SOFT_SPACE
 
 _GAP = "[ -]{1,3}"
 _MAY_GAP = "[ -]{0,3}"
@@ -150,16 +149,6 @@ def find_private(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -
         for sought, form in dict.fromkeys([(pattern, text), (_plain_pattern(pattern), plain)]):
             for document in re.finditer(f"[^{BARRIER}]+", form):
                 yield from ((PATTERN, span) for span in _matches(sought, document[0], document.start()))
-
-
-def settle_breaks(text: str, kinds: tuple[str, ...], patterns: tuple[str, ...]) -> str:
-    """Return the text with a space for each line break that was joined, unless that would hide a match.
-
-    Such a break becomes a line feed again, since `li mu@example.com` would lose only its second half.
-    """
-    found = find_private(text.replace(SOFT_SPACE, "\n"), kinds, patterns)
-    private = {place for _, span in found for place in range(*span)}
-    return re.sub(SOFT_SPACE, lambda space: "\n" if space.start() in private else " ", text)
 
 
 def _matches(pattern: str, text: str, offset: int, by_group: bool = False) -> Iterator[Span]:

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import chain
 
 import pytest
+from dump_site import dump_xml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -303,7 +304,11 @@ def test_both_guards_match_across_a_break_at_any_place(tmp_path, monkeypatch, na
             assert re.sub(r"\s|<.*>", "", "".join(chain(*batches))) == "请马上联系来处理这件事", text
 
 
-@pytest.mark.parametrize("layout", ["{}", "<html><p>{}", '{{"text": "{}"}}'])
+@pytest.mark.parametrize(
+    "layout",
+    ["{}", "<html><p>{}", '{{"text": "{}"}}', dump_xml({"题": "{}"}).decode()],
+    ids=["text", "html", "json", "wiki"],
+)
 def test_a_joined_line_break_is_a_space_except_inside_what_is_redacted(tmp_path, layout):
     text = "如果你还有别的问题就请写信给li\nmu@example.com，我们请研究machine\nlearning的同事来回答你。"
     (tmp_path / "a.txt").write_text(layout.format(text), "utf-8")

@@ -10,13 +10,10 @@ from hanvec.io.archives import HIDDEN, files_in
 from hanvec.io.compression import Advance
 from hanvec.io.funnel import Tally
 from hanvec.io.text import NotText
-from hanvec.privacy.kinds import kinds_and_patterns
-from hanvec.privacy.redact import settle_breaks
 from hanvec.sources.read.chats import without_codes
 from hanvec.sources.read.page import Page
 from hanvec.sources.read.reader import Reader
 from hanvec.sources.settings import SourceSettings
-from hanvec.text.unwrap import SOFT_SPACE
 
 # How many files a warning names.
 NAMED = 5
@@ -44,10 +41,6 @@ def read_pages(
             tally.given["files"] += 1
             try:
                 for page in reader.pages(pieces, path):
-                    if SOFT_SPACE in page.text:
-                        page = page._replace(
-                            text=settle_breaks(page.text, *kinds_and_patterns(settings.redact))
-                        )
                     is_raw = page.title is not None or settings.format == "text"
                     yield page if is_raw else without_codes(page, tally)
             except NotText as error:
