@@ -112,7 +112,8 @@ def decode(
     for piece in chain(filter(None, pieces), [b""]):
         # ASCII reads the same in every candidate, so the choice waits for the first other byte.
         if not decoder and (first := _NOT_ASCII.search(piece)):
-            piece += next(pieces, b"")
+            while len(piece) < first.start() + SAMPLE and (more := next(pieces, None)) is not None:
+                piece += more
             sample = piece[first.start() & ~1 :][:SAMPLE]
             taken = superset(encoding, sample) if encoding else detect(sample)
             _refuse_binary(sample.decode(taken or "latin-1", "replace"), pieces, path)

@@ -55,6 +55,11 @@ def test_a_long_file_is_told_from_a_sample_that_cuts_no_character(tmp_path, enco
     assert read(tmp_path, text.encode(encoding)) == text
 
 
+def test_the_sample_is_gathered_from_short_pieces():
+    data = (CHINESE * 50).encode()
+    assert "".join(decode((data[at : at + 7] for at in range(0, len(data), 7)), None)) == CHINESE * 50
+
+
 @given(st.text("长江的了😀é★℃𠮷 1a,[]{|=\n", min_size=1).filter(lambda text: not text.isascii()))
 def test_utf8_is_never_taken_for_anything_else(text):
     assert detect(text.encode()) == "utf-8"
