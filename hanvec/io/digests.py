@@ -52,21 +52,25 @@ def of_code(folders: Iterable[str | Path], libraries: Iterable[str] = ()) -> str
     """
     paths = [LIBRARY / folder for folder in folders]
     files = [file for path in paths for file in (path, *sorted(path.rglob("*"))) if _is_source(file)]
-    return of_value([[_of_source(file) for file in files], [_version(name) for name in libraries]])
+    sources = [_of_source(file, file.read_bytes()) for file in files]
+    return of_value([sources, [_version(name) for name in libraries]])
 
 
 def _is_source(file: Path) -> bool:
     return file.is_file() and file.parent.name != "__pycache__" and not file.name.startswith(".")
 
 
-def _of_source(file: Path) -> str:
+@cache
+def _of_source(file: Path, content: bytes) -> str:
+    """Digest a file of code or data. Most are asked for once by each stage."""
+    raw = hashlib.sha256(content).hexdigest()
     if file.suffix != ".py":
-        return sha256(file)
+        return raw
     # Parsing the whole library takes seconds.
-    memo = home() / ".work/digests/code" / of_value([sha256(file), sha256(Path(syntax.__file__))])
+    memo = home() / ".work/digests/code" / of_value([raw, sha256(Path(syntax.__file__))])
     with suppress(OSError, ValueError):
         return str(read_json(memo))
-    digest = syntax.digest(ast.parse(file.read_bytes(), file))
+    digest = syntax.digest(ast.parse(content, file))
     if (home() / ".work").is_dir():
         write_json(memo, digest)
     return digest
