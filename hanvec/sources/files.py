@@ -34,7 +34,8 @@ def fetch(
     with staged(out) as folder:
         (folder / FILES).mkdir(parents=True)
         if settings.kind == "zhwiki":
-            from hanvec.sources.fetch.dumps import fetch_dump, newest_date
+            from hanvec.sources.fetch.dumps import fetch_dump
+            from hanvec.sources.fetch.dumpsite import newest_date
 
             date = date or newest_date()
             parts = fetch_dump(date, store, settings.max_articles, layout)

@@ -7,7 +7,8 @@ from dump_site import dump_xml
 
 from hanvec import HanvecError
 from hanvec.sources.fetch import web
-from hanvec.sources.fetch.dumps import newest_date, prune
+from hanvec.sources.fetch.dumps import prune
+from hanvec.sources.fetch.dumpsite import newest_date
 from hanvec.sources.fetch.transfer import download
 from hanvec.sources.files import fetch, source_files
 from hanvec.sources.settings import SourceSettings

@@ -14,7 +14,8 @@ from dump_site import DumpSite, dump_xml
 
 from hanvec import HanvecError
 from hanvec.sources.fetch import web
-from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files, prune
+from hanvec.sources.fetch.dumps import fetch_dump, part_files, prune
+from hanvec.sources.fetch.dumpsite import newest_date
 from hanvec.sources.read.mediawiki import count_articles
 
 XML = dump_xml({"数学": "数学是一门学科。"})

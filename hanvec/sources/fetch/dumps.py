@@ -8,8 +8,7 @@ from pydantic import BaseModel
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import write_json
-from hanvec.sources.fetch.dumpsite import Part, list_parts, site
-from hanvec.sources.fetch.dumpsite import newest_date as newest_date
+from hanvec.sources.fetch.dumpsite import Part, list_parts, newest_date, site
 from hanvec.sources.fetch.head import save_head
 from hanvec.sources.fetch.transfer import WrongBytes, bytes_in, download, leftovers, require_space
 from hanvec.sources.fetch.web import Missing, get, remote_size
