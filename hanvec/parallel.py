@@ -77,6 +77,7 @@ def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], ahead: int) 
 
 def _start_worker() -> None:
     gc.freeze()  # or each collection would walk, and so copy, all that the parent had imported
+    gc.set_threshold(50_000)  # the work makes many objects, and few cycles
     threading.Thread(target=_end_with, args=[parent_process()], daemon=True).start()
 
 

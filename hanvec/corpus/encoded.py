@@ -11,7 +11,7 @@
 | `text/` | the settings, dictionary and stop words that made the tokens; every model gets a copy |
 """
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,9 +19,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
 from hanvec.errors import HanvecError
 from hanvec.io.files import read_json
@@ -48,35 +45,32 @@ class EncodedCorpus:
     @cached_property
     def entries(self) -> tuple[list[str], np.ndarray]:
         """Every word, and its count before repeating."""
-        words, counts = self._read_vocabulary()
-        return words.to_pylist(), counts
+        counts = np.fromiter((count for _, count in self._read_vocabulary()), np.int64)
+        return [word for word, _ in self._read_vocabulary()], counts
 
-    def _read_vocabulary(self) -> tuple[pa.ChunkedArray, np.ndarray]:
-        """Most words occur once, and no model wants those, so they stay out of Python's strings."""
-        table = csv.read_csv(
-            self.folder / "vocab.tsv",
-            csv.ReadOptions(column_names=["word", "count"], block_size=1 << 26),
-            csv.ParseOptions(delimiter="\t", quote_char=False),
-            csv.ConvertOptions(column_types={"word": pa.string(), "count": pa.int64()}),
-        )
-        return table["word"], table["count"].to_numpy()
+    def _read_vocabulary(self) -> Iterator[tuple[str, int]]:
+        with (self.folder / "vocab.tsv").open(encoding="utf-8", newline="\n") as file:
+            for line in file:
+                word, _, count = line.rpartition("\t")
+                yield word, int(count)
 
     def vocabulary(self, min_count: int, known: Set[str] = frozenset()) -> Vocabulary:
         """Return the words counted at least `min_count` times, and the terms and `known` words that occur."""
-        words, counts = self._read_vocabulary()
-        wanted = pa.array([*self.info["terms"], *known], pa.string())
-        kept = np.flatnonzero((counts >= min_count) | pc.is_in(words, wanted).to_numpy())
-        if len(kept) < 2:
-            raise HanvecError(
-                f"the train stage has nothing to learn from: min_count is {min_count}, and {len(kept)} of "
-                f"the corpus's {len(words):,} words occur that often. Lower min_count or add text."
-            )
+        wanted, entries = {*self.info["terms"], *known}, enumerate(self._read_vocabulary())
+        found = [(n, word, count) for n, (word, count) in entries if count >= min_count or word in wanted]
         seen = np.load(self.folder / "seen.npy", mmap_mode="r")
+        size = len(seen) - len(self._withheld)
+        if len(found) < 2:
+            raise HanvecError(
+                f"the train stage has nothing to learn from: min_count is {min_count}, and {len(found)} of "
+                f"the corpus's {size:,} words occur that often. Lower min_count or add text."
+            )
+        kept, words, counts = map(list, zip(*found, strict=True))
         rows = np.full(len(seen), -1, dtype=np.int32)
         rows[kept] = np.arange(len(kept))
-        vocabulary = Vocabulary(words.take(kept).to_pylist(), counts[kept], np.array(seen[kept]), rows)
+        vocabulary = Vocabulary(words, np.array(counts), np.array(seen[kept]), rows)
         if len(self._withheld):
-            return _with_admitted(vocabulary, self._withheld, seen[len(words) :], min_count)
+            return _with_admitted(vocabulary, self._withheld, seen[size:], min_count)
         return vocabulary
 
     def about(self, min_count: int) -> dict[str, Any]:

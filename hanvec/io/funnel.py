@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from hanvec.io.files import read_json, write_json
+from hanvec.io.files import write_json
 
 FILE = "funnel.json"
 # The name of `corpus.source` among the extra sources.
@@ -14,7 +14,6 @@ MAIN = "main"
 # How many templates the funnel names, and how many characters of an example it quotes.
 COSTLIEST = 20
 EXAMPLE = 40
-_COUNTERS = ("taken", "given", "notes", "templates")
 
 
 @dataclass
@@ -59,7 +58,7 @@ class Tally:
         self.drop(reason, example, **amounts)
 
     def add(self, other: "Tally") -> None:
-        for key in _COUNTERS:
+        for key in "taken", "given", "notes", "templates":
             getattr(self, key).update(getattr(other, key))
         for reason, amounts in other.dropped.items():
             self.drop(reason, other.examples.get(reason, ""), **amounts)
@@ -92,14 +91,6 @@ class Tally:
         always = ("stage", "taken", "given", "dropped", "notes")
         entry = {key: value for key, value in vars(self).items() if value or key in always}
         return dict(json.loads(json.dumps(entry, sort_keys=True)))
-
-    @classmethod
-    def from_json(cls, entry: dict[str, Any]) -> "Tally":
-        values: dict[str, Any] = {key: Counter(entry.get(key, {})) for key in _COUNTERS}
-        nested: dict[str, Any] = {
-            key: {k: Counter(v) for k, v in entry.get(key, {}).items()} for key in ("dropped", "guards")
-        }
-        return cls(**entry | values | nested)
 
 
 # Each source's tallies, in the order of the stages.
@@ -134,5 +125,6 @@ def write_funnel(folder: Path, funnel: Funnel) -> None:
 
 
 def read_funnel(folder: Path) -> Funnel:
-    stored = read_json(folder / FILE)
-    return {source: list(map(Tally.from_json, entries)) for source, entries in stored.items()}
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Funnel).validate_json((folder / FILE).read_bytes())

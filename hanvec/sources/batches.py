@@ -1,9 +1,9 @@
 """A worker's part of `extract`: from pages to paragraphs that are clean, guarded and placed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from hanvec.io.funnel import Tally, public_key
 from hanvec.io.places import Batch, Places
-from hanvec.privacy.forget import ForgetList
+from hanvec.privacy.forget import ForgetList, read_forget_file
 from hanvec.privacy.messages import filtered_messages, without_source
 from hanvec.privacy.scrub import Scrubber
 from hanvec.sources.deduplicate import fingerprints
@@ -91,7 +91,6 @@ class Cleaner:
     hints: bool
     # The digest of the `forget` lists.
     forgotten: str | None = None
-    files: Sequence[Path] = field(default=(), repr=False)
 
     @classmethod
     def of(
@@ -106,14 +105,12 @@ class Cleaner:
         """Build the cleaner of a source's files. `convert` is the conversion that will follow."""
         visible = [file for file in files if not file.name.startswith((".", "~$"))] or files
         lone = str(visible[0]) if len(visible) == 1 else None
+        root = root or Path.cwd()
+        if settings.forget and not forget:
+            path = root / Path(settings.forget).expanduser()
+            forget = ForgetList(read_forget_file(path, settings.forget_encoding))
         scrubber = Scrubber.of(settings.redact, forget, convert)
-        return cls(
-            settings, scrubber, root or Path.cwd(), lone, hints, forget.digest if forget else None, files
-        )
-
-    def __getstate__(self) -> dict[str, object]:
-        """Workers need no list of the files, which may be long."""
-        return {**vars(self), "files": ()}
+        return cls(settings, scrubber, root, lone, hints, forget.digest if forget else None)
 
     def start(self, tally: Tally) -> None:
         """Note the source's origin and guards in its tally, from where every later stage learns of them."""
@@ -126,7 +123,7 @@ class Cleaner:
         source = unquote(urlsplit(settings.source).path) if settings.kind == "url" else settings.source
         (tally.label,) = self.scrubber.blank([_printable(Path(source).name)])
 
-    def messages(self, name: str) -> AbstractContextManager[None]:
+    def messages(self, name: str, files: list[Path]) -> AbstractContextManager[None]:
         """Return a context whose warnings and errors show nothing private. `name` is the source's."""
         if self.settings.public:
             return filtered_messages(lambda message: self.scrubber.blank([message])[0], "")
@@ -134,9 +131,7 @@ class Cleaner:
             "(Names and text are withheld, since this source is private. To see them, run `hanvec text` "
             f"on it, or set {public_key(name)}: true.)"
         )
-        return filtered_messages(
-            lambda text: self.scrubber.blank([without_source(text, self.files)])[0], note
-        )
+        return filtered_messages(lambda text: self.scrubber.blank([without_source(text, files)])[0], note)
 
     def quotable(self, tally: Tally) -> Tally:
         """Return the tally without the examples and names that the guards have not seen."""

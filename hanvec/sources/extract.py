@@ -14,7 +14,7 @@ from hanvec.io.funnel import MAIN, Tally, write_funnel
 from hanvec.io.places import Batch
 from hanvec.io.shards import require_text, write_shards
 from hanvec.parallel import ordered_map
-from hanvec.privacy.forget import ForgetList, read_forget_file
+from hanvec.privacy.forget import ForgetList
 from hanvec.progress import progress
 from hanvec.sources.batches import Cleaned, Cleaner, group_pages
 from hanvec.sources.deduplicate import Seen
@@ -49,9 +49,9 @@ def extract(
     `forget` the names to remove, by default those of the source's own list.
     """
     tally = Tally("extract")
-    cleaner = Cleaner.of(files, settings, forget or _own_list(settings, root), convert, root, hints=True)
+    cleaner = Cleaner.of(files, settings, forget, convert, root, hints=True)
     cleaner.start(tally)
-    with cleaner.messages(name), staged(out) as folder:
+    with cleaner.messages(name, files), staged(out) as folder:
         folder.mkdir()
         with checkpoints(work, files, cleaner) as store:
             write_shards(folder, _batches(files, cleaner, tally, store))
@@ -74,16 +74,9 @@ def paragraphs(
 
     With `hints` they carry what their page says about conversion. The rest is as for `extract`.
     """
-    cleaner = Cleaner.of(files, settings, forget or _own_list(settings, root), convert, root, hints)
+    cleaner = Cleaner.of(files, settings, forget, convert, root, hints)
     cleaner.start(tally)
     yield from _batches(files, cleaner, tally)
-
-
-def _own_list(settings: SourceSettings, root: Path | None) -> ForgetList | None:
-    if not settings.forget:
-        return None
-    path = (root or Path()) / Path(settings.forget).expanduser()
-    return ForgetList(read_forget_file(path, settings.forget_encoding))
 
 
 def _reads_in_pieces(settings: SourceSettings) -> bool:

@@ -162,8 +162,8 @@ def test_an_interrupted_extraction_does_only_what_is_left(tmp_path, monkeypatch)
     clean, done, shown = resume._clean_piece, [], []
 
     def until_killed(cleaner, piece):
-        done.extend([piece] if piece else [])
-        if piece and len(done) == 5:
+        done.append(piece)
+        if len(done) == 5:
             raise KeyboardInterrupt
         return clean(cleaner, piece)
 

@@ -9,9 +9,10 @@ from hanvec.sources.paragraphs import split_page
 from hanvec.sources.read.page import Page
 from hanvec.sources.wikitext.arithmetic import evaluate
 from hanvec.sources.wikitext.clean import clean
+from hanvec.sources.wikitext.gaps import close_gaps
 from hanvec.sources.wikitext.inline import NOTES, SIGNS, TEMPLATES
 from hanvec.sources.wikitext.names import name_key
-from hanvec.sources.wikitext.sentinels import SENTINELS
+from hanvec.sources.wikitext.sentinels import LINE_ENDS, SENTINELS
 from hanvec.text.convert import convert
 from hanvec.text.hints import without_hints
 from hanvec.text.settings import ConvertSettings
@@ -75,6 +76,11 @@ def cleaned(markup):
         ("面积<math>x^{2}</math>很大", "面积x²很大"),
         ("{{Which|一些学院|time=2016-5-12}}的课程{{fact|2016年5月}}很多", "一些学院的课程很多"),
         ("__NOTOC__正文", "正文"),
+        ("{|\n| 甲\n| ALIGN=right\n| colspan=2 乙{{flagicon}}丙\n|}", "甲 乙 丙"),
+        ("甲（乙，<ref/>，丙、<ref/>）（，<ref/>丁）", "甲（乙，丙）（丁）"),
+        ("-{甲}-{乙", "甲{乙"),
+        ("甲\r——&#x2028;乙", "甲\n乙"),
+        ("[[File:a|Thumb|一[[:en:x|1]]]][[ image :b|二|FRAME|9PX]][[File:c|三]]", "一1\n二"),
     ],
 )
 def test_markup(markup, text):
@@ -238,6 +244,11 @@ def test_no_mark_is_left_and_every_character_is_counted(markup):
     assert set(converted).isdisjoint(SENTINELS + "\x10")
     dropped = sum(amounts["characters"] for amounts in tally.dropped.values())
     assert tally.taken["characters"] - dropped == len("".join(plain).replace(" ", ""))
+
+
+@given(st.text(st.characters(exclude_characters=SENTINELS + LINE_ENDS) | st.sampled_from("\0\ud800")))
+def test_a_compiled_pass_changes_no_other_character(text):
+    assert close_gaps(text) == text
 
 
 @given(any_markup)

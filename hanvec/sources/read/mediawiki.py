@@ -32,6 +32,8 @@ _PAGE = re.compile(
     rb"(?:[^<]*+<(?!text[ >]|/page>|!))*+[^<]*+<text(?: [^<>]*+)?(?:(?<=/)>|>([^<]*+)</text>)"
     rb"\s*+(?:<sha1[^<]*+(?:</sha1>\s*+)?)?</revision>\s*+</page>"
 )
+_ENTITY = re.compile("&([a-z]*+;?)")
+_USUAL_ENTITIES = {"lt;": "<", "gt;": ">", "amp;": "&", "quot;": '"'}
 
 # A page's title, its text, and why it is no article, if it is none.
 _Entry = tuple[str, str, str]
@@ -104,20 +106,20 @@ def _namespaces(header: bytes) -> frozenset[str]:
 
 def _scanned(piece: Piece) -> list[_Entry]:
     """Read pages of the usual form without a parser, decoding only articles. Gives none if any is unusual."""
-    from hanvec.sources.read.mediawiki_entities import unescape
+    entries, at = [], 0
+    with suppress(UnicodeDecodeError, KeyError):  # bad bytes, which the parser will place, or a rare entity
+        while page := _PAGE.match(piece.xml, at):
+            reason = "not an article" if page[2] != b"0" else "redirects" if page[3] else ""
+            entries.append((_unescaped(page[1]), "" if reason else _unescaped(page[4] or b""), reason))
+            at = page.end()
+    return [] if at < len(piece.xml) or b"\r" in piece.xml or b"\0" in piece.xml else entries
 
-    fields, reasons, at = [], [], 0
-    while page := _PAGE.match(piece.xml, at):
-        reasons.append("not an article" if page[2] != b"0" else "redirects" if page[3] else "")
-        fields += [page[1], b"" if reasons[-1] else page[4] or b""]
-        at = page.end()
-    joined = b"\0".join(fields)
-    if at == len(piece.xml) and b"\r" not in joined:
-        with suppress(ValueError):  # a rare entity; or bad bytes or zeros, which the parser will place
-            texts = [field.decode() for field in unescape(joined).split(b"\0")]
-            texts = [text.replace("\ufeff", "") if "\ufeff" in text else text for text in texts]
-            return list(zip(texts[::2], texts[1::2], reasons, strict=True))
-    return []
+
+def _unescaped(xml: bytes) -> str:
+    text = xml.decode()
+    parts = _ENTITY.split(text.replace("\ufeff", "") if "\ufeff" in text else text)
+    parts[1::2] = map(_USUAL_ENTITIES.__getitem__, parts[1::2])
+    return "".join(parts)
 
 
 def _parsed(piece: Piece) -> Iterator[_Entry]:

@@ -49,8 +49,8 @@ _NAVIGATION_LINES = [
     # * [https://… 官方网站]
     rf"[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n])",
 ]
-# The lookaheads spare most lines five attempts.
-_NAVIGATION = re.compile(rf"\n(?![\n|!=])(?={_APART}|{_SEE}|#)(?:{'|'.join(_NAVIGATION_LINES)})")
+# The lookahead spares blank lines, rows and headings five attempts.
+_NAVIGATION = re.compile(rf"\n(?![\n|!={{\[])(?:{'|'.join(_NAVIGATION_LINES)})")
 # The start or end of a table; or a line that held only templates, with the rows and such lines after it.
 _ROW = rf"\n[|!](?!\}})[^\n]*+(?:\n[^\n|!={{{GAP}][^\n]*+)*+"
 _TABLES = re.compile(rf"\{{\||\n\|\}}|\n{GAP}++(?:{_ROW}|\n[ \t{GAP}]*+(?![^\n]))++")

@@ -3,13 +3,11 @@
 import re
 
 from hanvec.io.funnel import Tally
-from hanvec.io.jit import kernel
 from hanvec.sources.wikitext.appendices import drop_appendices
 from hanvec.sources.wikitext.blocks import join_blocks
 from hanvec.sources.wikitext.gaps import close_gaps
 from hanvec.sources.wikitext.links import resolve_links
 from hanvec.sources.wikitext.prose import is_prose
-from hanvec.sources.wikitext.scanning import Text, to_text
 from hanvec.sources.wikitext.sentences import Breakage
 from hanvec.sources.wikitext.sentinels import GAP, WALL, without_sentinels
 from hanvec.sources.wikitext.spans import add_hints, pair_sentinels, unprotected
@@ -68,12 +66,4 @@ def clean_page(wikitext: str, title: str, tally: Tally) -> list[str]:
 
 def _size(*texts: str) -> int:
     """Count the characters, but for spaces and line feeds."""
-    return _count_visible(to_text("".join(texts)))
-
-
-@kernel
-def _count_visible(text: Text) -> int:
-    count = 0
-    for place in range(len(text)):
-        count += text[place] not in " \n"
-    return count
+    return sum(len(text) - text.count(" ") - text.count("\n") for text in texts)

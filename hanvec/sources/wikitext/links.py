@@ -8,7 +8,6 @@ from hanvec.sources.wikitext.scanning import Text, copy, find, is_at, put, scan
 from hanvec.sources.wikitext.sentinels import GAP, WALL, Placeholders, unnest
 
 _FILES = "file image 文件 档案 檔案 图像 圖像 图片 圖片"
-_CATEGORIES = "category cat 分类 分類"
 # Namespaces and sister projects. A link to them shows in the text, and we leave out the prefix.
 _PREFIXES = """media special talk user wikipedia wp project template t help h portal p draft module mediawiki
     媒体 媒體 特殊 讨论 討論 用户 用戶 使用者 维基百科 維基百科 模板 帮助 幫助 說明 主题 主題 草稿 模块 模組
@@ -30,7 +29,7 @@ _LANGUAGES = """aa ab ace ady af ak als alt am ami an ang anp ar arc ary arz as 
 FILES = frozenset(_FILES.split())
 LANGUAGES = frozenset(_LANGUAGES.split())
 # Links that the page shows in its margins.
-ASIDE = LANGUAGES | frozenset(_CATEGORIES.split())
+ASIDE = LANGUAGES | {"category", "cat", "分类", "分類"}
 KNOWN = FILES | ASIDE | frozenset(_PREFIXES.split())
 
 _BLANK = " \t\n" + GAP

@@ -1,12 +1,13 @@
 """The form in which the names of templates and sections are looked up."""
 
 import re
-from collections.abc import Callable
-from functools import cache
 from typing import TypeVar
+
+from opencc import OpenCC
 
 T = TypeVar("T")
 
+_TO_SIMPLIFIED = OpenCC("t2s")
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\ud800-\udfff\ufdd0-\ufdef]")
 
 
@@ -20,18 +21,7 @@ def name_key(written: str) -> str:
 
     MediaWiki finds a page by its name in either script.
     """
-    name = tidy_name(written).lower()
-    if name.isascii():
-        return name
-    return _to_simplified()(name)
-
-
-@cache
-def _to_simplified() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
+    return str(_TO_SIMPLIFIED.convert(tidy_name(written).lower()))
 
 
 def by_name(rows: dict[str, T]) -> dict[str, T]:

@@ -25,12 +25,8 @@ def pair_sentinels(text: str) -> str:
         return text
     parts = _PROTECTED.split(text)
     parts[::2] = map(unprotected, parts[::2])
-    parts[1::2] = map(_protect_lines, parts[1::2])
+    parts[1::2] = (PROTECT + part.replace("\n", f"{RELEASE}\n{PROTECT}") + RELEASE for part in parts[1::2])
     return "".join(parts)
-
-
-def _protect_lines(text: str) -> str:
-    return f"{RELEASE}\n{PROTECT}".join((PROTECT + text + RELEASE).splitlines())
 
 
 def add_hints(paragraphs: list[str], rules: dict[str, str]) -> list[str]:

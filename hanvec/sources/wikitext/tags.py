@@ -18,10 +18,9 @@ _BLOCK = """blockquote br caption center dd div dl dt h1 h2 h3 h4 h5 h6 hr li ol
 _FLAGS = re.IGNORECASE | re.ASCII
 _NOWIKI = re.compile("</?nowiki>", _FLAGS)
 # Most tags are references with no group and no tag inside, which one match takes whole.
-_PLAIN_REFERENCE = r"ref(?: name ?=[^<>=]*+)?(?:(?<=/)>|>[^<]*+</ref>)"
-_REFERENCE = re.compile("<" + _PLAIN_REFERENCE, _FLAGS)
+_REFERENCE = re.compile(r"<ref(?: name ?=[^<>=]*+)?(?:(?<=/)>|>[^<]*+</ref>)", _FLAGS)
 _NAMES = "|".join(_EXTENSIONS.split())
-_OPENING = re.compile(rf"<(?!/|{_PLAIN_REFERENCE})(?:!--|(?P<name>{_NAMES})(?=\s|/?>))", _FLAGS)
+_OPENING = re.compile(rf"<(?!/|{_REFERENCE.pattern[1:]})(?:!--|(?P<name>{_NAMES})(?=\s|/?>))", _FLAGS)
 _CLOSING = {name: re.compile(rf"</{name}\s*>", _FLAGS) for name in _EXTENSIONS.split()}
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 _AFTER_DISPLAY = re.compile(r"[ \t.,;。，；]*+(?:\n|<|\Z)")
