@@ -5,7 +5,7 @@ from time import thread_time
 
 import numpy as np
 
-from hanvec.train.kernels.jit import kernel
+from hanvec.io.jit import kernel
 from hanvec.train.kernels.simd import LANES, aligned, fma, load, prefetch, registers, splat, store
 
 CHAINS, AHEAD = 12, 24

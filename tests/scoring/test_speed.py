@@ -13,7 +13,8 @@ from evaluation.speed.text import tokenize
 from evaluation.speed.watch import REST, watch
 from hanvec.io.files import sha256
 from hanvec.io.funnel import Tally
-from hanvec.sources.fetch.dumps import fetch_dump, newest_date, part_files
+from hanvec.sources.fetch.dumps import fetch_dump, part_files
+from hanvec.sources.fetch.dumpsite import newest_date
 from hanvec.sources.read.formats import read_pages
 from hanvec.sources.settings import SourceSettings
 

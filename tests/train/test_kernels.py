@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from support import encoded, topical
 
 from hanvec.corpus.encoded import EncodedCorpus
+from hanvec.io.jit import kernel
 from hanvec.train import softmax
 from hanvec.train.glove import cooccurrence
 from hanvec.train.glove import fit as glove
 from hanvec.train.glove.cooccurrence import GROUPS
-from hanvec.train.kernels.jit import kernel
 from hanvec.train.kernels.lockstep import NONE, claim, in_lockstep, publish
 from hanvec.train.kernels.maths import draw, exp, log
 from hanvec.train.kernels.simd import LANES, aligned, load, store

@@ -20,9 +20,9 @@ from pydantic import ByteSize, TypeAdapter, ValidationError
 from hanvec.corpus.encoded import EncodedCorpus
 from hanvec.errors import HanvecError
 from hanvec.io.files import remove
+from hanvec.io.jit import kernel
 from hanvec.parallel import workers
 from hanvec.progress import progress
-from hanvec.train.kernels.jit import kernel
 
 GROUPS = 32
 BLOCKS = [(first, second) for first in range(GROUPS) for second in range(first, GROUPS)]

@@ -16,12 +16,12 @@ import numpy as np
 
 from hanvec.corpus.encoded import EncodedCorpus, Vocabulary
 from hanvec.io.files import remove, staged
+from hanvec.io.jit import inline, kernel
 from hanvec.parallel import workers
 from hanvec.train.checkpoint import Checkpoint
 from hanvec.train.faults import diverged, no_pairs
 from hanvec.train.glove import cooccurrence
 from hanvec.train.glove.cooccurrence import GROUPS
-from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.maths import draw, exp, key, log, shuffled
 from hanvec.train.kernels.simd import LANES, aligned, clip, fma, load, prefetch, splat, store, total
 from hanvec.train.settings import ModelSettings

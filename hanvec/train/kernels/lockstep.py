@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from hanvec.train.kernels.jit import inline
+from hanvec.io.jit import inline
 from hanvec.train.kernels.simd import instruction
 
 NONE = -1

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline, kernel
+from hanvec.io.jit import inline, kernel
 from hanvec.train.kernels.simd import Vector, clip, exponent, fma, power_of_two, splat
 
 _LN2 = 0.6931471805599453

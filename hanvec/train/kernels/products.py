@@ -6,7 +6,7 @@ SciPy's own are compiled to fused multiply-adds on some processors, such as arm6
 import numpy as np
 from scipy import sparse
 
-from hanvec.train.kernels.jit import kernel
+from hanvec.io.jit import kernel
 
 Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # where each row starts, the columns, and the values
 

@@ -11,8 +11,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from hanvec.io.jit import inline, kernel
 from hanvec.model.pooling import PIECE
-from hanvec.train.kernels.jit import inline, kernel
 from hanvec.train.kernels.products import times
 
 # A sparse matrix with a row for each text, which counts its tokens.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline
+from hanvec.io.jit import inline
 from hanvec.train.kernels.simd import LANES, fma, load, registers, splat, store
 from hanvec.train.word2vec.plan import RUN
 from hanvec.train.word2vec.step import BLOCK, Block, has, pace, start_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline, kernel
+from hanvec.io.jit import inline, kernel
 from hanvec.train.kernels.maths import draw
 from hanvec.train.kernels.simd import LANES
 from hanvec.train.word2vec.sampler import noise_word

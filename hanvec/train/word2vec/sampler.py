@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline, kernel
+from hanvec.io.jit import inline, kernel
 
 _FULL = 2**31 - 1
 

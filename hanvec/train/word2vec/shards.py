@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline, kernel
+from hanvec.io.jit import inline, kernel
 from hanvec.train.kernels.lockstep import NONE, claim, publish
 from hanvec.train.kernels.simd import LANES, aligned, prefetch, prefetch_shared, splat, total
 from hanvec.train.weights import Weights

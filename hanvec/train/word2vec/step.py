@@ -11,7 +11,7 @@ them, `gradients` adds up the blocks' scores.
 
 import numpy as np
 
-from hanvec.train.kernels.jit import inline
+from hanvec.io.jit import inline
 from hanvec.train.kernels.maths import exp
 from hanvec.train.kernels.simd import (
     LANES,

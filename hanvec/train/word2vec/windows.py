@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.corpus.encoded import Vocabulary
-from hanvec.train.kernels.jit import inline
+from hanvec.io.jit import inline
 from hanvec.train.kernels.maths import draw, key, shuffled
 
 SLICES = 4  # in a round, from all over the corpus
