@@ -124,7 +124,7 @@ def export(
     writers = {
         "word2vec": partial(write.write_word2vec, rows),
         "glove": partial(write.write_word2vec, rows, header=False),
-        "word2vec-binary": partial(write.write_word2vec_binary, rows),
+        "word2vec-binary": partial(write.write_word2vec, rows, binary=True),
         "gensim": partial(write.write_gensim, rows),
         "projector": partial(write.write_projector, rows),
         "matrix": partial(write.write_matrix, rows),

@@ -30,7 +30,7 @@ def search(
     for query in queries:
         hits = index.search(query, n)
         if as_json:
-            print(json.dumps({"query": query, "hits": [hit._asdict() for hit in hits]}, ensure_ascii=False))
+            print(json.dumps({"query": query, "hits": list(map(vars, hits))}, ensure_ascii=False))
             continue
         print(printable(query))
         for hit in hits:

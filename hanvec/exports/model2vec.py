@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from hanvec.errors import warn
-from hanvec.exports.charsmap import compile_table
 from hanvec.exports.selection import commonest
 from hanvec.io.files import staged, write_json
 from hanvec.model.folder import Model
@@ -96,7 +95,13 @@ def _tokens(vectors: Vectors, kept: Model, table: dict[str, str]) -> tuple[list[
 
 
 def _tokenizer(table: dict[str, str], vocabulary: list[tuple[str, float]]) -> dict[str, object]:
-    charsmap = base64.b64encode(compile_table(table)).decode()
+    """Describe the tokenizer. SentencePiece compiles the table, which `tokenizers` applies in one pass."""
+    from sentencepiece import SentencePieceNormalizer, set_min_log_level
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+
+    set_min_log_level(1)
+    compiled = SentencePieceNormalizer(norm_map=list(table.items())).serialized_normalizer_spec()
+    charsmap = base64.b64encode(NormalizerSpec.FromString(compiled).precompiled_charsmap).decode()
     # The dash of 3-5天 is no minus.
     ranges = {"type": "Replace", "pattern": {"Regex": "(?<=[0-9%])-(?=[0-9])"}, "content": "~"}
     return {

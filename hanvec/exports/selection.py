@@ -1,11 +1,11 @@
 """Which rows an export holds: the commonest words, the characters, or a user's own vocabulary."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from hanvec.errors import HanvecError, warn
 from hanvec.io.columns import ID, WORD, is_number
@@ -94,14 +94,15 @@ def _read_vocabulary(path: Path, encoding: str | None) -> list[str]:
 
 def _from_json(path: Path, encoding: str | None) -> list[str]:
     try:
-        data = json.loads("\n".join(read_lines(path, encoding)))
-    except (ValueError, RecursionError) as error:
-        raise HanvecError(f"{path} is not valid JSON: {error}") from None
-    if isinstance(data, list) and all(isinstance(word, str) for word in data):
-        return data
-    if isinstance(data, dict) and all(type(number) is int for number in data.values()):
-        return _by_id(path, list(data.items()))
-    raise HanvecError(f'{path} should hold a list of words, or an object such as {{"word": 0}} of their ids')
+        data: list[str] | dict[str, int] = TypeAdapter(list[str] | dict[str, int]).validate_json(
+            "\n".join(read_lines(path, encoding)), strict=True
+        )
+    except ValidationError as error:
+        raise HanvecError(
+            f'{path} should hold a JSON list of words, or an object such as {{"word": 0}} of their ids: '
+            + error.errors()[0]["msg"]
+        ) from None
+    return data if isinstance(data, list) else _by_id(path, list(data.items()))
 
 
 def _from_table(path: Path, encoding: str | None) -> list[str]:

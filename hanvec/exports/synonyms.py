@@ -21,13 +21,9 @@ _LATIN = re.compile("[A-Za-z]+")
 _DIGITS = "〇零一二两三四五六七八九十百千万亿"
 _UNITS = "年月日天时秒条款项章节编个名人元倍次级类岁届号期起件成点米吨"
 # 2024年, 第六十条, 百分之五, 六十余万, 三年 and 两个月, but not 一般 or 万一.
-_NUMERAL = re.compile(
+NUMERAL = re.compile(
     rf"\d|^第[{_DIGITS}]|分之|^(?!万一|千万)[{_DIGITS}]{{2}}|^[{_DIGITS}](?:[{_UNITS}]|个月|周岁|年内|日内)?$"
 )
-
-
-def is_numeral(word: str) -> bool:
-    return bool(_NUMERAL.search(word))
 
 
 def mutual_pairs(queries: Model, among: Model, n: int, floor: float) -> dict[Pair, float]:
@@ -40,7 +36,7 @@ def mutual_pairs(queries: Model, among: Model, n: int, floor: float) -> dict[Pai
         (min(word, other), max(word, other)): cosine
         for word, found in near.items()
         for other, cosine in found.items()
-        if word in back[other] and not is_numeral(word) and not is_numeral(other)
+        if word in back[other] and not NUMERAL.search(word) and not NUMERAL.search(other)
     }
 
 

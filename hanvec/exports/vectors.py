@@ -23,20 +23,20 @@ QUERIES = 4096  # words whose neighbours are sought at a time
 Neighbours = Iterator[tuple[str, list[tuple[str, float]]]]
 
 
-def write_word2vec(model: Model, out: Path, header: bool = True) -> None:
-    """Write word2vec's text format. Without the header it is GloVe's."""
+def write_word2vec(model: Model, out: Path, header: bool = True, binary: bool = False) -> None:
+    """Write word2vec's text or binary format. Text without the header is GloVe's."""
+    # A space ends a word. Only imported vectors have words that hold one.
+    spaced = sum(" " in word for word in model.words)
+    if spaced:
+        warn(f"{spaced:,} words hold a space, which this format cannot; it is written as '_'")
+    rows = (
+        map(np.ndarray.tobytes, np.asarray(model.vectors, "<f4")) if binary else _as_text(model.vectors, " ")
+    )
     with create(out) as file:
         if header:
             file.write(b"%d %d\n" % model.vectors.shape)
-        for word, values in zip(_without_spaces(model.words), _as_text(model.vectors, " "), strict=True):
-            file.write(b"%s %s\n" % (word, values))
-
-
-def write_word2vec_binary(model: Model, out: Path) -> None:
-    with create(out) as file:
-        file.write(b"%d %d\n" % model.vectors.shape)
-        for word, vector in zip(_without_spaces(model.words), np.asarray(model.vectors, "<f4"), strict=True):
-            file.write(b"%s %s\n" % (word, vector.tobytes()))
+        for word, values in zip(model.words, rows, strict=True):
+            file.write(b"%s %s\n" % (word.replace(" ", "_").encode(), values))
 
 
 def write_gensim(model: Model, out: Path) -> None:
@@ -100,14 +100,6 @@ def create(out: Path) -> Iterator[IO[bytes]]:
         # No name and no time, so that the same model gives the same bytes. Higher levels gain little here.
         with io.BufferedWriter(gzip.GzipFile("", "wb", 1, file, mtime=0)) as packed:
             yield packed
-
-
-def _without_spaces(words: list[str]) -> Iterator[bytes]:
-    """Encode words for a format in which a space ends one. Only imported vectors have such words."""
-    spaced = sum(" " in word for word in words)
-    if spaced:
-        warn(f"{spaced:,} words hold a space, which this format cannot; it is written as '_'")
-    return (word.replace(" ", "_").encode() for word in words)
 
 
 def _as_text(vectors: np.ndarray, separator: str) -> Iterator[bytes]:

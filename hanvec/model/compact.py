@@ -4,7 +4,6 @@ import numpy as np
 
 # The arrays that grow with the vocabulary.
 MATRICES = ("vectors", "chars", "tuned", "tuned_fixed")
-_BLOCK = 1 << 14
 
 
 def compact(name: str, matrix: np.ndarray, dtype: str) -> dict[str, np.ndarray]:
@@ -13,11 +12,11 @@ def compact(name: str, matrix: np.ndarray, dtype: str) -> dict[str, np.ndarray]:
         return {name: np.asarray(matrix, dtype)}
     scales = (np.maximum(matrix.max(axis=1), -matrix.min(axis=1)) / 127).astype(np.float32)
     scales[scales == 0] = 1
-    codes = np.empty(matrix.shape, np.int8)
-    for start in range(0, len(matrix), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        codes[block] = np.rint(matrix[block] / scales[block, None]).clip(-127, 127)
-    return {name: codes, f"{name}.scales": scales}
+    codes = np.divide(matrix, scales[:, None])
+    return {
+        name: np.rint(codes, out=codes).clip(-127, 127, out=codes).astype(np.int8),
+        f"{name}.scales": scales,
+    }
 
 
 def expand(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

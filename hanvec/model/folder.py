@@ -125,10 +125,16 @@ def _check_shapes(model: Model) -> None:
 
 def check_finite(model: Model) -> None:
     """Refuse vectors that hold NaN or infinity. This reads them all, so opening a model does not."""
-    # The least and the greatest show any NaN or infinity, and need no second array of the model's size.
-    if model.vectors.size and not np.isfinite([model.vectors.min(), model.vectors.max()]).all():
-        word = model.words[int(np.isfinite(model.vectors).all(axis=1).argmin())]
+    word = first_not_finite(model)
+    if word is not None:
         raise damaged(model.folder, f"the vector of {word!r} in vectors.npy holds NaN or infinity")
+
+
+def first_not_finite(model: Model) -> str | None:
+    """Return the first word whose vector holds NaN or infinity."""
+    # A sum shows any of them, and needs no second array of the model's size.
+    bad = np.flatnonzero(~np.isfinite(np.einsum("ij->i", model.vectors, dtype=np.float64)))
+    return model.words[bad[0]] if len(bad) else None
 
 
 def damaged(folder: Path | None, cause: str) -> HanvecError:

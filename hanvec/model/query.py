@@ -44,25 +44,21 @@ class Vectors:
     # Whether a large vocabulary gets an index at the first query. Building it takes as long as 50 without.
     indexed = True
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, folder: Path, opened: tuple[Model, Tokenizer] | None = None, index: dict[str, int] | None = None
+    ) -> None:
         self.folder = folder
-        self._hold(*open_model(folder))
-        if len(self.index) < len(self.model.words):
+        self.model, self.tokenizer = opened or open_model(folder)
+        self.index = index or dict(zip(self.model.words, range(len(self.model.words)), strict=True))
+        if not opened and len(self.index) < len(self.model.words):
             raise damaged(folder, "vocab.tsv lists a word twice")
+        self._pooling = Pooling(self.model, self.index, self.tokenizer)
+        self._embedder = Embedder(self._pooling)
 
     @classmethod
     def of(cls, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> "Vectors":
         """Wrap a model that is in memory. `index` gives each word's row, if the caller has made one."""
-        vectors = cls.__new__(cls)
-        vectors.folder = model.folder or Path()
-        vectors._hold(model, tokenizer, index)
-        return vectors
-
-    def _hold(self, model: Model, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> None:
-        self.model, self.tokenizer = model, tokenizer
-        self.index = index or dict(zip(model.words, range(len(model.words)), strict=True))
-        self._pooling = Pooling(model, self.index, tokenizer)
-        self._embedder = Embedder(self._pooling)
+        return cls(model.folder or Path(), (model, tokenizer), index)
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """Pickle the path alone, so that a worker process maps the same files."""
@@ -186,5 +182,6 @@ class Vectors:
         shortlist = heapq.nlargest(
             200, sharing, key=lambda other: len(chars.intersection(other)) / (len(word) + len(other))
         )
-        shortlist.sort(key=lambda other: -difflib.SequenceMatcher(None, word, other).ratio())
-        return shortlist[:NEAR_MATCHES]
+        return heapq.nlargest(
+            NEAR_MATCHES, shortlist, key=lambda other: difflib.SequenceMatcher(None, word, other).ratio()
+        )

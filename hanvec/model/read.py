@@ -5,9 +5,9 @@ gensim's reader is not used, since it drops in silence any rows past the header'
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -15,11 +15,10 @@ from hanvec.errors import HanvecError, warn
 from hanvec.io.archives import files_in
 from hanvec.io.compression import as_file, pieces_of
 from hanvec.io.text import decode, split_lines, superset
-from hanvec.model.folder import Model, check_finite, read_model
+from hanvec.model.folder import Model, check_finite, first_not_finite, read_model
 from hanvec.progress import progress
 
 LARGEST_SIZE = 65_536  # values in a vector
-BLOCK = 1 << 18  # values parsed at a time
 LONGEST_WORD = 10_000  # bytes, in a binary file
 TITLE_LINES = 10
 
@@ -42,8 +41,8 @@ _NOT_VECTORS = {
     ),
 }
 
-# Where each row stands in the file, the words, and their vectors.
-_Block = tuple[list[int], list[str], np.ndarray]
+# Where a row stands in the file, its word, and its values as float32.
+_Row = tuple[int, str, bytes]
 
 
 def read_vectors(path: Path, encoding: str | None = None) -> Model:
@@ -63,13 +62,14 @@ def read_vectors(path: Path, encoding: str | None = None) -> Model:
             continue
         if found:
             raise HanvecError(f"{path} holds both {min(found)} and {member.name}. Unpack it, and give one.")
-        found[member.name] = _read_file(member, head, chain([head], pieces_of(file)), encoding)
+        found[member.name] = _read_file(member, head, pieces_of(file), encoding)
     if not found:
         raise HanvecError(f"{path} holds no vectors file. If it holds a model's folder, unpack it.")
     return found.popitem()[1]
 
 
 def _read_file(path: Path, head: bytes, pieces: Iterator[bytes], encoding: str | None) -> Model:
+    """Read one file, which is `head` and then `pieces`."""
     for magic, what in _NOT_VECTORS.items():
         if head.startswith(magic):
             raise HanvecError(f"{path} is {what}.")
@@ -78,53 +78,55 @@ def _read_file(path: Path, head: bytes, pieces: Iterator[bytes], encoding: str |
     if header and _is_binary(body, int(header[2])):
         count: int | None = int(header[1])
         unit, size = "row", int(header[2])
-        blocks = _binary_blocks(path, as_file(pieces), size, superset(encoding or "utf-8"))
+        rows = _binary_rows(path, chain([body], pieces), size, superset(encoding or "utf-8"))
     else:
         # The C program cuts long words within a character, so bad bytes do not rule UTF-8 out.
         encoding = encoding or ("utf-8" if _UTF8_WORD.search(head) else None)
-        text = decode(pieces, path, encoding, on_bad=lambda path, count: None)  # `_gather` counts them
+        # `_gather` counts the bad bytes.
+        text = decode(chain([head], pieces), path, encoding, on_bad=lambda path, count: None)
         count, size, lines = _text_layout(path, split_lines(text, path))
-        unit, blocks = "line", _text_blocks(path, size, lines)
+        unit, rows = "line", (_text_row(path, number, line, size) for number, line in lines)
     if not 1 <= size <= LARGEST_SIZE:
         raise HanvecError(f"{path}: a vector must have from 1 to {LARGEST_SIZE:,} values, not {size:,}")
-    return _gather(path, unit, count, blocks)
+    return _gather(path, unit, count, rows)
 
 
-def _gather(path: Path, unit: str, count: int | None, blocks: Iterable[_Block]) -> Model:
+@np.errstate(over="ignore")
+def _gather(path: Path, unit: str, count: int | None, rows: Iterable[_Row]) -> Model:
+    """Make a model of each word's first row. `count` is the number of rows that the header announces."""
     # Growing one buffer needs no second copy of the vectors, and no trust in the header's count.
-    data, rows = bytearray(), 0
-    words: dict[str, int] = {}  # each with the first row that has it
-    with progress(path.name, count, "words") as advance, np.errstate(over="ignore"):
-        for places, names, vectors in blocks:
-            finite = np.isfinite(vectors).all(axis=1)
-            if not finite.all():
-                bad = int(finite.argmin())
-                raise HanvecError(
-                    f"{path}, {unit} {places[bad]}: the vector of {names[bad]!r} holds NaN or infinity. "
-                    "The training that made it probably diverged."
-                )
-            fresh = [
-                name != "" and words.setdefault(name, row) == row for row, name in enumerate(names, rows)
-            ]
-            data += vectors[fresh].tobytes()
-            rows += len(names)
-            advance(len(names))
-    if count is not None and count != rows:
-        raise HanvecError(f"{path}: the header announces {count} words, but the file has {rows}")
-    if not words:
+    data, total = bytearray(), 0
+    places: dict[str, int] = {}
+    with progress(path.name, count, "words") as advance:
+        for place, word, values in rows:
+            if word and places.setdefault(word, place) == place:
+                data += values
+            total += 1
+            advance(1)
+    if count is not None and count != total:
+        raise HanvecError(f"{path}: the header announces {count} words, but the file has {total}")
+    if not places:
         raise HanvecError(f"{path} holds no vectors")
-    # The C program cuts long words in the middle of a character, so a few such words are usual.
-    broken = sum("\ufffd" in word for word in words)
-    if broken > max(1, len(words) / 10):
+    model = Model(
+        list(places), np.zeros(len(places), np.int64), np.frombuffer(data, "<f4").reshape(len(places), -1)
+    )
+    bad = first_not_finite(model)
+    if bad is not None:
         raise HanvecError(
-            f"{path}: {broken:,} of {rows:,} words hold bad bytes. Name the encoding, such as gbk."
+            f"{path}, {unit} {places[bad]}: the vector of {bad!r} holds NaN or infinity. "
+            "The training that made it probably diverged."
+        )
+    # The C program cuts long words in the middle of a character, so a few such words are usual.
+    broken = sum("\ufffd" in word for word in places)
+    if broken > max(1, len(places) / 10):
+        raise HanvecError(
+            f"{path}: {broken:,} of {total:,} words hold bad bytes. Name the encoding, such as gbk."
         )
     if broken:
         warn(f"{path}: {broken:,} words are cut or not validly encoded, and hold U+FFFD for the bad bytes")
-    if rows > len(words):
-        warn(f"{path}: left out {rows - len(words):,} rows whose word is blank or came earlier")
-    vectors = np.frombuffer(data, np.float32).reshape(len(words), -1)
-    return Model(list(words), np.zeros(len(words), np.int64), vectors)
+    if total > len(places):
+        warn(f"{path}: left out {total - len(places):,} rows whose word is blank or came earlier")
+    return model
 
 
 def _is_binary(body: bytes, size: int) -> bool:
@@ -136,26 +138,20 @@ def _is_binary(body: bytes, size: int) -> bool:
     return bool(re.search(r"[\x00-\x08\x0e-\x1f\ufffd]", values[:-1]) or re.search(rb"[\x00-\x08]", body))
 
 
-def _binary_blocks(path: Path, file: BinaryIO, size: int, encoding: str) -> Iterator[_Block]:
-    width, data, done = 4 * size, b"", 0
-    file.readline()
-    while chunk := file.read(4 * BLOCK):
-        data += chunk
-        start, names, values = 0, [], []
-        while (gap := data.find(b" ", start)) >= 0 and gap + width < len(data):
-            # The C program ends each row with a line feed, and gensim does not.
-            names.append(data[start:gap].lstrip(b"\n").decode(encoding, "replace"))
-            start = gap + 1 + width
-            values.append(data[gap + 1 : start])
-        data = data[start:]
-        if len(data) > LONGEST_WORD + width:
+def _binary_rows(path: Path, pieces: Iterable[bytes], size: int, encoding: str) -> Iterator[_Row]:
+    # The C program ends each row with a line feed, and gensim does not.
+    row = re.compile(rb"\n*+([^ ]*+) (.{%d})" % (4 * size), re.DOTALL)
+    data, end, number = b"", 0, 1
+    for piece in pieces:
+        data, end = data[end:] + piece, 0
+        while found := row.match(data, end):
+            yield number, found[1].decode(encoding, "replace"), found[2]
+            end, number = found.end(), number + 1
+        if len(data) - end > LONGEST_WORD + 4 * size:
             break
-        vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, size)
-        yield list(range(done + 1, done + len(names) + 1)), names, vectors
-        done += len(names)
-    if data.strip():
+    if data[end:].strip():
         raise HanvecError(
-            f"{path} is incomplete or damaged: row {done + 1} is not a word and {size} binary values"
+            f"{path} is incomplete or damaged: row {number} is not a word and {size} binary values"
         )
 
 
@@ -176,29 +172,18 @@ def _text_layout(path: Path, text: Iterator[str]) -> tuple[int | None, int, Iter
     )
 
 
-def _text_blocks(path: Path, size: int, lines: Iterator[tuple[int, str]]) -> Iterator[_Block]:
-    """Parse a block at once if its rows are all regular, and else row by row."""
-    while block := list(islice(lines, BLOCK // size)):
-        rows = [line.replace("\t", " ").strip(" ").partition(" ") for _, line in block]
-        try:
-            names = [row[0] for row in rows]
-            vectors = np.loadtxt([row[2] or "?" for row in rows], np.float32, comments=None).reshape(
-                len(rows), size
-            )
-        except ValueError:
-            odd = [_parse_row(f"{path}, line {number}", line, size) for number, line in block]
-            names, vectors = [name for name, _ in odd], np.array([values for _, values in odd], np.float32)
-        yield [number for number, _ in block], names, vectors
-
-
-def _parse_row(where: str, line: str, size: int) -> tuple[str, list[float]]:
-    """Parse one row with care: published files hold words such as `. . .`, or a lone space."""
+def _text_row(path: Path, number: int, line: str, size: int) -> _Row:
+    word, _, rest = line.replace("\t", " ").strip(" ").partition(" ")
+    with suppress(ValueError):
+        return number, word, np.loadtxt([rest or "?"], "<f4", comments=None).reshape(size).tobytes()
+    # Published files also hold words such as `. . .`, or a lone space.
     fields = _fields(line)
     if len(fields) == size and line[0] in " \t":
         fields.insert(0, "")
     found = _trailing_numbers(fields)
     if found == size:
-        return " ".join(fields[:-size]), [float(value) for value in fields[-size:]]
+        return number, " ".join(fields[:-size]), np.array(fields[-size:], "<f4").tobytes()
+    where = f"{path}, line {number}"
     if found < min(size, len(fields) - 1):
         raise HanvecError(f"{where}: {fields[-found - 1][:40]!r} is not a number")
     raise HanvecError(f"{where}: expected {size} values after the word {fields[0][:40]!r}, found {found}")

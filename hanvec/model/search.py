@@ -7,21 +7,21 @@ from functools import lru_cache
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from hanvec.errors import HanvecError
+from hanvec.io.funnel import Tally
+from hanvec.io.places import Batch
 from hanvec.model.query import Vectors
 from hanvec.progress import progress
 from hanvec.settings import parse
 from hanvec.text.letters import fold
+from hanvec.text.phrases import to_codes
 from hanvec.text.signs import has_meaning
 from hanvec.text.tokenizer import Tokenizer
-
-if TYPE_CHECKING:
-    from hanvec.io.places import Batch
 
 # A file or folder in any format that a corpus may have, or the texts themselves.
 Documents = str | PathLike[str] | Sequence[str]
@@ -43,7 +43,8 @@ class Passage(NamedTuple):
     document: int = 0
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True)
+class Hit:
     place: str  # such as "laws/civil.txt, line 12"
     text: str
     score: float  # the cosine, plus the model's weight times `bm25` over the query's highest
@@ -133,7 +134,6 @@ def mix(cosines: np.ndarray, bm25: np.ndarray, weight: float) -> np.ndarray:
 
 def read_passages(path: Path, root: Path, **reading: object) -> list[Passage]:
     """Return the passages of `root / path`, with no guard applied. Their places start at `root`."""
-    from hanvec.io.funnel import Tally
     from hanvec.sources.extract import paragraphs
     from hanvec.sources.fetch.local import list_files
     from hanvec.sources.settings import SourceSettings
@@ -143,7 +143,7 @@ def read_passages(path: Path, root: Path, **reading: object) -> list[Passage]:
     return passages_of(paragraphs(list_files(root / path), settings, Tally("extract"), root=root))
 
 
-def passages_of(batches: Iterable["Batch"]) -> list[Passage]:
+def passages_of(batches: Iterable[Batch]) -> list[Passage]:
     """Return the passages that paragraphs make. A row's fields stay together."""
     found: list[Passage] = []
     for batch in batches:
@@ -177,7 +177,7 @@ def _count_terms(tokenizer: Tokenizer, texts: list[str]) -> tuple[np.ndarray, An
     words = np.array([_word_term(word) for line in lines for word in line], np.int64)
     word_owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
 
-    codes = np.frombuffer("\n".join(map("".join, lines)).encode("utf-32-le"), "<u4").astype(np.int64)
+    codes = to_codes("\n".join(map("".join, lines))).astype(np.int64)
     is_han = ((codes >= 0x3400) & (codes <= 0x9FFF)) | ((codes >= 0x20000) & (codes <= 0x3FFFF))
     firsts = np.flatnonzero(is_han[:-1] & is_han[1:])
     bigrams, bigram_owners = codes[firsts] << 32 | codes[firsts + 1], np.cumsum(codes == ord("\n"))[firsts]

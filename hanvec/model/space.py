@@ -56,7 +56,7 @@ def fit_alignment(model: Model, champion: Model) -> Alignment:
         targets[anchored] = inherited[theirs[anchored]]
     held_out = np.zeros(len(ours), bool)
     held_out[HELD_OUT // 2 : COMMON : HELD_OUT] = True
-    rotation = procrustes(vectors[ours[~held_out]], targets[~held_out])
+    rotation = nearest_orthogonal(vectors[ours[~held_out]].T.astype(float) @ targets[~held_out].astype(float))
 
     anchors = vectors @ rotation
     tested = anchors[ours[held_out]]
@@ -88,12 +88,8 @@ def rotated(model: Model, rotation: np.ndarray) -> Model:
     return replace(model, vectors=model.vectors @ rotation, arrays=arrays)
 
 
-def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Return the orthogonal matrix that brings the rows of `source` nearest to those of `target`."""
-    return nearest_orthogonal(source.T.astype(float) @ target.astype(float))
-
-
 def nearest_orthogonal(matrix: np.ndarray) -> np.ndarray:
+    """Return the nearest orthogonal matrix. That of `source.T @ target` best turns one into the other."""
     left, _, right = np.linalg.svd(matrix.astype(float), full_matrices=False)
     return np.asarray(left @ right, np.float32)
 

@@ -22,7 +22,8 @@ class Composed(NamedTuple):
 
 def compose(model: Model, index: Mapping[str, int], word: str) -> Composed:
     """Average a vector for each character: that of the word of `index` that holds it, or else its own."""
-    parts, found, fault = split_phrase(model, index, word), [], ""
+    parts = split_phrase(model, index, word) if index else PIECE.findall(word)
+    found, fault = [], ""
     for part in parts:
         if part in model.char_rows:
             found.append(model.arrays["chars"][model.char_rows[part]])

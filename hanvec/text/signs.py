@@ -11,6 +11,8 @@ _AFTER_LATIN = r"(?:(?<=[A-Za-z] )|(?<=[A-Za-z]))-(?! ?[-0-9A-Za-zΑ-Ωα-ω])"
 _ENDING_CLAUSE = r"(?<!-)(?<!- )-(?= ?[,，、;；。]|$)"
 _ATTACHED = re.compile(f"{_BEFORE_NUMBER}|{_IN_BRACKETS}|(?P<negative>{_AFTER_LATIN}|{_ENDING_CLAUSE})")
 _ANY = re.compile(f"{_ATTACHED.pattern}|[{_SIGNS}]")
+# Every sign holds one of these, which are much quicker to seek.
+_PART_OF_SIGN = re.compile(f"[-<>≥≤＋－−–＜＞％＄￥≧≦{_SIGNS}]")
 _HAS_MEANING = re.compile(rf"[^\W_]|[{_SIGNS}]|\(-+\)")
 
 
@@ -25,7 +27,9 @@ def attach_signs(spaced: str) -> str:
 
 def signed(text: str) -> list[str]:
     """Return the signs that carry meaning in a text that is not segmented."""
-    return [match[0] for match in _ANY.finditer(text.translate(_NARROW))]
+    return (
+        [match[0] for match in _ANY.finditer(text.translate(_NARROW))] if _PART_OF_SIGN.search(text) else []
+    )
 
 
 def has_meaning(token: str) -> bool:

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from support import TOPICS, encoded, saved, topical, trained, write_tokens
 
 from hanvec import HanvecError, Vectors
-from hanvec.exports.charsmap import compile_table
 from hanvec.exports.opposites import spelt_as_opposites
-from hanvec.exports.synonyms import is_numeral
+from hanvec.exports.synonyms import NUMERAL
 from hanvec.model.compact import compact, expand
 from hanvec.model.neighbours import unit
 from hanvec.text.settings import TextSettings
@@ -36,18 +35,6 @@ def models(tmp_path_factory):
     trained(corpus, folder / "mean", sample=0, epochs=4, pooling="mean")
     trained(corpus, folder / "weighted", sample=0, epochs=4, characters=0.9, pooling="weighted")
     return folder
-
-
-@settings(max_examples=40)
-@given(
-    st.dictionaries(st.characters(categories=["Lo", "Lu", "Nd"]), st.text("ab汉𠮷", max_size=2)), st.data()
-)
-def test_tokenizers_applies_a_compiled_table(table, data):
-    from tokenizers.normalizers import Precompiled
-
-    chars = data.draw(st.lists(st.sampled_from([*table, "，", "é", "𠮷", "汉"])))
-    found = Precompiled(compile_table(table)).normalize_str("|" + "|".join(chars))
-    assert found == "|" + "|".join(table.get(char, char) for char in chars)
 
 
 @pytest.mark.parametrize("name", ["mean", "weighted"])
@@ -124,9 +111,9 @@ def test_an_export_destroys_nothing_and_says_what_it_writes(models, cli, tmp_pat
 
 def test_numerals_and_spelt_opposites():
     assert all(
-        map(is_numeral, ["第六十条", "2024年", "百分之五", "六十余万", "三年", "两个月", "十五日", "五"])
+        map(NUMERAL.search, ["第六十条", "2024年", "百分之五", "六十余万", "三年", "两个月", "十五日", "五"])
     )
-    assert not any(map(is_numeral, ["一般", "万一", "十分", "次第", "千万", "统一"]))
+    assert not any(map(NUMERAL.search, ["一般", "万一", "十分", "次第", "千万", "统一"]))
     assert all(
         spelt_as_opposites(*pair.split())
         for pair in ["原告 被告", "合法 非法", "成年人 未成年人", "有效 无效"]

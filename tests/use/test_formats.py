@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import saved
 
 from hanvec import HanvecError
-from hanvec.exports.vectors import write_word2vec, write_word2vec_binary
+from hanvec.exports.vectors import write_word2vec
 from hanvec.model.folder import Model
 from hanvec.model.read import read_vectors
 
@@ -56,7 +56,7 @@ def test_bad_vectors(tmp_path, data, message):
 def test_what_we_write_reads_back_exactly_here_and_in_gensim(tmp_path_factory, words, seed, binary):
     path, rng = tmp_path_factory.getbasetemp() / "vectors", np.random.RandomState(seed)
     vectors = np.float32(rng.randn(len(words), 10) * 10.0 ** rng.randint(-8, 8))
-    (write_word2vec_binary if binary else write_word2vec)(Model(words, np.ones(len(words)), vectors), path)
+    write_word2vec(Model(words, np.ones(len(words)), vectors), path, binary=binary)
     ours, theirs = read_vectors(path), KeyedVectors.load_word2vec_format(path, binary=binary)
     assert ours.words == theirs.index_to_key == words
     assert ours.vectors.tobytes() == theirs.vectors.tobytes() == vectors.tobytes()

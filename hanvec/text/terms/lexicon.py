@@ -1,17 +1,17 @@
 """What jieba's dictionary says of how Chinese words are built."""
 
 from collections import Counter
-from importlib.util import find_spec
-from pathlib import Path
-
-from hanvec.errors import HanvecError
+from importlib.metadata import distribution
 
 
 class Lexicon:
     """The dictionary's parts of speech and its habits, as if it had never held the words of `without`."""
 
     def __init__(self, without: frozenset[str]) -> None:
-        self.tags = tags = {word: tag for word, tag in _dictionary().items() if word not in without}
+        # Importing jieba would load pkg_resources, which is slow and warns.
+        cells = distribution("jieba").locate_file("jieba/dict.txt").read_text(encoding="utf-8").split()
+        entries = zip(cells[::3], cells[2::3], strict=True)
+        self.tags = tags = {word: tag for word, tag in entries if word not in without}
         # How many words hold each pair of adjacent characters.
         self.pairs = Counter(word[at : at + 2] for word in tags for at in range(len(word) - 1))
         # How many words start or end with each pair, and how many short words with each character.
@@ -22,12 +22,3 @@ class Lexicon:
         # How many words each word starts or ends, beside another word: 非 starts many, and 委员会 ends many.
         self.starts = Counter(head for head, tail in compounds if len(tail) > 1)
         self.ends = Counter(tail for head, tail in compounds if len(head) > 1)
-
-
-def _dictionary() -> dict[str, str]:
-    # Importing jieba would load pkg_resources, which is slow and warns.
-    spec = find_spec("jieba")
-    if not spec or not spec.origin:
-        raise HanvecError("proposing terms needs jieba's dictionary: pip install jieba")
-    cells = Path(spec.origin).with_name("dict.txt").read_text(encoding="utf-8").split()
-    return dict(zip(cells[::3], cells[2::3], strict=True))

@@ -1,17 +1,37 @@
 """Statistics of runs of tokens, in two passes and in memory that does not grow with the text."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from scipy.special import entr
 
 from hanvec.io.places import DocumentCounter
 from hanvec.text.terms.runs import BUCKETS, Runs
 
-# The memory budget: 256 MB of counters, and about 200 MB for this many candidates.
+# The memory budget: 256 MB of counters, and about 400 MB for this many candidates.
 COUNTER_BITS, CANDIDATES = 25, 500_000
 # Runs whose parts meet less than e times as often as chance would have it are not followed.
 LEAST_COHESION = 1.0
+# Characters that are kept on each side of a candidate's first occurrence.
+REACH = 50
+# What is known of each candidate.
+STATISTICS = np.dtype(
+    [
+        ("run", object),  # its tokens, with spaces between them
+        ("before", object),  # the segmented text on each side of its first occurrence
+        ("after", object),
+        ("counts", int),
+        ("documents", int),
+        ("document_length", float),  # the mean of the whole text, in tokens
+        ("cohesion", float),  # pointwise mutual information at the weakest joint
+        ("share", float),  # at that joint, the share of the rarer side's occurrences that lie in this run
+        ("share_of_commoner", float),  # the same for the commonest of all its parts
+        ("variety", float),  # the entropy of the neighbouring characters, on the less varied side
+        ("at_edge", float),  # the share of its uses beside a stop or a link, on the side that has fewer
+        ("after_de", float),  # the share that follow 的, as nouns often do
+    ]
+)
 
 
 class Counts:
@@ -38,53 +58,31 @@ class Counts:
         return least
 
 
-class Statistics(NamedTuple):
-    """A row for each candidate."""
-
-    counts: np.ndarray
-    documents: np.ndarray
-    document_length: np.ndarray  # the mean of the whole text, in tokens
-    cohesion: np.ndarray  # pointwise mutual information at the weakest joint
-    share: np.ndarray  # at that joint, the share of the rarer side's occurrences that lie in this run
-    share_of_commoner: np.ndarray  # the same for the commonest of all its parts
-    variety: np.ndarray  # the entropy of the neighbouring characters, on the less varied side
-    at_edge: np.ndarray  # the share of its occurrences beside a stop or a link, on the side that has fewer
-    after_de: np.ndarray  # the share that follow 的, as nouns often do
-    places: np.ndarray  # the batch, start and end of the first occurrence
-
-    def rows(self, chosen: np.ndarray) -> "Statistics":
-        return Statistics(*(column[chosen] for column in self))
-
-
 class Candidates:
     """The second pass: exact counts and neighbours of the runs that are frequent and cohere."""
 
     def __init__(self, counts: Counts, floor: int) -> None:
         self._counts, self._floor = counts, floor
         self._numbers: dict[int, int] = {}
+        self._found = np.zeros(CANDIDATES, STATISTICS).view(np.recarray)
         self._neighbours = np.zeros((CANDIDATES, 2, BUCKETS), np.uint32)
         self._edges = np.zeros((3, CANDIDATES), np.uint32)
         self._documents = DocumentCounter(CANDIDATES)
-        self.cohesion, self.share, self._share_of_commoner = np.zeros((3, CANDIDATES))
-        self.places = np.zeros((CANDIDATES, 3), np.int64)
 
-    def add(self, runs: Runs, batch: int, documents: np.ndarray) -> None:
+    def add(self, runs: Runs, documents: np.ndarray) -> None:
         """Count a batch. `documents` numbers each paragraph's document, rising through the text."""
         (before, after), (opens, closes, after_de) = runs.neighbours(), runs.edges()
         for at, last, keys, measures in self._hopeful(runs):
-            distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            known = len(self._numbers)
-            numbers = np.array([self._number(key) for key in distinct.tolist()], np.intp)
-            new, first = numbers[numbers >= known], first[numbers >= known]
-            self.cohesion[new], self.share[new], self._share_of_commoner[new] = measures[:, first]
-            self.places[new, 0] = batch
-            self.places[new, 1], self.places[new, 2] = runs.starts[at[first]], runs.ends[last[first]]
-
-            numbers = numbers[inverse]
-            at, last, numbers = (array[numbers >= 0] for array in (at, last, numbers))
+            numbers = self._numbered(keys, runs.text, runs.starts[at], runs.ends[last])
+            at, last, measures, numbers = (
+                array[..., numbers >= 0] for array in (at, last, measures, numbers)
+            )
+            for name, values in zip(("cohesion", "share", "share_of_commoner"), measures, strict=True):
+                self._found[name][numbers] = values
             for side, buckets in enumerate((before[at], after[last])):
-                cells = (2 * numbers + side) * BUCKETS + buckets
-                np.add.at(self._neighbours.reshape(-1), cells, np.uint32(1))
+                np.add.at(
+                    self._neighbours.reshape(-1), (2 * numbers + side) * BUCKETS + buckets, np.uint32(1)
+                )
             for row, holds in zip(self._edges, (opens[at], closes[last], after_de[at]), strict=True):
                 np.add.at(row, numbers[holds], np.uint32(1))
             self._documents.add(numbers, documents[runs.paragraphs[at]])
@@ -98,8 +96,7 @@ class Candidates:
                 at, keys = at[hopeful], keys[hopeful]
             found = self._counts.of(keys)
             at, keys, found = (array[found >= self._floor] for array in (at, keys, found))
-            counts[length] = np.zeros(len(runs.starts))
-            counts[length][at] = found
+            counts[length] = np.bincount(at, found, len(runs.starts))
             if length == 1:
                 continue
             joints = np.array([(counts[cut][at], counts[length - cut][at + cut]) for cut in range(1, length)])
@@ -113,32 +110,34 @@ class Candidates:
                 np.array([cohesion, *shares])[:, coheres],
             )
 
-    def _number(self, key: int) -> int:
-        numbers = self._numbers
-        return numbers.setdefault(key, len(numbers)) if len(numbers) < CANDIDATES else numbers.get(key, -1)
+    def _numbered(self, keys: np.ndarray, text: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return each run's number, or -1 if there is no room for it. A new one's text is noted."""
+        distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        numbers, texts = self._numbers, self._found[["run", "before", "after"]]
+        for key, start, end in zip(
+            distinct.tolist(), starts[first].tolist(), ends[first].tolist(), strict=True
+        ):
+            if key not in numbers and len(numbers) < CANDIDATES:
+                texts[len(numbers)] = (
+                    text[start:end],
+                    text[max(start - REACH, 0) : start],
+                    text[end : end + REACH],
+                )
+                numbers[key] = len(numbers)
+        return np.array([numbers.get(key, -1) for key in distinct.tolist()], np.intp)[inverse]
 
-    def statistics(self) -> Statistics:
-        neighbours = self._neighbours[: len(self._numbers)]
-        counts = neighbours[:, 0].sum(axis=1, dtype=np.int64)
-        entropy = np.zeros((len(counts), 2))
-        for bucket in range(BUCKETS):
-            shares = neighbours[:, :, bucket] / counts[:, None]
-            entropy -= shares * np.log(shares, where=shares > 0, out=np.zeros_like(shares))
-        used = slice(len(counts))
-        opens, closes, after_de = self._edges[:, used] / counts
-        length = np.full(CANDIDATES, self._counts.tokens / (self._documents.last.max() + 1 or 1))
-        return Statistics(
-            counts=counts,
-            documents=self._documents.counts[used],
-            document_length=length[used],
-            cohesion=self.cohesion[used],
-            share=self.share[used],
-            share_of_commoner=self._share_of_commoner[used],
-            variety=entropy.min(axis=1),
-            at_edge=np.minimum(opens, closes),
-            after_de=after_de,
-            places=self.places[used],
-        )
+    def statistics(self) -> np.recarray:
+        """Return a row of `STATISTICS` for each candidate."""
+        used = slice(len(self._numbers))
+        found, neighbours = self._found[used], self._neighbours[used]
+        found.counts = neighbours[:, 0].sum(axis=1)
+        # A bucket at a time, to save memory.
+        entropy: Any = sum(entr(bucket / found.counts) for bucket in neighbours.T)
+        opens, closes, found.after_de = self._edges[:, used] / found.counts
+        found.variety, found.at_edge = entropy.min(axis=0), np.minimum(opens, closes)
+        found.documents = self._documents.counts[used]
+        found.document_length = self._counts.tokens / (self._documents.last.max() + 1 or 1)
+        return found
 
 
 def _slots(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

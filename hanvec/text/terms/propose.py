@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from hanvec.text.letters import unspaced
 from hanvec.text.segment import segmenter
 from hanvec.text.terms.grammar import cannot_be_term
 from hanvec.text.terms.lexicon import Lexicon
-from hanvec.text.terms.ngrams import Candidates, Counts, Statistics
+from hanvec.text.terms.ngrams import Candidates, Counts
 from hanvec.text.terms.runs import Runs
 from hanvec.text.terms.score import scores
 from hanvec.text.tokenizer import Tokenizer
@@ -29,7 +29,6 @@ LEAST_VARIETY = 0.5
 # The Poisson log-likelihood ratio of a run's count against chance. Below it, the pieces may have merely met.
 LEAST_SURPRISE = 12
 _STOP = re.compile("[\n。！？；]")
-_REACH = 50
 
 
 @dataclass(frozen=True)
@@ -55,27 +54,18 @@ def find_terms(
 
     With `min_documents` above 1 a term has no sample, which could quote what the limit is to keep out.
     """
-    with TemporaryDirectory(prefix="hanvec-terms-") as folder:
-        found, shards = _count(batches, tokenizer, min_count, without, Path(folder))
-        surprise = found.counts * (found.cohesion - 1 + np.exp(-found.cohesion))
-        hopeful = (
-            (found.counts >= min_count) & (found.variety >= LEAST_VARIETY) & (surprise >= LEAST_SURPRISE)
-        )
-        found = found.rows(hopeful & (found.documents >= min_documents))
-
-        runs = [text[start:end].split() for text, start, end in _occurrences(found, shards)]
-        listed = {*tokenizer.dictionary, *(word for word, _ in tokenizer.frequencies)}
-        possible = [
-            row for row, run in enumerate(runs) if not cannot_be_term(run) and _word(run) not in listed
-        ]
-        if not possible:
-            return []
-        found, runs = found.rows(np.array(possible)), [runs[row] for row in possible]
-        rated = scores(runs, found, Lexicon(without)).round(3)
-
-        # One word can be cut in two ways, and phrases are yet to go, so more are taken.
-        best = np.sort(np.argsort(-rated, kind="stable")[: 2 * top])
-        terms = list(_terms(found.rows(best), rated[best], shards, quote=min_documents == 1))
+    found = _count(batches, tokenizer, min_count, without)
+    surprise = found.counts * (found.cohesion - 1 + np.exp(-found.cohesion))
+    hopeful = (found.counts >= min_count) & (found.variety >= LEAST_VARIETY) & (surprise >= LEAST_SURPRISE)
+    found = found[hopeful & (found.documents >= min_documents)]
+    listed = {*tokenizer.dictionary, *(word for word, _ in tokenizer.frequencies)}
+    found = found[[not cannot_be_term(run.split()) and unspaced(run) not in listed for run in found.run]]
+    if not len(found):
+        return []
+    rated = scores(found, Lexicon(without)).round(3)
+    # One word can be cut in two ways, and phrases are yet to go, so more are taken.
+    best = np.argsort(-rated, stable=True)[: 2 * top]
+    terms = [_term(found[row], rated[row], quote=min_documents == 1) for row in best]
     distinct: dict[str, Term] = {}
     for term in sorted(terms, key=lambda term: (-term.score, term.word)):
         distinct.setdefault(term.word, term)
@@ -83,21 +73,21 @@ def find_terms(
 
 
 def _count(
-    batches: Iterable[Batch], tokenizer: Tokenizer, min_count: int, without: frozenset[str], folder: Path
-) -> tuple[Statistics, list[Path]]:
-    """Segment the text into shards in `folder`, and pass over it twice."""
-    counts, shards, documents = Counts(), list[Path](), []
-    for spaced, numbers in ordered_map(partial(_cut, tokenizer, without), batches):
-        counts.add(Runs(spaced))
-        shards.append(shard_path(folder, len(shards)))
-        shards[-1].write_bytes(pack(spaced))
-        documents.append(numbers)
-    candidates = Candidates(counts, counts.floor(min_count))
-    with progress("terms", len(shards), "shards") as advance:
-        for number, shard in enumerate(shards):
-            candidates.add(Runs(read_shard(shard)), number, documents[number])
-            advance(1)
-    return candidates.statistics(), shards
+    batches: Iterable[Batch], tokenizer: Tokenizer, min_count: int, without: frozenset[str]
+) -> np.recarray:
+    """Segment the text into temporary shards, and pass over it twice."""
+    counts, documents = Counts(), list[np.ndarray]()
+    with TemporaryDirectory(prefix="hanvec-terms-") as folder:
+        for spaced, numbers in ordered_map(partial(_cut, tokenizer, without), batches):
+            counts.add(Runs(spaced))
+            shard_path(Path(folder), len(documents)).write_bytes(pack(spaced))
+            documents.append(numbers)
+        candidates = Candidates(counts, counts.floor(min_count))
+        with progress("terms", len(documents), "shards") as advance:
+            for shard, numbers in enumerate(documents):
+                candidates.add(Runs(read_shard(shard_path(Path(folder), shard))), numbers)
+                advance(1)
+    return candidates.statistics()
 
 
 def _cut(tokenizer: Tokenizer, without: frozenset[str], batch: Batch) -> tuple[list[str], np.ndarray]:
@@ -111,30 +101,17 @@ def _cut(tokenizer: Tokenizer, without: frozenset[str], batch: Batch) -> tuple[l
     return spaced, batch.places.documents_of_paragraphs()
 
 
-def _occurrences(found: Statistics, shards: list[Path]) -> Iterator[tuple[str, int, int]]:
-    """Yield each candidate's first occurrence, as a shard's text and a span. Rows are in order of shard."""
-    for number, places in itertools.groupby(found.places.tolist(), lambda place: place[0]):
-        text = "\n".join(["", *read_shard(shards[number]), ""])
-        yield from ((text, start, end) for _, start, end in places)
-
-
-def _word(run: list[str]) -> str:
-    return unspaced(" ".join(run))
-
-
-def _terms(found: Statistics, rated: np.ndarray, shards: list[Path], quote: bool) -> Iterator[Term]:
-    for row, (text, start, end) in enumerate(_occurrences(found, shards)):
-        before = _STOP.split(text[max(start - _REACH, 0) : start])[-1]
-        after = _STOP.split(text[end : end + _REACH])[0]
-        yield Term(
-            word=_word(text[start:end].split()),
-            count=int(found.counts[row]),
-            cohesion=round(float(found.cohesion[row]), 2),
-            variety=round(float(found.variety[row]), 2),
-            score=float(rated[row]),
-            sample=unspaced(before + text[start:end] + after) if quote else "",
-            documents=int(found.documents[row]),
-        )
+def _term(found: np.record, score: float, quote: bool) -> Term:
+    sentence = _STOP.split(found.before)[-1] + found.run + _STOP.split(found.after)[0]
+    return Term(
+        word=unspaced(found.run),
+        count=int(found.counts),
+        cohesion=round(float(found.cohesion), 2),
+        variety=round(float(found.variety), 2),
+        score=float(score),
+        sample=unspaced(sentence) if quote else "",
+        documents=int(found.documents),
+    )
 
 
 def _is_phrase_around_a_term(term: Term, found: dict[str, Term]) -> bool:

@@ -12,7 +12,6 @@ import numpy as np
 
 from hanvec.text.terms.grammar import doubt
 from hanvec.text.terms.lexicon import Lexicon
-from hanvec.text.terms.ngrams import Statistics
 
 # Past this count the statistics are sure, and more occurrences say little more.
 SURE = 50
@@ -20,8 +19,9 @@ SURE = 50
 SHORT = -2.0
 
 
-def scores(runs: list[list[str]], statistics: Statistics, lexicon: Lexicon) -> np.ndarray:
-    """Return a score for each run, which is given as its tokens. `statistics` has a row for each."""
+def scores(statistics: np.recarray, lexicon: Lexicon) -> np.ndarray:
+    """Return a score for each candidate, which is a row of `ngrams.STATISTICS`."""
+    runs = [run.split() for run in statistics.run]
     sizes = np.array([sum(map(len, run)) for run in runs])
     pieces = np.array([len(run) for run in runs])
     length = 0.4 * pieces + 0.3 * (sizes != 3) + 0.7 * (sizes - 4).clip(0)
@@ -47,7 +47,7 @@ def _are_fragments(runs: list[list[str]], counts: np.ndarray, plausible: np.ndar
     return 2 * np.array([inside.get(tuple(run), 0) for run in runs]) > counts
 
 
-def _frequency(found: Statistics) -> np.ndarray:
+def _frequency(found: np.recarray) -> np.ndarray:
     """Rate the counts: a term is frequent, and comes in bursts."""
     # A document that speaks of a term repeats it, and uses a common phrase once. Short ones repeat neither.
     scattered = (found.documents / found.counts - 0.25).clip(0)
@@ -55,7 +55,7 @@ def _frequency(found: Statistics) -> np.ndarray:
     return 4 * np.log(found.counts.clip(max=SURE)) + 0.35 * np.log(found.counts) - 4 * are_long * scattered
 
 
-def _freedom(found: Statistics) -> np.ndarray:
+def _freedom(found: np.recarray) -> np.ndarray:
     """Rate the neighbours: a term holds its pieces, and stands free."""
     bound = 0.25 * np.log(found.share * found.share_of_commoner)
     # A piece of a longer term may have many neighbours, but seldom a clause's edge on both of its sides.
@@ -70,7 +70,7 @@ def _likeness(runs: list[list[str]], lexicon: Lexicon) -> np.ndarray:
     return 0.55 * joints + 0.4 * starts + 0.55 * ends
 
 
-def _short_likeness(runs: list[list[str]], found: Statistics, lexicon: Lexicon) -> np.ndarray:
+def _short_likeness(runs: list[list[str]], found: np.recarray, lexicon: Lexicon) -> np.ndarray:
     """Rate each run as two characters. Such a word starts or ends longer ones, and its halves form others."""
     edges = np.array([lexicon.edges[run[0] + run[-1]] for run in runs])
     firsts, lasts = np.log1p([(lexicon.firsts[run[0]], lexicon.lasts[run[-1]]) for run in runs]).T
