@@ -17,10 +17,10 @@ _HEADINGS = {
     *("name", "names", "full name", "word", "words", "term", "phrase", "phrases", "forget"),
     *("姓名", "名字", "名称", "名稱", "人名", "名单", "名單", "词", "詞", "词语", "詞語", "短语", "短語"),
 }
-# A bullet, a number or a label before the names, and what is left of a web page's markup.
+# A bullet, a number or a label before the names, and a web page's tags or a terminal's colours.
 _DECORATION = re.compile(
     r"^(?:[-*•]\s+|[(（]?\d{1,4}(?:[.．](?!\d)|[)）])\s*|(?:姓名|名字|(?i:names?|forget))\s*[:：])"
-    r"|</?(?:b|i|u|em|strong|span|p|li)>|&nbsp;"
+    r"|</?(?:b|i|u|em|strong|span|p|li)>|&nbsp;|\[[\d;]{1,9}m"
 )
 # An array of strings, a key, or an escaped character, which as plain text would match nothing.
 _JSON = re.compile(r'\A\s*\[\s*"|\{\s*"[^"\n]*+"\s*:|\\u[0-9a-f]{4}')

@@ -174,6 +174,11 @@ def test_an_accent_matches_however_it_is_stored(listed, written):
     assert ForgetList((listed,)).blank(f"和{written}说") == "和***说"
 
 
+def test_a_list_that_was_saved_from_a_terminal_loses_its_colours(tmp_path):
+    (tmp_path / "list.txt").write_text("\x1b[1;32m陈砚书\x1b[0m\n", "utf-8")
+    assert read_forget_file(tmp_path / "list.txt") == ("陈砚书",)
+
+
 def test_no_message_quotes_the_list(tmp_path):
     (tmp_path / "list.txt").write_text("陈砚书\n岚\n", "utf-8")
     corpus = CorpusSettings(extra={"own": {"source": "x", "forget": "list.txt"}})
