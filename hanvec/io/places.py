@@ -50,7 +50,7 @@ class Batch(list[str]):
         self.places = places
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """One long string pickles twice as fast as many short ones."""
+        """Pickle the paragraphs as one string, which is twice as fast."""
         return Batch.of_text, ("\n".join([*self, ""]), self.places)
 
     @classmethod

@@ -71,7 +71,7 @@ def _digest(files: list[Path], cleaner: Cleaner) -> str:
 
 
 def _is_whole(path: Path) -> bool:
-    """A power cut can leave a file that has its name, and not its content."""
+    """Return whether a stored piece is sound. A power cut can leave a file without its content."""
     try:
         return bool(zstandard.decompress(path.read_bytes()))
     except (OSError, zstandard.ZstdError):

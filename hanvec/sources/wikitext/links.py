@@ -59,7 +59,7 @@ _OPENING = re.compile(r"\[\[(?!\[)")
 _NO_TITLE = re.compile(rf"[\n\[\]<>{WALL}\x04]")
 _QUALIFIER = re.compile(r"[(（][^()（）]*+[)）]\Z|,.*")
 _EXTERNAL = re.compile(
-    r"\[(?:(?:https?:|s?ftps?:|ircs?:|git:|svn:|ssh:|gopher:|telnet:|nntp:|mms:)?//"
+    r"\[(?!\[|File:)(?:(?:https?:|s?ftps?:|ircs?:|git:|svn:|ssh:|gopher:|telnet:|nntp:|mms:)?//"
     rf"|mailto:|news:|tel:|urn:|geo:|magnet:)[^\s\[\]<>\"{WALL}]*+[^\S\n]*+"
     r"((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]",
     re.IGNORECASE,
