@@ -15,6 +15,8 @@ _TAG = re.compile(r"[a-z][a-z_]*")
 _CLOSED_CLASSES = frozenset("bcefghkopuwy")
 # Names that are told apart by a letter, whichever it is: 维生素 a, 辅酶 q.
 _LETTERED = re.compile("(?:[维維](?:生素|他命)|蛋白|酶|[叶葉][绿綠]素)$")
+# A product's name can look like a term with its frequency and tag: iphone 15 pro.
+_MODELS = ("pro", "max", "plus", "mini", "ultra", "air", "lite")
 _ENDS_IN_HAN = re.compile(f"[{HAN}][)）》]?$")
 _HAN_WORD = re.compile(rf"([^{HAN}]*)([{HAN}]+)([^{HAN}]*)")
 _NUMBER_AT_EDGE = re.compile(r"^[\s,;]*\d+(?:\.\d+)?(?=[\s,;]|$)|(?<=[\s,;)])\d+(?:\.\d+)?[\s,;]*$")
@@ -37,12 +39,9 @@ def word_beside_pinyin(line: str) -> str | None:
         return None
     # A tag or a weight may follow the pinyin.
     reading = _NUMBER_AT_EDGE.sub("", f"{before} {after}".strip()).strip(" \t,;")
-    untagged = _NUMBER_AT_EDGE.sub("", reading.rpartition(" ")[0])
-    if is_pinyin(reading, len(word)) or (
-        is_tag(reading.rpartition(" ")[2]) and is_pinyin(untagged, len(word))
-    ):
-        return word
-    return None
+    untagged, _, last = reading.rpartition(" ")
+    readings = [reading, _NUMBER_AT_EDGE.sub("", untagged)] if is_tag(last) else [reading]
+    return word if any(is_pinyin(text, len(word)) for text in readings) else None
 
 
 def is_tag(word: str) -> bool:
@@ -52,7 +51,7 @@ def is_tag(word: str) -> bool:
 def split_entry(line: str) -> Entry:
     """Read `term`, `term frequency`, `term tag`, `term frequency tag` or HanLP's `term tag frequency ...`."""
     words = line.split(" ")
-    if len(words) > 2 and is_number(words[-2]) and _TAG.fullmatch(words[-1]) and not _is_model(words):
+    if len(words) > 2 and is_number(words[-2]) and _TAG.fullmatch(words[-1]) and words[-1] not in _MODELS:
         return Entry(" ".join(words[:-2]), words[-2], is_tagged=True)
     number = words.pop() if len(words) > 1 and is_number(words[-1]) else ""
     while number and len(words) > 3 and is_number(words[-2]) and _TAG.fullmatch(words[-3]):
@@ -63,11 +62,6 @@ def split_entry(line: str) -> Entry:
     if is_tag(words[-1]):
         return Entry(" ".join(words[:-1]), number, is_tagged=True)
     return Entry(" ".join(words[:-1]), number, words[-1])
-
-
-def _is_model(words: list[str]) -> bool:
-    """Return whether a product's name only looks like a term with its frequency and tag: iphone 15 pro."""
-    return words[-1] in ("pro", "max", "plus", "mini", "ultra", "air", "lite")
 
 
 def settle_tails(entries: list[Entry]) -> list[Entry]:

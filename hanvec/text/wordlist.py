@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from hanvec.errors import HanvecError, warn
-from hanvec.io.cells import Row
+from hanvec.io.cells import Row, cut_saved
 from hanvec.io.columns import WORD, is_number, to_number
-from hanvec.io.tables import parse_list, table_lines
+from hanvec.io.tables import Table, parse_list, parse_table, table_lines
 from hanvec.text.entries import Entry, is_tag, settle_tails, split_entry, word_beside_pinyin
 
 LONGEST = 100
@@ -27,7 +27,7 @@ def read_dictionary(path: Path, encoding: str | None) -> list[str]:
 def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | None]]:
     """Read every entry of a dictionary, with its frequency if it has one."""
     lines = _without_settings(list(table_lines(path, encoding)))
-    table = parse_list(lines, path)
+    table = _parse(lines, path)
     rows, column, counts = list(table.rows), table.column(WORD), table.column(_FREQUENCY)
     numbers, entries = list[int](), list[Entry]()
     for row, word in zip(rows, _words_beside_pinyin(rows, lines), strict=True):
@@ -52,13 +52,26 @@ def read_frequencies(path: Path, encoding: str | None) -> list[tuple[str, int | 
 
 def read_stopwords(path: Path, encoding: str | None) -> list[str]:
     """Read every word of the file, since no token holds a separator."""
-    table = parse_list(table_lines(path, encoding), path)
+    table = _parse(list(table_lines(path, encoding)), path)
     column = table.column(WORD)
     cells = (cell for row in table.rows for cell in (row.cells if column is None else [row.cell(column)]))
     words = [word for cell in cells for word in cell.split()]
     if not words:
         warn(f"{path} holds no stop word")
     return words
+
+
+def _parse(lines: list[str], path: Path) -> Table:
+    """Parse a list as typed, unless its header shows a saved table, whose cells may hold tabs and breaks."""
+    typed, saved = parse_list(lines, path), parse_table(lines, path, WORD)
+    if not saved.sample and saved.column(_FREQUENCY) is not None:
+        return saved  # a header alone
+    if not typed.header or typed.header != saved.header:
+        return typed
+    flat = [""] * len(lines)
+    for row in cut_saved(lines, path, saved.separator):
+        flat[row.line - 1] = "\t".join(" ".join(cell.split()) for cell in row.cells)
+    return parse_list(flat, path)
 
 
 def _without_settings(lines: list[str]) -> list[str]:
@@ -79,12 +92,10 @@ def _words_beside_pinyin(rows: list[Row], lines: list[str]) -> list[str | None]:
         word_beside_pinyin(" ".join(row.cells)) if _HAS_LETTER.search(lines[row.line - 1]) else None
         for row in rows
     ]
-    if 2 * sum(map(bool, words)) > len(rows):
-        return words
-    pairs = zip(words, rows, strict=True)
+    most_agree = 2 * sum(map(bool, words)) > len(rows)
     return [
-        word if word and (len(word) > 2 or _PARTED.search(lines[row.line - 1])) else None
-        for word, row in pairs
+        word if word and (most_agree or len(word) > 2 or _PARTED.search(lines[row.line - 1])) else None
+        for word, row in zip(words, rows, strict=True)
     ]
 
 
@@ -119,15 +130,13 @@ def _frequencies(cells: list[str]) -> list[int | None]:
 
 
 def _value(cell: str) -> float | None:
-    if cell.isdecimal():
-        return int(cell)
     return to_number(re.sub(r"\D", "", cell) if _THOUSANDS.fullmatch(cell) else cell)
 
 
 def _check(path: Path, entries: list[Entry], numbers: list[int], lines: list[str]) -> None:
     """Refuse a term that is too long, and warn of the first line that can be read in two ways."""
     doubts = []
-    few_are_counted = sum(bool(entry.number) for entry in entries) < len(entries) / 2
+    counted = sum(bool(entry.number) for entry in entries)
     for entry, number in zip(entries, numbers, strict=True):
         if len(entry.term) > LONGEST:
             raise HanvecError(
@@ -135,7 +144,11 @@ def _check(path: Path, entries: list[Entry], numbers: list[int], lines: list[str
                 f"{len(entry.term):,}. A dictionary has one term a line."
             )
         line = lines[number - 1].strip()
-        if few_are_counted and entry.term[-1:].isascii() and line == f"{entry.term} {entry.number}":
+        if (
+            2 * counted < len(entries)
+            and entry.term[-1:].isascii()
+            and line == f"{entry.term} {entry.number}"
+        ):
             doubts.append(
                 f'line {number}: "{line}" is read as the term {entry.term} and its frequency. '
                 "Put a term in double quotes if it ends in a number."
@@ -144,6 +157,15 @@ def _check(path: Path, entries: list[Entry], numbers: list[int], lines: list[str
             doubts.append(
                 f'line {number}: "{entry.term}" is read as one term. If {entry.tail} is a tag, put a tab '
                 "before it. If not, double quotes around the term end this warning."
+            )
+        elif entry.number and not is_number(entry.number) and _value(entry.number) is None:
+            doubts.append(
+                f'line {number}: "{entry.number[:40]}" is no number, so {entry.term} has no frequency.'
+            )
+        elif entry is entries[0] and not entry.number and 2 * counted > len(entries) > 4:
+            doubts.append(
+                f'line {number}: "{entry.term}" is read as a term, though it has no frequency. '
+                "If it is a title, put # and a space before it."
             )
     if doubts:
         warn(f"{path}, {doubts[0]}")

@@ -11,7 +11,7 @@ from hanvec import HanvecError
 from hanvec.settings import parse
 from hanvec.text.settings import TextSettings
 from hanvec.text.tokenizer import Tokenizer
-from hanvec.text.wordlist import read_dictionary, read_frequencies
+from hanvec.text.wordlist import read_dictionary, read_frequencies, read_stopwords
 
 
 @pytest.fixture
@@ -131,6 +131,19 @@ def test_what_only_looks_like_a_tag_a_comment_or_a_frequency(listed, capsys):
     assert "line 3" in capsys.readouterr().err
     with pytest.raises(HanvecError, match="line 2: a term may have 100 characters"):
         read_dictionary(listed("青石河\n" + "长" * 101), None)
+
+
+def test_a_saved_table_with_untidy_cells(listed, capsys):
+    table = 'term,frequency,note\n青石河,100,"a\nriver"\n# lakes\n白沙湖,20,big\twater\n云边协同，5\n'
+    assert read_frequencies(listed(table), None) == [("青石河", 100), ("白沙湖", 20), ("云边协同", 5)]
+    assert read_stopwords(listed('word,note\n的,"very\ncommon"\n了,\n'), None) == ["的", "了"]
+    assert not capsys.readouterr().err
+    assert read_frequencies(listed("术语,词频\n"), None) == []
+    assert "holds no term" in capsys.readouterr().err
+    assert read_frequencies(listed("术语,词频\n青石河,约100\n"), None) == [("青石河", None)]
+    assert 'line 2: "约100" is no number' in capsys.readouterr().err
+    assert len(read_dictionary(listed("地名表\n\n青石河,9\n白沙湖,5\n长江,7\n黄河,3\n"), None)) == 5
+    assert 'line 1: "地名表" is read as a term' in capsys.readouterr().err
 
 
 @given(st.text("青石 \t\n,、\"'#()anv01.-e", max_size=40))
