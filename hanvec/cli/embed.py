@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -67,27 +68,31 @@ def embed(
 def _embedded(
     vectors: "Vectors", texts: Iterator[str], normalize: bool
 ) -> Iterator[tuple[list[str], "np.ndarray"]]:
-    total = empty = unknown = lossy = 0
-    example: list[str] = []
+    counts, example = Counter[str](), list[str]()
     while batch := list(islice(texts, BATCH)):
         rows, _, known, left_out = vectors.embedded(batch, normalize)
         filled = rows.any(axis=1)
-        total += len(batch)
-        empty += int((~filled).sum())
-        unknown += int((filled & (known == 0)).sum())
-        lossy += sum(map(bool, left_out))
+        counts.update(
+            texts=len(batch),
+            empty=int((~filled).sum()),
+            unknown=int((filled & (known == 0)).sum()),
+            lossy=sum(map(bool, left_out)),
+        )
         example = example or next(filter(None, left_out), [])
         yield batch, rows
-    if not total:
+    if not counts["texts"]:
         raise HanvecError("there is no text to embed: the input is empty")
-    if lossy:
-        vectors.warn_of_loss(lossy, total, example)
-    for count, result in (
-        (empty, "got a vector of zeros"),
-        (unknown, "match only texts with the same tokens"),
+    if counts["lossy"]:
+        vectors.warn_of_loss(counts["lossy"], counts["texts"], example)
+    for kind, result in (
+        ("empty", "got a vector of zeros"),
+        ("unknown", "match only texts with the same tokens"),
     ):
-        if count:
-            warn(f"{count:,} of {total:,} texts hold no word that the model knows, and {result}")
+        if counts[kind]:
+            warn(
+                f"{counts[kind]:,} of {counts['texts']:,} texts hold no word that the model knows, "
+                f"and {result}"
+            )
 
 
 def _save(batches: Iterator[tuple[list[str], "np.ndarray"]], out: Path, size: int) -> None:

@@ -97,7 +97,7 @@ def _tokens(vectors: Vectors, kept: Model, table: dict[str, str]) -> tuple[list[
 def _tokenizer(table: dict[str, str], vocabulary: list[tuple[str, float]]) -> dict[str, object]:
     """Describe the tokenizer. SentencePiece compiles the table, which `tokenizers` applies in one pass."""
     from sentencepiece import SentencePieceNormalizer, set_min_log_level
-    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec  # type: ignore[attr-defined]
 
     set_min_log_level(1)
     compiled = SentencePieceNormalizer(norm_map=list(table.items())).serialized_normalizer_spec()

@@ -20,9 +20,7 @@ def _rounded(rows: np.ndarray, bits: int) -> np.ndarray:
     """Round each row to whole multiples of a power of two, with `bits` bits for its largest value."""
     _, exponents = np.frexp(np.abs(rows).max(axis=1, keepdims=True, initial=0))
     steps = np.ldexp(1.0, exponents - bits)
-    rounded = np.rint(rows * (1 / steps))
-    rounded *= steps
-    return np.asarray(rounded)
+    return np.asarray(np.rint(rows * (1 / steps)) * steps)
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:

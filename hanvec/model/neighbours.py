@@ -85,7 +85,8 @@ class FastSearch(Search):
 
         index, centres, lists = self._index
         padded = _padded(queries)
-        estimates, rows = index.search(padded, width, params=SearchParametersIVF(nprobe=probes))
+        options = SearchParametersIVF(nprobe=probes)  # type: ignore[call-arg]
+        estimates, rows = index.search(padded, width, params=options)
         cosines = np.array([self.vectors[found] @ query for found, query in zip(rows, queries, strict=True)])
         cosines *= self.scales[rows]
         order = np.lexsort((rows, -cosines))[:, :keep]
@@ -110,7 +111,7 @@ class FastSearch(Search):
 
         sample = _padded(unit(self.vectors[:: max(len(self.vectors) // SAMPLE, 1)]))
         size = sample.shape[1]
-        kmeans = faiss.Kmeans(size, LISTS, niter=5, spherical=True, min_points_per_centroid=1)
+        kmeans: Any = faiss.Kmeans(size, LISTS, niter=5, spherical=True, min_points_per_centroid=1)
         kmeans.train(sample)
         index: Any = faiss.IndexIVFPQ(kmeans.index, size, LISTS, size // 2, 4, faiss.METRIC_INNER_PRODUCT)
         index.is_trained, index.by_residual = True, False
@@ -126,7 +127,7 @@ class FastSearch(Search):
             codes: Any = sum((rows > edge).view(np.uint8) for edge in (levels[1:] + levels[:-1]) / 2)
             packed = sum(codes[:, place::4] << 2 * place for place in range(4))
             index.add_sa_codes(np.hstack([lists[block, None].view(np.uint8), packed]))
-        fast = faiss.IndexIVFPQFastScan(index)
+        fast: Any = faiss.IndexIVFPQFastScan(index)
         fast.referenced_objects = [kmeans.index]  # which it uses, and does not own
         return fast, kmeans.centroids, lists
 

@@ -48,17 +48,18 @@ class Embedder:
         cut = self.pooling.cut(texts)
         distinct = list(set(chain.from_iterable(cut)))
         spelt = dict(zip(distinct, self.pooling.spell(distinct), strict=True))
-        found = [list(filter(None, map(spelt.get, tokens))) for tokens in cut]
-        for place, word in self._whole_words(texts, cut).items():
-            found[place] = [word]
-        return found
+        whole = self._whole_words(texts, cut)
+        return [
+            [whole[place]] if place in whole else list(filter(None, map(spelt.get, tokens)))
+            for place, tokens in enumerate(cut)
+        ]
 
     def _embed(self, texts: list[str]) -> Embedded:
         cut = self.pooling.cut(texts)
         flat = list(chain.from_iterable(cut))
         with self._lock:
             slots = self._find_slots(flat)
-            rows, facts = self._rows, self._facts[slots]
+            rows, facts = self._rows, self._facts.take(slots)
         owners = np.repeat(np.arange(len(cut)), list(map(len, cut)))
         used = facts["weight"] > 0
         tokens, known, lengths = (
@@ -73,7 +74,9 @@ class Embedder:
         left_out = [
             [] if self.pooling.keeps_signs else _lost_signs(*pair) for pair in zip(texts, cut, strict=True)
         ]
-        for owner, token in zip(owners[facts["lost"]].tolist(), compress(flat, facts["lost"]), strict=True):
+        for owner, token in zip(
+            owners[facts["lost"]].tolist(), compress(flat, facts["lost"].tobytes()), strict=True
+        ):
             left_out[owner].append(token)
         whole = self._whole_words(texts, cut)
         whole_rows = self.pooling.rows(list(whole.values())).rows if whole else np.zeros(0)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import distribution
 from itertools import accumulate, compress, count, pairwise
+from pathlib import Path
 
 from hanvec.io.funnel import Tally
 from hanvec.text.hints import SEPARATOR, Hint, split_hints, without_hints
@@ -69,7 +70,7 @@ def _convert_around(engine: Callable[[str], str], line: str, hints: list[Hint]) 
 def _zhconv(locale: str) -> Callable[[str], str]:
     """Build a converter on zhconv's tables, with its longest match from the left. Every 著 stays."""
     # Importing zhconv would load pkg_resources, which is slow and warns.
-    tables = json.loads(distribution("zhconv").locate_file("zhconv/zhcdict.json").read_text(encoding="utf-8"))
+    tables = json.loads(Path(str(distribution("zhconv").locate_file("zhconv/zhcdict.json"))).read_bytes())
     table: dict[str, str] = tables["zh2Hans"] | (tables["zh2CN"] if locale == "zh-cn" else {})
     table |= {old: new.replace("着", "著") for old, new in table.items() if "著" in old}
     characters = Translation({ord(old): new for old, new in table.items() if len(old) == 1})

@@ -91,4 +91,5 @@ def count_characters(text: str) -> int:
 
 def count_in_lines(lines: list[str]) -> int:
     """Do as `count_characters`, several times as fast, for lines whose only white space is the space."""
-    return sum(len(line) - line.count(" ") for line in lines)
+    text = "".join(lines)
+    return len(text) - text.count(" ")

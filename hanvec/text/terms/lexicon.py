@@ -2,6 +2,7 @@
 
 from collections import Counter
 from importlib.metadata import distribution
+from pathlib import Path
 
 
 class Lexicon:
@@ -9,7 +10,7 @@ class Lexicon:
 
     def __init__(self, without: frozenset[str]) -> None:
         # Importing jieba would load pkg_resources, which is slow and warns.
-        cells = distribution("jieba").locate_file("jieba/dict.txt").read_text(encoding="utf-8").split()
+        cells = Path(str(distribution("jieba").locate_file("jieba/dict.txt"))).read_text("utf-8").split()
         entries = zip(cells[::3], cells[2::3], strict=True)
         self.tags = tags = {word: tag for word, tag in entries if word not in without}
         # How many words hold each pair of adjacent characters.

@@ -64,7 +64,7 @@ class Candidates:
     def __init__(self, counts: Counts, floor: int) -> None:
         self._counts, self._floor = counts, floor
         self._numbers: dict[int, int] = {}
-        self._found = np.zeros(CANDIDATES, STATISTICS).view(np.recarray)
+        self._found: Any = np.zeros(CANDIDATES, STATISTICS).view(np.recarray)
         self._neighbours = np.zeros((CANDIDATES, 2, BUCKETS), np.uint32)
         self._edges = np.zeros((3, CANDIDATES), np.uint32)
         self._documents = DocumentCounter(CANDIDATES)
