@@ -15,7 +15,7 @@ from hanvec.train.word2vec.windows import SLICES, Corpus, Windows, cut
 
 RUN = 96  # the predictions that are taken from one slice before the next has its turn
 _SPARE = 6  # runs at the end, which stay empty. The kernel looks ahead into them.
-_SLOTS = 256  # of the table in which a run's targets are counted
+_SLOTS = 256  # of the table in which a run's words are counted
 
 
 class Plan(NamedTuple):
@@ -80,21 +80,22 @@ def _fill_slice(
             step[USED + side] = used
         for k in range(plan.negative):
             step[NOISE + k] = noise_word(noise, draw(seed, (number << 48) + first * plan.negative + k))
-    _count_repeats(plan, number, corpus.window, examples[1, :count], examples[0, :_SLOTS])
+    _count_repeats(plan, number, corpus.window, examples, count)
     return predictions
 
 
 @inline
-def _count_repeats(plan: Plan, number: int, window: int, targets: np.ndarray, counts: np.ndarray) -> None:
-    """Fill `repeats` for the runs of a slice, from the commonest of each one's `targets`."""
-    length = RUN // plan.sides
-    for turn in range(-(-len(targets) // length)):
-        for slot in range(_SLOTS):
-            counts[slot] = 0
+def _count_repeats(plan: Plan, number: int, window: int, examples: np.ndarray, count: int) -> None:
+    """Fill `repeats` for the runs of a slice, from the commonest word in any row of each one's `examples`."""
+    length, counts = RUN // plan.sides, examples[0, -_SLOTS:]
+    for turn in range(-(-count // length)):
         most = 1
-        for word in targets[turn * length : (turn + 1) * length]:
-            counts[word & _SLOTS - 1] += word >= 0
-            most = max(most, counts[word & _SLOTS - 1])
+        for row in range(len(examples)):
+            for slot in range(_SLOTS):
+                counts[slot] = 0
+            for word in examples[row, turn * length : min((turn + 1) * length, count)]:
+                counts[word & _SLOTS - 1] += word >= 0
+                most = max(most, counts[word & _SLOTS - 1])
         # In CBOW, a word that fills the windows also takes each update several times.
         plan.repeats[turn * SLICES + number] = most * (
             SIDES if plan.sides == SIDES else 1 + most * window / RUN
