@@ -76,8 +76,8 @@ class ModelSettings(Settings):
     learning_rate: float | None = Field(
         None,
         gt=0,
-        description="The first step size: by default 0.04 for our skip-gram with negative sampling, 0.05 for "
-        "GloVe, and otherwise 0.025.",
+        description="The first step size: by default 0.05 for GloVe and for our skip-gram with negative "
+        "sampling, and otherwise 0.025.",
     )
     seed: int = Field(1, ge=0, lt=2**32, description="Fixes every random choice.")
     negative: int = Field(5, ge=1, le=100, description="Noise words drawn for each prediction.")
@@ -209,9 +209,8 @@ class ModelSettings(Settings):
     @property
     def rate(self) -> float:
         """The learning rate at the start."""
-        if (self.algorithm, self.engine, self.loss) == ("skipgram", "native", "negative"):
-            return self.learning_rate or 0.04
-        return self.learning_rate or (0.05 if self.algorithm == "glove" else 0.025)
+        ours = (self.algorithm, self.engine, self.loss) == ("skipgram", "native", "negative")
+        return self.learning_rate or (0.05 if ours or self.algorithm == "glove" else 0.025)
 
     def parameters(self, tokens: int) -> dict[str, Any]:
         """Return every setting that applies, as used on a corpus of `tokens`.

@@ -19,10 +19,10 @@ NATIVE = ["skipgram", "cbow", "glove"]
 REPEATABLE = {**{name: {"algorithm": name} for name in NATIVE}, "best": {"characters": 0.9, "sample": 0.0005}}
 # Of vectors.npy. An upgrade that changes one changes users' models too, which the changelog must say.
 RELEASED = {
-    "skipgram": "c42c00f45a57406d1b043a5692251bade12f2f54149ed03315d124f09e142dcf",
+    "skipgram": "3f18ab497a9350ec30f3e628060139f33ef0532fce17ac6052db8bd60e082c61",
     "cbow": "8212e83c5b7dd2a990e9846bcab0ebeac0dea74e1c1885eadc9128c43b96b0b0",
     "glove": "fc6cd3d36d8cb005fec94641ae5681c9085395a871b564d2d4b7021f62ebfab4",
-    "best": "6c5775b8597aa277ebe76798a1995eb1fb1cfa24d35ab0e00e15b0ff919f441a",
+    "best": "fe93ea76a7d08cf8e0a5bb7f8e38a310cd9deb231150100fc53622b0d981bfa4",
 }
 MANY = many_topics()
 # Trains each algorithm, saving at every chance. With a third argument it dies after that many saves.
@@ -197,7 +197,9 @@ def test_faults_write_no_model(small, tmp_path, settings):
 
 
 @pytest.mark.parametrize("algorithm", NATIVE[:2])
-@pytest.mark.parametrize("settings", [{}, {"window": 50}, {"negative": 23}, {"learning_rate": 0.05}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{}, {"window": 50}, {"window": 200}, {"negative": 23}, {"learning_rate": 0.05}], ids=str
+)
 def test_a_word_that_is_repeated_for_pages_spoils_nothing(tmp_path, algorithm, settings):
     corpus = encoded(tmp_path, [*topical(700), ["哈"] * 1500, *topical(700, 1), ["是", "否"] * 500])
     model = trained(corpus, tmp_path / "m", algorithm=algorithm, epochs=6, sample=0, **settings)
