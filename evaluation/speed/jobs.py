@@ -10,7 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hanvec.errors import HanvecError, clean_exit
+from hanvec.errors import HanvecError
+from hanvec.stages import running
 
 
 def timed(job: str, work: Path, threads: int | None = None, **arguments: object) -> dict[str, Any]:
@@ -35,5 +36,5 @@ def _run(job: str, work: Path, arguments: dict[str, object]) -> None:
 
 
 if __name__ == "__main__":
-    with clean_exit():
+    with running():  # set up as a stage is
         _run(*pickle.load(sys.stdin.buffer))
