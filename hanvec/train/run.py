@@ -113,9 +113,11 @@ def _learn(
     loss = _trainer(settings)(settings, corpus, vocabulary, weights, checkpoint)
     if start and (settings.algorithm == "glove" or settings.engine == "gensim" or settings.loss == "softmax"):
         start.hold_back(weights, vocabulary, settings.size)
-    vectors, context = weights.vectors[:, : settings.size], weights.context[:, : settings.size]
+    # Copied without their padding one at a time, so that no more than three matrices are ever in memory.
+    vectors, context = weights.vectors[:, : settings.size].copy(), weights.context[:, : settings.size]
+    del weights
     # The hierarchical softmax's second matrix has a row for each node of its tree, not for each word.
-    arrays = {} if settings.loss == "hierarchical" else {"context": context}
+    arrays = {} if settings.loss == "hierarchical" else {"context": context.copy()}
     model = Model(vocabulary.words, vocabulary.counts, vectors, {"loss": loss}, arrays)
     if start:
         model = start.merged(model)
