@@ -40,7 +40,7 @@ def sums(table: np.ndarray, rows: np.ndarray, weights: np.ndarray, lengths: np.n
     totals = np.zeros((len(lengths), table.shape[1]), weights.dtype)
     starts = np.cumsum(lengths) - lengths
     # Runs of one length make a rectangle, so that no Python loop goes over the runs.
-    for length in np.unique(lengths[lengths > 0]).tolist():
+    for length in set(lengths.tolist()) - {0}:
         alike = np.flatnonzero(lengths == length)
         height = max(_GATHERED // length, 1)
         for top in range(0, len(alike), height):

@@ -75,33 +75,42 @@ class FastSearch(Search):
 
     @np.errstate(all="ignore")  # lists with too few rows give absurd estimates, and so a wider search
     def _best(
-        self, queries: np.ndarray, keep: int, width: int = CANDIDATES, probes: int = LISTS // 4
+        self,
+        queries: np.ndarray,
+        keep: int,
+        width: int = CANDIDATES,
+        read: range = range(LISTS // 4),
+        earlier: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Rescore `width` candidates from each query's `probes` nearest lists, and more if in doubt."""
+        """Rescore `width` candidates and the `earlier` best rows, and go on while in doubt.
+
+        The candidates come from the lists whose nearness to the query ranks within `read`.
+        """
         width = max(width, 8 * keep)
         if len(self.vectors) < max(INDEXED_FROM, 16 * width):
             return super()._best(queries, keep)
-        from faiss import SearchParametersIVF
-
         index, centres, lists = self._index
-        padded = _padded(queries)
-        options = SearchParametersIVF(nprobe=probes)  # type: ignore[call-arg]
-        estimates, rows = index.search(padded, width, params=options)
+        nearest = np.argsort(-_padded(queries) @ centres.T)
+        chosen = np.full_like(nearest, -1)
+        chosen[:, : len(read)] = nearest[:, read.start : read.stop]
+        estimates, proposed = index.search_preassigned(_padded(queries), width, chosen, None)
+        rows = proposed if earlier is None else np.hstack([earlier, proposed])
         cosines = np.array([self.vectors[found] @ query for found, query in zip(rows, queries, strict=True)])
         cosines *= self.scales[rows]
         order = np.lexsort((rows, -cosines))[:, :keep]
         best, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
-        # Take more candidates if the index's error could hide a better row, or ranked one of the best late.
-        errors = cosines - estimates
+        # Start again if the index's error could hide a better row, or it ranked one of the best late.
+        errors = cosines[:, -width:] - estimates
         highest_unseen = estimates[:, -1] + errors.mean(axis=1).clip(0) + MARGIN * errors.std(axis=1)
-        unsure = ~(highest_unseen < scores[:, -1]) | (order.max(axis=1) >= width // 2)
-        # Read more lists if one of the best was not in the nearest third of those that were read.
-        nearness = padded @ centres.T
-        farthest = np.take_along_axis(nearness, lists[best], 1).min(axis=1, keepdims=True)
-        scattered = ((nearness > farthest).sum(axis=1) >= probes // 3) & (probes < LISTS)
-        for again, effort in ((unsure, (8 * width, LISTS)), (scattered & ~unsure, (width, 3 * probes))):
-            if again.any():
-                best[again], scores[again] = self._best(queries[again], keep, *effort)
+        unsure = ~(highest_unseen < scores[:, -1]) | (order.max(axis=1) >= rows.shape[1] - width // 2)
+        if unsure.any():
+            best[unsure], scores[unsure] = self._best(queries[unsure], keep, 8 * width, range(LISTS))
+        # Read as many lists again if one of the best was not in the nearest third of those read so far.
+        farthest = np.take_along_axis(np.argsort(nearest), lists[best], 1).max(axis=1)
+        more = (farthest >= read.stop // 3) & ~unsure
+        if more.any() and read.stop < LISTS:
+            further = range(read.stop, 2 * read.stop)
+            best[more], scores[more] = self._best(queries[more], keep, width, further, best[more])
         return best, scores
 
     @cached_property
@@ -128,6 +137,7 @@ class FastSearch(Search):
             packed = sum(codes[:, place::4] << 2 * place for place in range(4))
             index.add_sa_codes(np.hstack([lists[block, None].view(np.uint8), packed]))
         fast: Any = faiss.IndexIVFPQFastScan(index)
+        fast.nprobe = LISTS
         fast.referenced_objects = [kmeans.index]  # which it uses, and does not own
         return fast, kmeans.centroids, lists
 
