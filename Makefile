@@ -7,7 +7,8 @@ QUIET := DO_NOT_TRACK=true MLFLOW_DISABLE_TELEMETRY=true MLFLOW_MODEL_CATALOG_UR
 IN_VENV := PATH="$(BIN):$$PATH" $(QUIET)
 INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python -c constraints.txt -e
 
-# Without bytecode every DVC call costs seconds more.
+# Without bytecode every DVC call costs seconds more. Python saves it for the modules that it imports, which
+# takes a third of the time that compiling every installed file would.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow lint pins skinny
@@ -44,8 +45,6 @@ skinny: | .venv/bin/uv
 
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/uv
 	$(INSTALL) '.[dask,documents]'
-	@echo "Compiling the trainers and the libraries, once."
-	$(IN_VENV) python -m hanvec.warm
 	touch $@
 
 .venv/developing: .venv/installed

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from ruamel.yaml import YAML
-from support import ROOT, prose, run
+from support import prose, run
 from workspaces import TOY, Workspace, free_port
 
 from hanvec.io.files import sha256
@@ -155,14 +154,3 @@ def test_an_extra_source_and_a_dictionary(tmp_path):
     assert own.repro("filter") == ["check", "segment", "filter"]
     (own / "corpus.txt").write_text("English only.\n")
     assert "the filter stage left no text" in own.run("dvc", "repro", ok=False).stderr
-
-
-@pytest.mark.slow
-def test_after_warming_up_no_default_model_compiles_a_kernel(tmp_path):
-    cache = tmp_path / "kernels"
-    assert run("python", "-m", "hanvec.warm", NUMBA_CACHE_DIR=cache).output == ""
-    compiled = set(cache.rglob("*.nbc"))
-    defaults = YAML(typ="safe").load(ROOT / "params.yaml")["models"]
-    own = Workspace(tmp_path / "own", {name: entry | {"epochs": 1} for name, entry in defaults.items()})
-    own.repro("train", NUMBA_CACHE_DIR=cache)
-    assert set(cache.rglob("*.nbc")) == compiled != set()

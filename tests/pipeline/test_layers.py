@@ -11,7 +11,7 @@ from support import ROOT
 LAYERS = [
     *("errors", "settings", "progress", "parallel", "io.files", "layout"),
     *("io", "text", "privacy", "sources", "corpus", "model", "train", "scoring", "exports", "report"),
-    *("registry", "server", "workspace", "api", "stages", "operations", "warm", "cli", "__main__"),
+    *("registry", "server", "workspace", "api", "stages", "operations", "cli", "__main__"),
 ]
 PACKAGES = ("hanvec", "evaluation", "tasks", "flows")
 FILES = {

@@ -13,7 +13,7 @@ def test_the_top_folders_show_the_product():
     graph = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
     assert {file.stem for file in (ROOT / "tasks").glob("*.py")} == {"__init__", *graph}
     public, shared = (
-        {"__init__", "__main__", "api", "operations", "stages", "warm"},
+        {"__init__", "__main__", "api", "operations", "stages"},
         {"errors", "layout", "parallel", "progress", "settings"},
     )
     assert {file.stem for file in (ROOT / "hanvec").glob("*.py")} == public | shared
