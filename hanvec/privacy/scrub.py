@@ -82,16 +82,17 @@ class Scrubber:
         tally.drop("nothing left by the guards", paragraphs=lines.count(""))
         return lines
 
-    def part_lines(self, text: str, is_wikitext: bool) -> str:
+    def part_lines(self, text: str, is_wikitext: bool, before: str, after: str) -> str:
         """Return a page's text with a paragraph's end for each line break in a match that would be a space.
 
-        Otherwise an address would become `li mu@example.com`, and lose only its second half.
+        Otherwise an address would become `li mu@example.com`, and lose only its second half. The match may
+        reach into the text `before` and `after` the page.
         """
         soft = "\n" if is_wikitext else SOFT_SPACE
         if soft not in text or not (self.kinds or self.patterns):
             return text
-        found = find_private(text.replace(soft, "\n"), self.kinds, self.patterns)
-        private = {place for _, span in found for place in range(*span)}
+        found = find_private(f"{before}\n{text}\n{after}".replace(soft, "\n"), self.kinds, self.patterns)
+        private = {place - len(before) - 1 for _, span in found for place in range(*span)}
         return re.sub(soft, lambda match: "\n\n" if match.start() in private else soft, text)
 
     def blank(self, names: list[str]) -> list[str]:

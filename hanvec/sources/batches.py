@@ -23,6 +23,7 @@ from hanvec.sources.settings import SourceSettings
 from hanvec.text.hints import without_hints
 from hanvec.text.letters import count_in_lines, lines_of
 from hanvec.text.settings import ConvertSettings
+from hanvec.text.unwrap import SOFT_SPACE
 
 # About how many characters of pages are cleaned at a time.
 BATCH = 1_000_000
@@ -68,7 +69,7 @@ def _goes_on(page: Page, previous: str | None) -> bool:
 
 
 def _text_of(pages: list[Page]) -> str:
-    return "\n".join(lines_of("\n".join(page.text for page in pages)))
+    return "\n".join(lines_of("\n".join(page.text for page in pages).replace(SOFT_SPACE, "\n")))
 
 
 class Cleaned(NamedTuple):
@@ -147,15 +148,13 @@ class Cleaner:
         pages, previous, before, after = group
         tally, places, document = Tally("extract"), Places(), 0
         name, texts = self._name(previous or ""), [list[str]()]
-        for page in pages:
+        for page in self._parted(group) if self.scrubber else pages:
             if page.file != previous:
                 name = self._name(page.file)
             if not _goes_on(page, previous):
                 texts.append([])
             document += page.file != previous or self._is_document(page)
             previous = page.file
-            if self.scrubber:
-                page = page._replace(text=self.scrubber.part_lines(page.text, page.title is not None))
             paragraphs = split_page(page, tally, self.hints)
             if paragraphs:
                 texts[-1] += paragraphs
@@ -171,6 +170,17 @@ class Cleaner:
         plain = list(map(without_hints, batch))
         tally.given.update(paragraphs=len(batch), characters=count_in_lines(plain))
         return Cleaned(batch, fingerprints(plain if self.settings.deduplicate else []), self.quotable(tally))
+
+    def _parted(self, group: Pages) -> Iterator[Page]:
+        """Yield the pages with a paragraph's end for each line break that lies in something private."""
+        whole = "\n".join([group.before, *(page.text for page in group.pages), group.after])
+        end = len(group.before)
+        for page in group.pages:
+            start, end, near = end + 1, end + 1 + len(page.text), 0 if page.is_document else _NEAR
+            before, after = whole[max(start - near, 0) : start], whole[end : end + near]
+            yield page._replace(
+                text=self.scrubber.part_lines(page.text, page.title is not None, before, after)
+            )
 
     def _is_document(self, page: Page) -> bool:
         if self.settings.document:

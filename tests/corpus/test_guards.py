@@ -326,6 +326,18 @@ def test_a_joined_line_break_is_a_space_except_inside_what_is_redacted(tmp_path,
     assert "li mu@example.com" in read(public=True)
 
 
+@pytest.mark.parametrize("batch", [1, 1000])
+@pytest.mark.parametrize(
+    "address", ["li\nm<br>u@example.com", "l\ni<br>m\nu@ex\nample.com", "li@ex<br>am\nple.com"]
+)
+def test_an_address_that_is_cut_in_several_ways_goes_whole(tmp_path, monkeypatch, address, batch):
+    monkeypatch.setenv("HANVEC_WORKERS", "1")
+    monkeypatch.setattr("hanvec.sources.batches.BATCH", batch)
+    (tmp_path / "a.html").write_text(f"<p>请马上联系{address}来处理这件事", "utf-8")
+    batches = paragraphs([tmp_path / "a.html"], SourceSettings(source="x"), Tally("extract"))
+    assert "".join(chain(*batches)) == "请马上联系来处理这件事"
+
+
 def test_a_match_joins_no_two_records_and_takes_no_prose_from_the_next_line():
     scrubber = Scrubber.of(
         ["all", {"pattern": "地址：.*"}, {"pattern": r"工号\d{6}"}], ForgetList(("黄渊楷",))
