@@ -16,7 +16,7 @@ def main(model: str, queries: int = 200) -> None:
     theirs = KeyedVectors(ours.vector_size)
     theirs.add_vectors(ours.index_to_key, ours.vectors)
     drawn = np.random.RandomState(1).choice(np.array(ours.index_to_key, object), (queries, 3))
-    neighbours, analogies = [([a], []) for a in drawn[:, 0]], [([a, b], [c]) for a, b, c in drawn]
+    neighbours, analogies = [[[a]] for a in drawn[:, 0]], [[[a, b], [c]] for a, b, c in drawn]
     for kind, asked in ("first query", neighbours[:1]), ("neighbours", neighbours), ("analogies", analogies):
         (own, found), (peer, exact) = _answer(ours, asked), _answer(theirs, asked)
         print(
@@ -25,8 +25,11 @@ def main(model: str, queries: int = 200) -> None:
         )
 
 
-def _answer(vectors: KeyedVectors, asked: list[tuple[list[str], list[str]]]) -> tuple[float, set[object]]:
-    """Return the seconds that a query takes, and each answer with the number of its query."""
+def _answer(vectors: KeyedVectors, asked: list[list[list[str]]]) -> tuple[float, set[object]]:
+    """Return the seconds that a query takes, and each answer with the number of its query.
+
+    A query is a list of positive words, and maybe one of negative words.
+    """
     began = time.perf_counter()
     answers: set[object] = {
         (n, word) for n, query in enumerate(asked) for word, _ in vectors.most_similar(*query)
