@@ -1,8 +1,6 @@
 """Earlier releases, taken from git history."""
 
-import io
 import subprocess
-import tarfile
 
 import pytest
 from support import ROOT
@@ -14,6 +12,6 @@ def unpack(commit, folder):
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"needs commit {commit}, which this copy's history lacks")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    folder.mkdir(exist_ok=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return folder
