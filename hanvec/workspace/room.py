@@ -29,6 +29,8 @@ WIKIPEDIA_TOKENS = 300e6
 TEXT_BYTES, PAIR_BYTES = 22, 1.5
 # Python, the libraries, and a thread's buffers.
 BASE_MEMORY = 0.6e9
+# Training holds three matrices, and its words take about half of one. GloVe and an encoder need one more.
+MATRICES = 3.5
 TEXT_STAGES = ("download", "extract", "convert", "segment", "filter", "encode")
 
 
@@ -63,14 +65,12 @@ def require_room(settings: Params) -> None:
 def needs(models: list[ModelSettings], tokens: float, text: float = 0) -> Needs:
     """Return what it takes to train `models` one after another, after `text` bytes have been written."""
     disk, memory, temporary = text, 0.0, 0.0
-    mapped_corpus = 4 * min(tokens, WIKIPEDIA_TOKENS)
     for model in models:
         matrix = _words(tokens * 5 / max(model.min_count, 5)) * model.size * 4
         is_glove = model.algorithm == "glove"
-        stored = 3 if model.blended else 2
-        disk += stored * matrix
+        disk += (3 if model.blended else 2) * matrix
         temporary = max(temporary, 2 * matrix + is_glove * tokens * model.window * PAIR_BYTES)
-        memory = max(memory, BASE_MEMORY + mapped_corpus + (stored + is_glove) * matrix)
+        memory = max(memory, BASE_MEMORY + (MATRICES + (is_glove or model.uses_encoder)) * matrix)
     return Needs(disk + temporary, memory)
 
 
