@@ -77,7 +77,7 @@ def cut_typed(line: str, separators: str) -> list[str]:
 @cache
 def _cell_pattern(separators: str) -> re.Pattern[str]:
     gap, signs = r"[^\S\t]*+", re.escape(separators)
-    quoted = rf'"((?:[^"]|"")*+)"(?![^\s{signs}]){gap}'
+    quoted = rf'"((?>(?:[^"]++|"")*))"(?![^\s{signs}]){gap}'
     return re.compile(rf"{gap}(?:{quoted}|([^{signs}]*+))[{signs}]?")
 
 

@@ -37,10 +37,10 @@ _EMAIL = (
 )
 
 # Han belongs to an address only where something shows its end, since prose often follows with no space.
-_PATH = rf"(?:[A-Za-z0-9._~:/?#@$&*+=%,;!-]|(?<=[/=])[{HAN}]{{1,30}}+(?=[/&?#.\s]|$))"
+_PATH = rf"(?:[A-Za-z0-9._~:/?#@$&*+=%,;!-]++|(?<=[/=])[{HAN}]{{1,30}}+(?=[/&?#.\s]|$))"
 _URL = (
-    rf"(?i:(?:https?|ftp) ?: ?/ ?/ ?|(?<![A-Za-z0-9])www ?[.。] ?){_PATH}++"
-    rf"|(?<![A-Za-z0-9.-])(?:{_LABEL}\.){{1,8}}(?:{_DOMAINS})(?![A-Za-z0-9])(?:[/:?]{_PATH}++)?"
+    rf"(?i:(?:https?|ftp) ?: ?/ ?/ ?|(?<![A-Za-z0-9])www ?[.。] ?)(?>{_PATH}+)"
+    rf"|(?<![A-Za-z0-9.-])(?:{_LABEL}\.){{1,8}}(?:{_DOMAINS})(?![A-Za-z0-9])(?:[/:?](?>{_PATH}+))?"
 )
 
 _MONTH_AND_DAY = f"{_MAY_GAP}[01*]{_DIGIT}{_MAY_GAP}[0-3*]{_DIGIT}"
@@ -123,7 +123,7 @@ _CUES = {
         rf"[@:.。(\[](?:(?<=@)|at[)\]]| ?/ ?/| ?(?:{_DOMAINS})|(?i:(?<=www.)|(?<=www .)))",
         (100, 250),
     ),
-    ("id", "card", "phone"): (r"[0-9](?:[ .)-]{0,4}[0-9*]){6,}+", (20, 12)),
+    ("id", "card", "phone"): (r"[0-9](?>(?:[ .)-]{0,4}[0-9*]){6,})", (20, 12)),
     ("plate",): (r"[A-Za-z](?<![A-Za-z]{2})(?:[ ·.-]{0,3}[A-Za-z]){0,3}[ ·.-]{0,4}[0-9*×]", (6, 16)),
     ("account",): (
         r"[@账帐用登昵网微支抖快小钉旺qQiIvVwWuUlLaA]"

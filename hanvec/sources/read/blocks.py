@@ -18,7 +18,7 @@ TAGGED = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<\w+>\s*)?<(?:doc|DOC(?: [^>]*)?
 _LINE_TAG = re.compile(r"^\s*+(<doc .*>|</doc>)\s*+$")
 _ANY_TAG = re.compile(r"(</?doc(?: [^<>]*+)?>)", re.IGNORECASE)
 _ELEMENT = re.compile(r"<([A-Za-z][\w-]*+)(?: [^<>]*+)?>(.*?)(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
-_BETWEEN = re.compile(r"(?:\s|<[^<>]*+>)*+")
+_BETWEEN = re.compile(r"(?>(?:\s++|<[^<>]*+>)*)")
 
 
 def read_extracted(lines: Iterable[str], path: Path, tally: Tally) -> Iterator[Page]:

@@ -55,7 +55,7 @@ _CODES = frozenset(
     photo image video voice sticker file link emoji
     """.split()  # noqa: SIM905
 )
-_BRACKETS = re.compile(r"(?:\[[^\[\]\s]{1,12}\])++")
+_BRACKETS = re.compile(r"(?>(?:\[[^\[\]\s]{1,12}\])+)")
 # The codes of Xiaohongshu, of Bilibili's sets and of QQ Zone.
 _CODE_FORM = re.compile(r"[^\0-\x7f]+R|\w*[^\0-\x7f]_\w+|tv_\w+|/?em")
 _REPOST = re.compile(

@@ -20,7 +20,7 @@ LARGEST_TEXT = 64_000_000
 EPUB_INDEX = "META-INF/container.xml"
 _CUE = re.compile(r"^[\d:.]++\s*+-->.*((?:\n.+)*)", re.MULTILINE)
 # A reading above characters, and a time inside a cue.
-_UNSHOWN = re.compile(r"<r[tp]\b[^<>]*+>(?:[^<\n]|<[\d:.]++>)*+|<\d[\d:.]++>")
+_UNSHOWN = re.compile(r"<r[tp]\b[^<>]*+>(?>(?:[^<\n]++|<[\d:.]++>)*)|<\d[\d:.]++>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 _UNCLOSED = re.compile(r"(?:\{[^{}]*+){101}|(?:<[^<>]*+){101}")
 

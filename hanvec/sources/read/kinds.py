@@ -29,7 +29,7 @@ _STARTS = {
     "dump": mediawiki.START,
     "extracted": blocks.EXTRACTED,
     "tagged": blocks.TAGGED,
-    "html": re.compile(r"(?i)\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+<(?:!doctype html|html)"),
+    "html": re.compile(r"(?i)\s*+(?:<\?xml[^>]*+>\s*+)?(?>(?:<!--[^>]*+>\s*+)*)<(?:!doctype html|html)"),
     "subtitles": re.compile("WEBVTT"),
     "json": re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:'),
 }

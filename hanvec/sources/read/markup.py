@@ -32,11 +32,12 @@ _HIDDEN = {
 _CLOSED = re.compile(r"</([A-Za-z][A-Za-z0-9:-]*+)\s*+>")
 _NO_DISPLAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _TAG = re.compile(
-    r"<(?:!--|\?xml)[^<>]*+>|</?([a-z][a-z0-9:-]*+)(\s++[a-z][a-z0-9:-]*+(?:\s++[a-z-]++)*+\s*+=[^<>]*+)?\s*+/?>",
+    r"<(?:!--|\?xml)[^<>]*+>|</?([a-z][a-z0-9:-]*+)"
+    r"(\s++[a-z][a-z0-9:-]*+(?>(?:\s++[a-z-]++)*)\s*+=[^<>]*+)?\s*+/?>",
     re.IGNORECASE,
 )
 # Without its semicolon, `&copy` is more likely part of an address.
-_ENTITY = re.compile(r"&(?:amp;)*+(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_ENTITY = re.compile(r"&(?>(?:amp;)*)(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 
 
 def html_paragraphs(source: str, path: Path) -> list[str]:

@@ -29,7 +29,7 @@ _NAMESPACE = re.compile(rb"<namespace [^<>]*(?<!/)>([^<]+)")
 # A page as Wikimedia writes it: its title, namespace, mark of a redirect, and text.
 _PAGE = re.compile(
     rb"\s*+<page>\s*+<title>([^<]*+)</title>\s*+<ns>(\d++)</ns>\s*+<id>\d++</id>\s*+(<redirect[ /])?"
-    rb"(?:[^<]*+<(?!text[ >]|/page>|!))*+[^<]*+<text(?: [^<>]*+)?(?:(?<=/)>|>([^<]*+)</text>)"
+    rb"(?>(?:[^<]*+<(?!text[ >]|/page>|!))*)[^<]*+<text(?: [^<>]*+)?(?:(?<=/)>|>([^<]*+)</text>)"
     rb"\s*+(?:<sha1[^<]*+(?:</sha1>\s*+)?)?</revision>\s*+</page>"
 )
 _ENTITY = re.compile("&([a-z]*+;?)")

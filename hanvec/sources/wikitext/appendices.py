@@ -36,15 +36,15 @@ _SEE = (
 # What sets a line apart: an indent, italics, a bracket or a tag.
 _APART = rf"(?:[ :*'（({GAP}]|<(?:small|div|span|i)\b[^<>\n]*+>)"
 # The rest of a line, if it has no second sentence.
-_TITLES = r"[^\n。]*+(?:</\w++>|[^\w\n])*+(?![^\n])"
+_TITLES = r"[^\n。]*+(?>(?:</\w++>|[^\w\n])*)(?![^\n])"
 _SUBJECT = "(?:[本此][条條文页頁]|[关關][于於]|有[关關]|其他)"
 _NAVIGATION_LINES = [
     # 主条目：[[…]]
-    f"{_APART}*+{_SEE}'*+ ?[：:]{_TITLES}",
+    f"(?>{_APART}*){_SEE}'*+ ?[：:]{_TITLES}",
     # :参见[[…]]
-    rf"{_APART}++{_SEE}[ '《「]*+\[\[{_TITLES}",
+    rf"(?>{_APART}+){_SEE}[ '《「]*+\[\[{_TITLES}",
     # :本条目介绍的是…。关于…，请见[[…]]。
-    rf"{_APART}++{_SUBJECT}[^\n]{{0,200}}?(?:[请請详詳][见見]|[参參][见見看阅閱])[^\n]*+",
+    rf"(?>{_APART}+){_SUBJECT}[^\n]{{0,200}}?(?:[请請详詳][见見]|[参參][见見看阅閱])[^\n]*+",
     r""":*+<(?:div|span) class=["']?(?:dablink|hatnote|rellink)[^\n]*+""",
     # * [https://… 官方网站]
     rf"[*#]++[ '{GAP}]*+\[(?:https?:)?//[^\n，。]*+(?![^\n])",
@@ -52,8 +52,8 @@ _NAVIGATION_LINES = [
 # The lookahead spares blank lines, rows and headings five attempts.
 _NAVIGATION = re.compile(rf"\n(?![\n|!={{\[])(?:{'|'.join(_NAVIGATION_LINES)})")
 # The start or end of a table; or a line that held only templates, with the rows and such lines after it.
-_ROW = rf"\n[|!](?!\}})[^\n]*+(?:\n[^\n|!={{{GAP}][^\n]*+)*+"
-_TABLES = re.compile(rf"\{{\||\n\|\}}|\n{GAP}++(?:{_ROW}|\n[ \t{GAP}]*+(?![^\n]))++")
+_ROW = rf"\n[|!](?!\}})[^\n]*+(?>(?:\n[^\n|!={{{GAP}][^\n]*+)*)"
+_TABLES = re.compile(rf"\{{\||\n\|\}}|\n{GAP}++(?>(?:{_ROW}|\n[ \t{GAP}]*+(?![^\n]))+)")
 # Every box has a row under a line with no text. Few pages have that, and it is far quicker to seek.
 _FIRST_ROW = re.compile(rf"\n[ \t{GAP}]*+\n[|!](?!\}})")
 _Keep = Literal["all", "prose", "nothing"]

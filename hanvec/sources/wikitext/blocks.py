@@ -14,8 +14,9 @@ _ASCII = bytes(range(128)).decode()
 _BULLETS = "*#:;" + _BLANK
 # A template often supplies the pipe after a cell's attributes, and is gone by now.
 _ATTRIBUTES = re.compile(
-    rf"\A(?:[\s;{GAP}]*+(?:style|class|(?:col|row)span|v?align|bgcolor|width|height|scope|id|data-[a-z-]++)"
-    r"""\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[!-~]*+))++""",
+    rf"\A(?>(?:[\s;{GAP}]*+"
+    r"(?:style|class|(?:col|row)span|v?align|bgcolor|width|height|scope|id|data-[a-z-]++)"
+    r"""\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[!-~]*+))+)""",
     re.IGNORECASE,
 )
 

@@ -61,7 +61,7 @@ _QUALIFIER = re.compile(r"[(（][^()（）]*+[)）]\Z|,.*")
 _EXTERNAL = re.compile(
     r"\[(?!\[|File:)(?:(?:https?:|s?ftps?:|ircs?:|git:|svn:|ssh:|gopher:|telnet:|nntp:|mms:)?//"
     rf"|mailto:|news:|tel:|urn:|geo:|magnet:)[^\s\[\]<>\"{WALL}]*+[^\S\n]*+"
-    r"((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]",
+    r"((?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*))\]",
     re.IGNORECASE,
 )
 # MediaWiki lets an address run on into the Chinese after it. That is the sentence, so we stop there.

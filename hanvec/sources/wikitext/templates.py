@@ -16,18 +16,19 @@ _OPENING = re.compile(r"\{\{(?:([^{}]*+)\}\}|\{*+)")
 _BRACES = re.compile(_OPENING.pattern + r"|\}\}+")
 _NAME = re.compile(r"[^|{}]{0,80}")
 # A template whose content is text, single braces, or what fills the blank.
-_HOLDING = r"\{\{(?!\{)(?:[^{}]++|\{(?!\{)|\}(?!\})|%s)*+\}\}"
+_HOLDING = r"\{\{(?!\{)(?>(?:[^{}]++|\{(?!\{)|\}(?!\})|%s)*)\}\}"
 # A template with others inside, up to three deep.
 _NESTED = re.compile(_HOLDING % (_HOLDING % (_HOLDING % "(?!)")))
 _KEYS = re.compile(r"\|[^|=]*+=")
 # Tags that ask for an article's upkeep say when they were put there.
 _DATED = re.compile(r"\|\s*+time\s*+=|\A[^|]*+\|\s*+date\s*+=\s*+(?:[A-Za-z]++ \d++|\d++年\d++月)\s*+\Z")
 # Unknown templates on a line of their own, or before the markup that starts a line, are in no sentence.
-_ALONE = re.compile(rf"\n[ \t{GAP}]*+(?:{HOLES.pattern}[ \t{GAP}]*+)++(?=[\n*#:;=|!{{]|\Z)")
+_ALONE = re.compile(rf"\n[ \t{GAP}]*+(?>(?:{HOLES.pattern}[ \t{GAP}]*+)+)(?=[\n*#:;=|!{{]|\Z)")
 # Unless a line that ends in a colon introduces them, and no list or table follows.
 _AFTER_COLON = (
     rf"[' \t{GAP}]*+\n[\s{GAP}]*+{HOLES.pattern}"
-    rf"(?=(?:[ \t{GAP}]|{HOLES.pattern})*+(?:\Z|\n(?:[\s{GAP}]|{HOLES.pattern})*+(?![*#:;|!]|\{{\|)))"
+    rf"(?=(?>(?:[ \t{GAP}]++|{HOLES.pattern})*)"
+    rf"(?:\Z|\n(?>(?:[\s{GAP}]++|{HOLES.pattern})*)(?![*#:;|!]|\{{\|)))"
 )
 # Two searches for one character are several times as fast as one search for either.
 _INTRODUCED = [re.compile(colon + _AFTER_COLON) for colon in "：:"]
