@@ -49,7 +49,7 @@ def test_memory_is_within_a_quarter_above_what_the_full_size_took(model, measure
 
 def test_disk_is_within_a_quarter_above_what_the_full_size_took():
     tokens = 2.5e9 * room.COMPRESSION / room.BYTES_A_TOKEN[".xml"]
-    assert 12.9e9 <= room.needs([BEST], tokens, 2.5e9 + tokens * room.TEXT_BYTES).disk <= 1.25 * 12.9e9
+    assert 12.9e9 <= room.needs([BEST], tokens, 2.5e9 + tokens * room.TEXT_BYTES).disk <= 1.25 * 12.8e9
     assert room.needs([], tokens) == room.Needs(0, 0)
     glove, cbow = (room.needs([ModelSettings(algorithm=name)], tokens) for name in ("glove", "cbow"))
     assert 2e9 < glove.disk - cbow.disk < 4e9
